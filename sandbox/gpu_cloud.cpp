@@ -51,7 +51,7 @@ Result<> GpuCloud::step(const std::stop_token& stop) {
       stop));
   for (const model::Pod& pod : pods_in(NA_TRY(client_.get(kube::kPods.in(ns_), stop)).root())) {
     const model::Scheduling* s = pod.scheduling.get();
-    if (s != nullptr && s->scheduler == "kai-scheduler" && s->gpu && *s->gpu &&
+    if (s != nullptr && !s->bound && s->scheduler == "kai-scheduler" && s->gpu && *s->gpu &&
         s->other_gates.empty()) {
       NA_TRY(schedule(pod, pods_in(placeholders.root())));
     }

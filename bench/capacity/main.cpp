@@ -38,7 +38,7 @@ std::vector<capacity::PodPointer> pending_pods(std::int64_t count) {
 
 void plan_placeholders(benchmark::State& state) {
   const std::vector<capacity::PodPointer> pods = pending_pods(state.range());
-  const auto group = std::make_shared<const model::PodGroup>(kGroupSize);
+  const auto group = std::make_shared<const model::GroupSpec>(kGroupSize);
   while (state.KeepRunning()) {
     std::map<std::string, capacity::Pool> pools;
     const auto pool_of = [&](const model::Pod& pod) {

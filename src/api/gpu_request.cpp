@@ -47,14 +47,16 @@ Result<Amount> memory_by_container(json::View annotations) {
   return total;
 }
 
-bool asks_for_whole_gpus(json::View pod) {
-  return std::ranges::any_of(pod["spec"]["containers"].items(), [](json::View container) {
-    return decode_amount(model::Resource::kMemory, container["resources"]["limits"][kGpuResource]) >
-           0;
-  });
-}
-
 }  // namespace
+
+std::int64_t whole_gpus_of(json::View pod) {
+  Amount gpus = 0;
+  for (const json::View container : pod["spec"]["containers"].items()) {
+    const json::View limit = container["resources"]["limits"][kGpuResource];
+    gpus += std::min(decode_amount(model::Resource::kMemory, limit).value_or(0), kMostDevices);
+  }
+  return gpus;
+}
 
 Result<std::optional<model::GpuRequest>> decode_gpu_request(json::View pod) {
   const json::View annotations = pod["metadata"]["annotations"];
@@ -73,7 +75,7 @@ Result<std::optional<model::GpuRequest>> decode_gpu_request(json::View pod) {
     request.devices = NA_TRY(count_in(annotations, "gpu-fraction-num-devices", kMostDevices));
   }
   if (!shares) return std::nullopt;
-  if (asks_for_whole_gpus(pod))
+  if (whole_gpus_of(pod) > 0)
     return fail("a share of a GPU and a {} limit exclude each other", kGpuResource);
   return request;
 }

@@ -11,6 +11,7 @@ namespace {
 /// Unlike json::Value, it keeps keys sorted.
 using Canonical = nlohmann::json;
 
+constexpr const char* kNodePoolLabel = "kai.scheduler/node-pool";
 constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
 /// A term without namespaces means the pod's own. The API server has merged the label keys into the
@@ -51,6 +52,24 @@ std::string with_terms(std::string_view text, const Canonical& more) {
   return placement.dump();
 }
 
+Canonical pause_pod(std::string_view name, std::string_view image, Duration lifetime) {
+  Canonical pod = Canonical::parse(R"({
+    "metadata": {"annotations": {"cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}},
+    "spec": {
+      "terminationGracePeriodSeconds": 0, "restartPolicy": "Never",
+      "automountServiceAccountToken": false, "enableServiceLinks": false,
+      "securityContext": {"runAsNonRoot": true, "runAsUser": 65535, "seccompProfile": {"type": "RuntimeDefault"}},
+      "containers": [{"name": "pause", "securityContext": {
+        "allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]}}}]}})");
+  pod["metadata"]["name"] = name;
+  Canonical& spec = pod["spec"];
+  // It runs from binding, and ends the pod even if the operator is dead by then.
+  spec["activeDeadlineSeconds"] = std::max<std::int64_t>(lifetime / 1s, 1);
+  spec["priorityClassName"] = kPlaceholderClass;
+  spec["containers"][0]["image"] = image;
+  return pod;
+}
+
 }  // namespace
 
 std::string placement_of(json::View pod) {
@@ -60,6 +79,9 @@ std::string placement_of(json::View pod) {
   for (const char* field : {"nodeSelector", "affinity"}) {
     if (!spec[field].members().empty()) placement[field] = Canonical::parse(spec[field].dump());
   }
+  // Such a pod belongs to the KAI shard that has only the nodes with the same label.
+  if (const json::View shard = pod["metadata"]["labels"][kNodePoolLabel]; !shard.text().empty())
+    placement["nodeSelector"][kNodePoolLabel] = shard.text();
   if (placement.contains("affinity")) pin_affinity(placement["affinity"], ns);
   for (const json::View toleration : spec["tolerations"].items())
     placement["tolerations"].push_back(Canonical::parse(toleration.dump()));
@@ -95,25 +117,14 @@ std::string placeholder_pod(const Placeholder& placeholder) {
     const model::Amount amount = placeholder.requests[resource];
     if (amount > 0) resources["requests"][name_of(resource)] = format(resource, amount);
   }
-  Canonical pod = Canonical::parse(R"({
-    "metadata": {"annotations": {"cluster-autoscaler.kubernetes.io/safe-to-evict": "true"}},
-    "spec": {
-      "terminationGracePeriodSeconds": 0, "restartPolicy": "Never",
-      "automountServiceAccountToken": false, "enableServiceLinks": false,
-      "securityContext": {"runAsNonRoot": true, "runAsUser": 65535, "seccompProfile": {"type": "RuntimeDefault"}},
-      "containers": [{"name": "pause", "securityContext": {
-        "allowPrivilegeEscalation": false, "readOnlyRootFilesystem": true, "capabilities": {"drop": ["ALL"]}}}]}})");
+  Canonical pod = pause_pod(placeholder.name, placeholder.image, placeholder.lifetime);
   Canonical& metadata = pod["metadata"];
-  metadata["name"] = placeholder.name;
   metadata["labels"] = {{kShapeLabel, placeholder.shape}, {kPoolLabel, placeholder.pool}};
   metadata["annotations"]["autoscaling.plural.sh/stands-for"] = placeholder.stands_for;
 
   Canonical& spec = pod["spec"];
   spec.update(Canonical::parse(placeholder.placement));
-  // It runs from binding, and frees the GPU even if the operator is dead by then.
-  spec["activeDeadlineSeconds"] = std::max<std::int64_t>(placeholder.lifetime / 1s, 1);
-  spec["priorityClassName"] = kPlaceholderClass;
-  spec["containers"][0].update({{"image", placeholder.image}, {"resources", resources}});
+  spec["containers"][0]["resources"] = resources;
   if (!spec.contains("topologySpreadConstraints")) return pod.dump();
   // From here they can count only each other.
   for (Canonical& constraint : spec["topologySpreadConstraints"]) {
@@ -122,6 +133,19 @@ std::string placeholder_pod(const Placeholder& placeholder) {
     constraint["labelSelector"] = Canonical::object();
     constraint["labelSelector"]["matchLabels"][kPoolLabel] = placeholder.pool;
   }
+  return pod.dump();
+}
+
+std::string guard_pod(const Guard& guard) {
+  Canonical pod = pause_pod(guard.name, guard.image, guard.lifetime);
+  pod["metadata"]["labels"] = {{kGuardLabel, guard.shape}, {kPoolLabel, guard.pool}};
+  Canonical& spec = pod["spec"];
+  spec["nodeName"] = guard.node;
+  spec["tolerations"][0]["operator"] = "Exists";
+  // Schedulers and autoscalers honour the anti-affinity of a pod that is already on the node.
+  Canonical& term = spec["affinity"]["podAntiAffinity"][kRequired][0];
+  term["topologyKey"] = "kubernetes.io/hostname";
+  term["labelSelector"]["matchExpressions"][0] = {{"key", kShapeLabel}, {"operator", "Exists"}};
   return pod.dump();
 }
 

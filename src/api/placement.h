@@ -43,7 +43,19 @@ inline constexpr std::string_view kPlaceholderClass = "neural-autoscaler-placeho
 
 /// A Pod, as JSON.
 std::string placeholder_pod(const Placeholder& placeholder);
-/// The PriorityClass that it names. The chart has the same.
+struct Guard {
+  std::string name;
+  std::string shape;
+  std::string pool;
+  std::string node;
+  std::string_view image;
+  Duration lifetime{};
+};
+
+/// A Pod, as JSON, that takes no room on its node and keeps placeholders from binding there.
+std::string guard_pod(const Guard& guard);
+
+/// The PriorityClass that both name. The chart has the same.
 std::string placeholder_class();
 
 }  // namespace na::api

@@ -1,7 +1,6 @@
 #include "api/scheduling.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "api/containers.h"
 #include "api/placement.h"
@@ -40,12 +39,17 @@ std::vector<std::string> claims_of(json::View spec) {
   return claims;
 }
 
-bool blames_the_queue(json::View condition) {
-  return std::ranges::any_of(condition["reasons"].items(), [](json::View one) {
-    const std::string_view reason = one["reason"].text();
-    return reason == "OverLimit" || reason == "NonPreemptibleOverQuota" ||
-           reason == "QueueDoesNotExist";
-  });
+/// Older device plugins label a card in bytes, and KAI tells so by the size.
+model::Amount card_mib_of(json::View labels) {
+  const model::Amount size = parse_integer(labels[kCardLabel].text()).value_or(0);
+  return size >= model::kMi ? size / model::kMi : std::max<model::Amount>(size, 0);
+}
+
+bool takes_pods(json::View node) {
+  return !node["spec"]["unschedulable"].boolean().value_or(false) &&
+         std::ranges::none_of(node["status"]["conditions"].items(), [](json::View condition) {
+           return condition["type"].text() == "Ready" && condition["status"].text() != "True";
+         });
 }
 
 }  // namespace
@@ -63,8 +67,9 @@ std::shared_ptr<const model::Scheduling> decode_scheduling(json::View pod) {
   // A pod whose label has been taken off is in a group that cannot exist, and so gets released.
   if (s.has_our_gate && metadata["labels"][kPodGroupKey].text().empty())
     s.memberships.emplace_back(GroupKind::kOurs);
-  if (!s.bound) s.gpu = decode_gpu_request(pod);
+  s.gpu = decode_gpu_request(pod);
   s.shape = metadata["labels"][kShapeLabel].text();
+  if (s.shape.empty()) s.shape = metadata["labels"][kGuardLabel].text();
   const bool shares = s.gpu && *s.gpu;
   if (s.gpu && !shares && s.memberships.empty() && s.shape.empty()) return nullptr;
 
@@ -74,53 +79,29 @@ std::shared_ptr<const model::Scheduling> decode_scheduling(json::View pod) {
   s.unschedulable = std::ranges::any_of(pod["status"]["conditions"].items(), is_unschedulable);
   s.live = (phase == "Pending" || phase == "Running") && !metadata["deletionTimestamp"];
   s.pool = metadata["labels"][kPoolLabel].text();
-  if (shares) {
+  s.overhead = decode_amounts(spec["overhead"]);
+  s.queue = metadata["labels"]["kai.scheduler/queue"].text();
+  if (shares && !s.bound) {
     s.placement = placement_of(pod);
     s.claims = claims_of(spec);
-    s.overhead = decode_amounts(spec["overhead"]);
-    s.queue = metadata["labels"]["kai.scheduler/queue"].text();
   }
   return std::make_shared<const model::Scheduling>(std::move(s));
 }
 
-model::PodGroup decode_pod_group(json::View object) {
-  const json::View spec = object["spec"];
-  const auto minimum = [](json::View of) {
-    return std::max<std::int64_t>(of["minMember"].integer().value_or(1), 1);
-  };
-  model::PodGroup group{.min_member = minimum(spec),
-                        .queue = spec["queue"].string(),
-                        .held_by_quota = std::ranges::any_of(
-                            object["status"]["schedulingConditions"].items(), blames_the_queue)};
-  for (const json::View subgroup : spec["subGroups"].items())
-    group.leaves[subgroup["name"].string()] = minimum(subgroup);
-  for (const json::View subgroup : spec["subGroups"].items())
-    group.leaves.erase(subgroup["parent"].string());
-  return group;
-}
-
-model::Queue decode_queue(json::View object) {
-  model::Queue queue{object["metadata"]["name"].string(), object["spec"]["parentQueue"].string()};
-  const double limit = object["spec"]["resources"]["gpu"]["limit"].number().value_or(-1);
-  if (limit < 0 || limit > 1e9) return queue;
-  const auto allocated = Quantity::parse(object["status"]["allocated"][kGpuResource].text());
-  queue.free = std::llround(limit * model::kWholeGpu) -
-               (allocated ? std::max<model::Amount>(allocated->micro(), 0) : 0);
-  return queue;
-}
-
-model::NodeTraits decode_node_traits(json::View object) {
+GpuNode decode_gpu_node(json::View object) {
   const json::View labels = object["metadata"]["labels"];
-  model::NodeTraits node{object["metadata"]["name"].string()};
+  GpuNode node{{object["metadata"]["name"].string()}};
   for (const auto& [key, value] : labels.members()) node.labels.emplace(key, value.text());
   for (const json::View taint : object["spec"]["taints"].items()) {
     node.taints.emplace_back(taint["key"].string(), taint["value"].string(),
                              taint["effect"].string());
   }
-  node.card_mib = std::max<model::Amount>(parse_integer(labels[kCardLabel].text()).value_or(0), 0);
-  node.has_gpus =
-      node.card_mib > 0 ||
-      decode_amount(model::Resource::kMemory, object["status"]["allocatable"][kGpuResource]) > 0;
+  node.card_mib = card_mib_of(labels);
+  const model::Amount gpus =
+      decode_amount(model::Resource::kMemory, object["status"]["allocatable"][kGpuResource])
+          .value_or(0);
+  node.has_gpus = node.card_mib > 0 || gpus > 0;
+  node.usable_gpus = takes_pods(object) ? gpus : 0;
   return node;
 }
 

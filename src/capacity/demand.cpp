@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
+#include <unordered_map>
 
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "capacity/packing.h"
+#include "capacity/queues.h"
 
 namespace na::capacity {
 namespace {
 
 using model::Amount;
 using model::Pod;
+using model::Preemptibility;
 
 /// As KAI's scheduler counts: the card in whole hundreds of MiB, and the share in whole percent.
 Amount usable(Amount card_mib) { return std::max<Amount>(card_mib - card_mib % 100, 1); }
@@ -22,104 +27,8 @@ Amount share_of(const model::GpuRequest& request, Amount card_mib) {
   return std::min<Amount>(percent, 100) * (model::kWholeGpu / 100);
 }
 
-/// Whether each group would let its pods be placed, and which queue they count against.
-class Groups {
- public:
-  explicit Groups(const Scene& scene) {
-    for (const auto& [name, members] : members_by_group(scene.pods)) {
-      const auto group = scene.group(name);
-      if (!group) continue;
-      const bool waits = group->held_by_quota || !readiness_of(*group, members).ready;
-      for (const Pod* pod : members) {
-        Standing& standing = standings_[pod];
-        standing.held = standing.held || waits || is_stray(*pod, *group);
-        standing.gang = standing.gang || group->min_member > 1 || !group->leaves.empty();
-        if (!group->queue.empty()) standing.queue = group->queue;
-      }
-    }
-  }
-
-  bool hold(const Pod& pod) const {
-    const auto found = standings_.find(&pod);
-    return found != standings_.end() && found->second.held;
-  }
-
-  bool in_gang(const Pod& pod) const {
-    const auto found = standings_.find(&pod);
-    return found != standings_.end() && found->second.gang;
-  }
-
-  const std::string& queue_of(const Pod& pod) const {
-    const auto found = standings_.find(&pod);
-    return found == standings_.end() || found->second.queue.empty() ? pod.scheduling->queue
-                                                                    : found->second.queue;
-  }
-
- private:
-  struct Standing {
-    bool held = false;
-    bool gang = false;
-    std::string queue;
-  };
-
-  /// KAI never places a pod that names none of its group's leaves.
-  static bool is_stray(const Pod& pod, const model::PodGroup& group) {
-    return !group.leaves.empty() &&
-           std::ranges::none_of(pod.scheduling->memberships, [&](const auto& one) {
-             return group.leaves.contains(one.subgroup);
-           });
-  }
-
-  std::map<const Pod*, Standing> standings_;
-};
-
-/// What the queues' limits leave. While a queue is empty the scheduler blames only the nodes, even
-/// for pods that it would never place.
-class QueueRoom {
- public:
-  explicit QueueRoom(const std::vector<model::Queue>& queues) {
-    for (const model::Queue& queue : queues) queues_.emplace(queue.name, queue);
-  }
-
-  bool take(const std::string& name, Amount shares) {
-    std::vector<model::Queue*> chain;
-    for (auto at = queues_.find(name);
-         at != queues_.end() && !std::ranges::contains(chain, &at->second);
-         at = queues_.find(at->second.parent)) {
-      chain.push_back(&at->second);
-    }
-    if (std::ranges::any_of(chain, [&](const model::Queue* queue) {
-          return queue->free.value_or(shares) < shares;
-        }))
-      return false;
-    for (model::Queue* queue : chain) {
-      if (queue->free) *queue->free -= shares;
-    }
-    return true;
-  }
-
- private:
-  std::map<std::string, model::Queue> queues_;
-};
-
-/// Oldest first.
-std::vector<const Pod*> waiting_pods(const Scene& scene, const Groups& groups,
-                                     std::vector<Notice>& notices) {
-  std::vector<const Pod*> waiting;
-  for (const PodPointer& pod : scene.pods) {
-    const model::Scheduling* s = pod->scheduling.get();
-    if (s == nullptr || !s->live || s->bound || s->scheduler != scene.scheduler) continue;
-    if (!s->gpu) {
-      notices.emplace_back(pod.get(), "InvalidGpuRequest", s->gpu.error().message);
-    } else if (*s->gpu && s->unschedulable && !s->has_our_gate && s->other_gates.empty() &&
-               !groups.hold(*pod)) {
-      waiting.push_back(pod.get());
-    }
-  }
-  std::ranges::stable_sort(waiting, {}, &Pod::created_at);
-  return waiting;
-}
-
+bool shares_gpus(const Pod* pod) { return pod->scheduling->gpu && *pod->scheduling->gpu; }
+bool is_bound(const Pod* pod) { return pod->scheduling->bound; }
 const model::GpuRequest& request_of(const Pod* pod) { return **pod->scheduling->gpu; }
 
 /// The smallest card that holds the pod.
@@ -129,30 +38,155 @@ std::optional<Amount> card_for(const Pod* pod, const Pool& pool, Amount default_
   return first == pool.cards_mib.size() ? std::nullopt : std::optional(pool.cards_mib[first]);
 }
 
-struct Heap {
-  const Pool* pool = nullptr;
-  std::vector<const Pod*> pods;
-  Amount card_mib = 0;  ///< One that holds each of them.
-};
+model::PerResource<Amount> requests_of(const Pod* pod) {
+  model::PerResource<Amount> requests;
+  for (const model::Resource resource : model::kResources) {
+    requests[resource] =
+        total_of(pod->containers, resource).request + pod->scheduling->overhead[resource];
+  }
+  return requests;
+}
 
-std::vector<Wanted> packed(const Heap& heap, const Groups& groups) {
-  std::vector<Piece> pieces;
-  for (const Pod* pod : heap.pods) {
-    Piece& piece =
-        pieces.emplace_back(share_of(request_of(pod), heap.card_mib), request_of(pod).devices);
-    for (const model::Resource resource : model::kResources) {
-      piece.requests[resource] =
-          total_of(pod->containers, resource).request + pod->scheduling->overhead[resource];
+/// What it takes of its queue. GPU memory counts only where the card is known.
+model::QueueAmounts charge_of(const Pod* pod, Amount card_mib) {
+  const bool known = shares_gpus(pod) && (card_mib > 0 || request_of(pod).share > 0);
+  const auto [cpu, memory] = requests_of(pod);
+  return {known ? share_of(request_of(pod), card_mib) * request_of(pod).devices : 0,
+          std::min(cpu, model::kUnlimited), std::min(memory, model::kUnlimited)};
+}
+
+/// A pod that shares GPUs, and that a new node could hold.
+struct Candidate {
+  const Pod* pod = nullptr;
+  const Pool* pool = nullptr;
+  Amount card_mib = 0;
+  const Pod* gang = nullptr;  ///< As in Wanted::gangs.
+};
+using Candidates = std::unordered_map<const Pod*, Candidate>;
+
+Candidates candidates_of(const Scene& scene, std::span<const Job> jobs,
+                         std::vector<Notice>& notices) {
+  Candidates candidates;
+  for (const Pod* pod : jobs | std::views::transform(&Job::members) | std::views::join) {
+    const model::Scheduling& s = *pod->scheduling;
+    if (s.bound || s.scheduler != scene.scheduler || !shares_gpus(pod) || !s.other_gates.empty())
+      continue;
+    const Pool* pool = scene.pool_of(*pod);
+    if (pool == nullptr) continue;
+    if (const auto card = card_for(pod, *pool, scene.default_card_mib)) {
+      candidates[pod] = {pod, pool, *card};
+    } else if (s.unschedulable) {
+      notices.emplace_back(
+          pod, "GpuTooSmall",
+          fmt::format(
+              "it asks for {} MiB, but the largest card on the nodes that it may use has {} MiB",
+              request_of(pod).memory_mib, pool->cards_mib.back()));
     }
   }
+  return candidates;
+}
+
+/// Plays the scheduler's next cycle as if nodes were no object, to find the pods that it would
+/// place.
+class Admission {
+ public:
+  Admission(const Scene& scene, std::span<const Job> jobs, std::vector<Notice>& notices)
+      : candidates_(candidates_of(scene, jobs, notices)),
+        queues_(scene.queues),
+        has_queues_(!scene.queues.empty()),
+        notices_(notices) {
+    for (const Job& job : jobs) {
+      if (!queues_.contains(job.queue)) continue;
+      for (const Pod* pod : job.members | std::views::filter(is_bound)) {
+        queues_.count_bound(job.queue, charge_of(pod, scene.card_on(pod->node)),
+                            job.preemptibility != Preemptibility::kNonPreemptible);
+      }
+    }
+  }
+
+  bool uses_any_of(const Job& job, const std::set<std::string>& pools) const {
+    return std::ranges::any_of(job.members, [&](const Pod* pod) {
+      return candidates_.contains(pod) && pools.contains(candidates_.at(pod).pool->id);
+    });
+  }
+
+  /// Like KAI, it gives up on a job at the first batch that its queue refuses.
+  void consider(const Job& job) {
+    if (std::ranges::none_of(job.members, std::bind_front(&Admission::waits, this))) return;
+    // KAI stops updating its verdict once a member is bound, so it may be out of date.
+    const bool verdict_stands = !is_bound(job.members.front()) || !queues_.contains(job.queue);
+    if (job.group->refused_by_queue && verdict_stands) return;
+    bool preemptible = job.preemptibility == Preemptibility::kPreemptible;
+    for (Batch& batch :
+         batches_of(*job.group, job.members, std::bind_front(&Admission::can_run, this))) {
+      std::erase_if(batch, is_bound);
+      if (!admit(job, batch, preemptible)) return;
+      preemptible = job.preemptibility != Preemptibility::kNonPreemptible;
+    }
+  }
+
+  const std::vector<Candidate>& admitted() const { return admitted_; }
+
+ private:
+  bool waits(const Pod* pod) const {
+    return pod->scheduling->unschedulable && !pod->scheduling->has_our_gate &&
+           candidates_.contains(pod);
+  }
+
+  bool can_run(const Pod* pod) const {
+    const model::Scheduling& s = *pod->scheduling;
+    return s.bound || candidates_.contains(pod) || (s.gpu && !*s.gpu && s.other_gates.empty());
+  }
+
+  bool admit(const Job& job, const Batch& batch, bool preemptible) {
+    model::QueueAmounts total{};
+    Batch waiting;
+    for (const Pod* pod : batch) {
+      const auto found = candidates_.find(pod);
+      total =
+          sum_of(total, charge_of(pod, found == candidates_.end() ? 0 : found->second.card_mib));
+      if (waits(pod)) waiting.push_back(pod);
+    }
+    // Without any queue or group, the scheduler may be one that has no queues.
+    const bool checked = has_queues_ || job.queue_from_group;
+    if (const Result<> room = checked ? queues_.admit(job.queue, total, preemptible) : Result<>();
+        !room) {
+      if (!waiting.empty()) {
+        notices_.emplace_back(waiting.front(), "HeldByQueue",
+                              "no GPU is asked for it, as " + room.error().message);
+      }
+      return false;
+    }
+    for (const Pod* pod : waiting)
+      admitted_.emplace_back(candidates_.at(pod)).gang = batch.size() > 1 ? batch.front() : nullptr;
+    return true;
+  }
+
+  Candidates candidates_;
+  QueueLedger queues_;
+  bool has_queues_;
+  std::vector<Notice>& notices_;
+  std::vector<Candidate> admitted_;
+};
+
+/// For the pods of one pool.
+std::vector<Wanted> packed(std::span<const Candidate> pods) {
+  const Pool& pool = *pods.front().pool;
+  const Amount card_mib = std::ranges::max(pods, {}, &Candidate::card_mib).card_mib;
+  std::vector<Piece> pieces;
+  for (const Candidate& one : pods) {
+    const model::GpuRequest& request = request_of(one.pod);
+    pieces.emplace_back(share_of(request, card_mib), request.devices, requests_of(one.pod));
+  }
   std::vector<Wanted> all;
-  for (const Bin& bin : pack(pieces, heap.pool->node)) {
-    const std::string shape = fingerprint(fmt::format("{} {} {} {}", heap.pool->id, bin.gpus.size(),
+  for (const Bin& bin : pack(pieces, pool.node)) {
+    const std::string shape = fingerprint(fmt::format("{} {} {} {}", pool.id, bin.gpus.size(),
                                                       bin.requests.cpu, bin.requests.memory));
-    Wanted& wanted = all.emplace_back(shape, heap.pool->id, std::ssize(bin.gpus), bin.requests);
-    for (const size_t piece : bin.pieces) wanted.pods.push_back(heap.pods[piece]);
-    wanted.for_gang =
-        std::ranges::any_of(wanted.pods, [&](const Pod* pod) { return groups.in_gang(*pod); });
+    Wanted& wanted = all.emplace_back(shape, pool.id, std::ssize(bin.gpus), bin.requests);
+    for (const size_t piece : bin.pieces) {
+      wanted.pods.push_back(pods[piece].pod);
+      if (pods[piece].gang != nullptr) wanted.gangs.push_back(pods[piece].gang);
+    }
   }
   return all;
 }
@@ -165,41 +199,27 @@ size_t Pool::cards_too_small_for(Amount mib) const {
 
 Demand demand_of(const Scene& scene) {
   Demand demand;
-  const Groups groups(scene);
-  QueueRoom queues(scene.queues);
-  std::vector<Heap> heaps;
-  std::map<std::string_view, size_t> heap_of;
-  std::vector<std::pair<const Pod*, const Pool*>> waiting;
-  for (const Pod* pod : waiting_pods(scene, groups, demand.notices)) {
-    if (const Pool* pool = scene.pool_of(*pod)) waiting.emplace_back(pod, pool);
+  for (const PodPointer& pod : scene.pods) {
+    const model::Scheduling* s = pod->scheduling.get();
+    if (s != nullptr && s->live && !s->bound && s->scheduler == scene.scheduler && !s->gpu)
+      demand.notices.emplace_back(pod.get(), "InvalidGpuRequest", s->gpu.error().message);
   }
+  std::vector<Job> jobs = jobs_of(scene.pods, scene.group, scene.priority_classes);
+  Admission admission(scene, jobs, demand.notices);
   std::ranges::stable_partition(
-      waiting, [&](const auto& one) { return !scene.stuck_pools.contains(one.second->id); });
-  for (const auto& [pod, pool] : waiting) {
-    const model::GpuRequest& request = request_of(pod);
-    const std::optional<Amount> card = card_for(pod, *pool, scene.default_card_mib);
-    if (!card) {
-      demand.notices.emplace_back(
-          pod, "GpuTooSmall",
-          fmt::format(
-              "it asks for {} MiB, but the largest card on the nodes that it may use has {} MiB",
-              request.memory_mib, pool->cards_mib.back()));
-      continue;
-    }
-    if (!queues.take(groups.queue_of(*pod), share_of(request, *card) * request.devices)) continue;
-    const auto [place, is_new] = heap_of.try_emplace(pool->id, heaps.size());
-    Heap& heap = is_new ? heaps.emplace_back(pool) : heaps[place->second];
-    heap.pods.push_back(pod);
-    heap.card_mib = std::max(heap.card_mib, *card);
+      jobs, [&](const Job& job) { return !admission.uses_any_of(job, scene.stuck_pools); });
+  for (const Job& job : jobs) admission.consider(job);
+
+  std::vector<std::vector<Candidate>> by_pool;
+  std::map<std::string_view, size_t> places;
+  for (const Candidate& one : admission.admitted()) {
+    const auto [place, is_new] = places.try_emplace(one.pool->id, by_pool.size());
+    (is_new ? by_pool.emplace_back() : by_pool[place->second]).push_back(one);
   }
-  for (const Heap& heap : heaps) demand.by_pool.push_back(packed(heap, groups));
+  for (const std::vector<Candidate>& pods : by_pool) demand.by_pool.push_back(packed(pods));
   return demand;
 }
 
-std::string fingerprint(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return fmt::format("{:016x}", hash);
-}
+std::string fingerprint(std::string_view text) { return fmt::format("{:016x}", stable_hash(text)); }
 
 }  // namespace na::capacity

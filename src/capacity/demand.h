@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "capacity/gangs.h"
+#include "capacity/jobs.h"
 #include "model/pod.h"
 
 // From pending pods to the whole GPUs that they need.
@@ -36,25 +36,30 @@ struct Wanted {
   std::int64_t gpus = 0;
   model::PerResource<model::Amount> requests;
   std::vector<const model::Pod*> pods;
-  bool for_gang = false;  ///< Some of its pods can be placed only together with others.
+  /// For each of its pods that can be placed only together with others, the first of those.
+  std::vector<const model::Pod*> gangs;
 };
 
 struct Scene {
   std::span<const PodPointer> pods;
   std::string scheduler;
   model::Amount default_card_mib = 0;
-  std::vector<model::Queue> queues;
-  /// Null for a group that does not exist.
-  std::function<std::shared_ptr<const model::PodGroup>(const GroupName&)> group;
+  std::vector<model::KaiQueue> queues;
+  GroupFinder group;
   /// The reference must outlast the call to `demand_of`. Null if no node would help, or that cannot
   /// be told yet.
   std::function<const Pool*(const model::Pod&)> pool_of;
   /// The ids of pools where placeholders have timed out. They get what others leave of a queue.
   std::set<std::string> stuck_pools;
+  std::vector<model::PriorityClass> priority_classes;
+  /// The size of a node's cards in MiB, or 0 if it does not say.
+  std::function<model::Amount(const std::string& node)> card_on = [](const std::string&) {
+    return 0;
+  };
 };
 
 struct Demand {
-  std::vector<std::vector<Wanted>> by_pool;  ///< The pool with the oldest pod first.
+  std::vector<std::vector<Wanted>> by_pool;  ///< The pool whose pod KAI takes first leads.
   std::vector<Notice> notices;
 };
 

@@ -28,9 +28,9 @@ GateController::GateController(Context& context)
     : context_(context),
       groups_(context.kube, kGatedGroups, api::decode_gated_group, kube::Presence::kOptional) {}
 
-std::shared_ptr<const model::PodGroup> GateController::group(const GroupName& name) const {
+std::shared_ptr<const model::GroupSpec> GateController::group(const GroupName& name) const {
   const auto found = groups_->find(name.ns, name.name);
-  return found ? std::make_shared<model::PodGroup>(found->min_member) : nullptr;
+  return found ? std::make_shared<model::GroupSpec>(found->min_member) : nullptr;
 }
 
 void GateController::tick(std::span<const capacity::PodPointer> pods, const std::stop_token& stop) {
@@ -57,7 +57,7 @@ void GateController::tick(std::span<const capacity::PodPointer> pods, const std:
 
 void GateController::serve(const api::GatedGroup& group, Members members, Instant now,
                            const std::stop_token& stop) {
-  const model::PodGroup rule{group.min_member};
+  const model::GroupSpec rule{group.min_member};
   const auto [ready, ungated] = capacity::readiness_of(rule, members);
   for (const model::Pod* pod : members) {
     if (ready && pod->scheduling->other_gates.empty()) lift(*pod, now, stop);

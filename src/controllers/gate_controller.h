@@ -23,7 +23,7 @@ class GateController {
   void tick(std::span<const capacity::PodPointer> pods, const std::stop_token& stop);
 
   /// Null if there is none.
-  std::shared_ptr<const model::PodGroup> group(const capacity::GroupName& name) const;
+  std::shared_ptr<const model::GroupSpec> group(const capacity::GroupName& name) const;
 
  private:
   using Members = std::span<const model::Pod* const>;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/placement.h"
+#include "api/queueing.h"
 #include "api/scheduling.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -29,6 +30,12 @@ Result<bool> unless_done(const Result<json::Document>& answer) {
   return std::unexpected(answer.error());
 }
 
+/// Whether the same call would only fail again.
+bool is_refusal(const Error& error) {
+  constexpr int kTooManyRequests = 429;
+  return error.status >= 400 && error.status < 500 && error.status != kTooManyRequests;
+}
+
 }  // namespace
 
 PlaceholderController::PlaceholderController(Context& context, PlaceholderOptions options,
@@ -42,11 +49,14 @@ PlaceholderController::PlaceholderController(Context& context, PlaceholderOption
                      api::decode_pod_group, kube::Presence::kOptional),
       queues_(context.kube, {"/apis/scheduling.run.ai/v2", "queues"}, api::decode_queue,
               kube::Presence::kOptional),
+      classes_(context.kube, kPriorityClasses, api::decode_priority_class),
       pools_(context, options_.node),
+      held_gpus_(context.kube, options_.rules.settle_time),
       planner_(options_.rules) {}
 
 bool PlaceholderController::synced() const {
-  return kai_groups_->synced() && plugin_groups_->synced() && queues_->synced() && pools_.synced();
+  return kai_groups_->synced() && plugin_groups_->synced() && queues_->synced() &&
+         classes_->synced() && pools_.synced();
 }
 
 void PlaceholderController::tick(std::span<const capacity::PodPointer> pods,
@@ -54,14 +64,19 @@ void PlaceholderController::tick(std::span<const capacity::PodPointer> pods,
   if (!synced()) return;
   const Instant now = wall_clock();
   pools_.begin_tick(now);
+  held_gpus_.begin_tick(now);
   std::vector<capacity::PodPointer> existing;
   std::ranges::copy_if(pods, std::back_inserter(existing), [&](const capacity::PodPointer& pod) {
     return pod->scheduling->ns == options_.ns && !pod->scheduling->shape.empty();
   });
   const capacity::Demand needed = demand(pods, now, stop);
-  capacity::PlaceholderPlan plan = planner_.plan(needed, existing, now);
+  capacity::PlaceholderPlan plan = planner_.plan(
+      needed, existing, now, [&](const std::string& node) { return idle_gpus(node, stop); });
   context_.telemetry.set_gpus(plan.gpus_needed, plan.gpus_asked);
-  if (context_.options.dry_run) plan.remove.clear();
+  if (context_.options.dry_run) {
+    plan.remove.clear();
+    plan.remove_guards.clear();
+  }
   if (context_.options.dry_run || now < create_from_) plan.create.clear();
 
   if (const Result<> done = carry_out(plan, stop); !done && !stop.stop_requested()) {
@@ -87,23 +102,32 @@ capacity::Demand PlaceholderController::demand(std::span<const capacity::PodPoin
   };
   scene.pool_of = [&](const model::Pod& pod) { return pools_.pool_of(pod, stop); };
   scene.stuck_pools = planner_.stuck_pools(now);
+  for (const auto& one : classes_->all()) scene.priority_classes.push_back(*one);
+  scene.card_on = [&](const std::string& name) {
+    const auto node = pools_.node(name);
+    return node ? node->card_mib : 0;
+  };
   return demand_of(scene);
+}
+
+std::optional<std::int64_t> PlaceholderController::idle_gpus(const std::string& node,
+                                                             const std::stop_token& stop) {
+  const auto found = pools_.node(node);
+  if (!found || found->usable_gpus == 0) return 0;
+  return held_gpus_.on(node, stop).transform([&](std::int64_t held) {
+    return found->usable_gpus - held;
+  });
 }
 
 /// Nothing is created while something could not be removed, or the cap would not hold. One
 /// placeholder that is refused, though, must not keep the others from being made.
 Result<> PlaceholderController::carry_out(const capacity::PlaceholderPlan& plan,
                                           const std::stop_token& stop) {
-  for (const auto& [pod, why] : plan.remove) {
-    const auto deleted = context_.kube.send(
-        {.method = "DELETE",
-         .path = kube::kPods.named(options_.ns, pod->name),
-         .body = fmt::format(R"({{"gracePeriodSeconds":0,"preconditions":{{"uid":{}}}}})",
-                             string_literal(pod->uid))},
-        stop);
-    if (!deleted && deleted.error().status == kube::kNotFound) continue;
-    if (NA_TRY(unless_done(deleted))) context_.telemetry.count_placeholder(why);
+  for (const auto& [pod, why, needs_guard] : plan.remove) {
+    if (needs_guard) NA_TRY(create_guard(*pod, stop));
+    if (NA_TRY(remove(*pod, stop))) context_.telemetry.count_placeholder(why);
   }
+  for (const model::Pod* guard : plan.remove_guards) NA_TRY(remove(*guard, stop));
   if (!plan.create.empty()) NA_TRY(ensure_class(stop));
   Result<> outcome;
   for (const auto& placeholder : plan.create) {
@@ -124,6 +148,34 @@ Result<> PlaceholderController::create(const capacity::PlaceholderPlan::New& pla
     context_.telemetry.count_placeholder("created");
   }
   return {};
+}
+
+/// The scheduler has both from one watch, so it sees the guard before it sees the GPU freed. A
+/// guard that a policy refuses is done without, or the placeholder would keep the GPU from KAI.
+Result<> PlaceholderController::create_guard(const model::Pod& placeholder,
+                                             const std::stop_token& stop) {
+  const std::string body = api::guard_pod(
+      {capacity::guard_name(placeholder), placeholder.scheduling->shape,
+       placeholder.scheduling->pool, placeholder.node, options_.image, options_.rules.timeout});
+  const Result<bool> created = unless_done(context_.kube.send(
+      {.method = "POST", .path = kube::kPods.in(options_.ns), .body = body}, stop));
+  if (created) return {};
+  if (!is_refusal(created.error())) return std::unexpected(created.error());
+  log::warn("cannot guard a freed GPU, so other placeholders may take it",
+            {{"node", placeholder.node}, {"error", created.error().message}});
+  context_.telemetry.count_placeholder("failed");
+  return {};
+}
+
+Result<bool> PlaceholderController::remove(const model::Pod& pod, const std::stop_token& stop) {
+  const auto deleted = context_.kube.send(
+      {.method = "DELETE",
+       .path = kube::kPods.named(options_.ns, pod.name),
+       .body = fmt::format(R"({{"gracePeriodSeconds":0,"preconditions":{{"uid":{}}}}})",
+                           string_literal(pod.uid))},
+      stop);
+  if (!deleted && deleted.error().status == kube::kNotFound) return false;
+  return unless_done(deleted);
 }
 
 /// A pod cannot forgo preemption without a class that does. The chart makes it; this is for when

@@ -8,6 +8,7 @@
 
 #include "base/backoff.h"
 #include "controllers/gate_controller.h"
+#include "controllers/held_gpus.h"
 #include "controllers/placeholder_options.h"
 #include "controllers/pool_finder.h"
 #include "kube/events.h"
@@ -28,8 +29,12 @@ class PlaceholderController {
   bool synced() const;
   capacity::Demand demand(std::span<const capacity::PodPointer> pods, Instant now,
                           const std::stop_token& stop);
+  std::optional<std::int64_t> idle_gpus(const std::string& node, const std::stop_token& stop);
   Result<> carry_out(const capacity::PlaceholderPlan& plan, const std::stop_token& stop);
   Result<> create(const capacity::PlaceholderPlan::New& placeholder, const std::stop_token& stop);
+  Result<> create_guard(const model::Pod& placeholder, const std::stop_token& stop);
+  /// Returns whether this call deleted it.
+  Result<bool> remove(const model::Pod& pod, const std::stop_token& stop);
   Result<> ensure_class(const std::stop_token& stop);
   void announce(const capacity::Demand& demand, const capacity::PlaceholderPlan& plan, Instant now,
                 const std::stop_token& stop);
@@ -37,10 +42,12 @@ class PlaceholderController {
   Context& context_;
   PlaceholderOptions options_;
   const GateController* gates_;
-  kube::Informer<model::PodGroup> kai_groups_;
-  kube::Informer<model::PodGroup> plugin_groups_;
-  kube::Informer<model::Queue> queues_;
+  kube::Informer<model::GroupSpec> kai_groups_;
+  kube::Informer<model::GroupSpec> plugin_groups_;
+  kube::Informer<model::KaiQueue> queues_;
+  kube::Informer<model::PriorityClass> classes_;
   PoolFinder pools_;
+  HeldGpus held_gpus_;
   capacity::PlaceholderPlanner planner_;
 
   Backoff backoff_{1s, 1min};

@@ -1,11 +1,11 @@
 #include "controllers/pool_finder.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "api/objects.h"
 #include "api/placement.h"
-#include "api/scheduling.h"
 #include "base/log.h"
 
 namespace na::controllers {
@@ -32,7 +32,7 @@ std::vector<std::string> full_domains(const std::map<std::string, std::int64_t>&
 PoolFinder::PoolFinder(Context& context, model::PerResource<model::Amount> unknown_node)
     : context_(context),
       unknown_node_(unknown_node),
-      nodes_(context.kube, {"/api/v1", "nodes"}, api::decode_node_traits),
+      nodes_(context.kube, {"/api/v1", "nodes"}, api::decode_gpu_node),
       claims_(context.kube, {"/api/v1", "persistentvolumeclaims"},
               [](json::View claim) { return claim["spec"]["volumeName"].string(); }),
       volumes_(context.kube, {"/api/v1", "persistentvolumes"}, [](json::View volume) {
@@ -84,8 +84,12 @@ const capacity::Pool* PoolFinder::with_card_of(model::Amount mib, const capacity
   if (too_small.empty() || too_small.size() == pool.cards_mib.size()) return &pool;
   const auto [known, is_new] = by_least_card_.try_emplace({pool.id, too_small.size()});
   if (!is_new) return known->second;
-  std::vector<std::string> values;
-  for (const model::Amount card : too_small) values.push_back(std::to_string(card));
+  std::set<std::pair<model::Amount, std::string>> labels;  // They may be in MiB or in bytes.
+  for (const auto& node : nodes_->all()) {
+    if (std::ranges::contains(too_small, node->card_mib))
+      labels.emplace(node->card_mib, node->labels.find(api::kCardLabel)->second);
+  }
+  const auto values = labels | std::views::values | std::ranges::to<std::vector>();
   return known->second = &pool_for(api::avoiding(placement_of(pool.id), api::kCardLabel, values));
 }
 

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "api/scheduling.h"
 #include "capacity/demand.h"
 #include "controllers/context.h"
 
@@ -24,6 +25,10 @@ class PoolFinder {
   /// For a pool of this tick.
   const std::string& placement_of(const std::string& pool) const {
     return pools_.at(pool).placement;
+  }
+  /// Null if there is none.
+  std::shared_ptr<const api::GpuNode> node(const std::string& name) const {
+    return nodes_->find("", name);
   }
 
  private:
@@ -45,7 +50,7 @@ class PoolFinder {
 
   Context& context_;
   model::PerResource<model::Amount> unknown_node_;
-  kube::Informer<model::NodeTraits> nodes_;
+  kube::Informer<api::GpuNode> nodes_;
   kube::Informer<std::string> claims_;   ///< The name of each one's volume.
   kube::Informer<std::string> volumes_;  ///< The node selector of each, as JSON.
 

@@ -21,6 +21,15 @@ struct Sharers {
 
 class Placeholders : public ClusterTest {
  protected:
+  void TearDown() override {
+    ClusterTest::TearDown();
+    // The next test's operator would count these as its own.
+    must(client().send({"DELETE",
+                        kube::kPods.in(sandbox::kOperatorNamespace),
+                        {{"labelSelector", std::string(api::kPoolLabel)}}}));
+    (void)client().send({.method = "DELETE", .path = "/apis/scheduling.run.ai/v2/queues"});
+  }
+
   /// Their names are numbers, from 0.
   void create(const Sharers& pods) {
     for (int i = 0; i < pods.count; ++i) {
@@ -66,8 +75,69 @@ class Placeholders : public ClusterTest {
     labels.insert({{"pool", ns}, {"nvidia.com/gpu.memory", "24576"}});
     must(box().nodes().add({ns + name, labels, {{"dedicated", "", "NoSchedule"}}}, size));
   }
+  void add_gpu_node(const std::string& name, int gpus = 1) const {
+    must(box().nodes().add({ns + name, {{"pool", ns}}, {{"dedicated", "", "NoSchedule"}}},
+                           {16'000, 64 * kGi}));
+    kubectl({"patch", "node", ns + name, "--subresource=status", "-p",
+             fmt::format(R"({{"status":{{"allocatable":{{"nvidia.com/gpu":"{}"}}}}}})", gpus)});
+  }
+  /// As KAI's reservation pod does, or any other pod with whole GPUs.
+  void take_gpu(const std::string& node) {
+    apply(
+        fmt::format("{{apiVersion: v1, kind: Pod, metadata: {{name: holder-{}}}, spec: {{nodeName: "
+                    "{}, containers: [{}]}}}}",
+                    ++holders_, ns + node, container("hold", "limits: {nvidia.com/gpu: 1}")));
+  }
+  void bind(int pod, const std::string& node) const {
+    must(client().send(
+        {.method = "POST",
+         .path = kube::kPods.named(ns, std::to_string(pod)) + "/binding",
+         .body = fmt::format(R"({{"metadata": {{"name": "{}"}}, "target": {{"name": "{}"}}}})", pod,
+                             ns + node)}));
+  }
+  size_t guards(const std::string& node) const {
+    return must(client().send(
+        {.path = kube::kPods.in(sandbox::kOperatorNamespace),
+         .parameters = {{"labelSelector", std::string(api::kGuardLabel)},
+                        {"fieldSelector", "spec.nodeName=" + ns + node}}}))["items"]
+        .items()
+        .size();
+  }
+  bool all_unschedulable(size_t count) {
+    const std::vector<json::View> all = placeholders();
+    return all.size() == count && std::ranges::all_of(all, [](json::View pod) {
+             return api::decode_pod(pod).scheduling->unschedulable;
+           });
+  }
+  double freed() const { return metric(R"(placeholders_total{event="bound"})"); }
+
+  /// `rest` is flow YAML for all but the metadata.
+  void create_kai(const std::string& kind, const std::string& name, const std::string& rest) {
+    const bool is_queue = kind == "Queue";
+    const std::string manifest =
+        fmt::format("{{apiVersion: scheduling.run.ai/{}, kind: {}, metadata: {{name: {}}}, {}}}",
+                    is_queue ? "v2" : "v2alpha2", kind, name, rest);
+    if (kinds_.insert(kind).second) {
+      apply_foreign(manifest, !is_queue);
+      return;
+    }
+    const std::string path =
+        is_queue ? "/apis/scheduling.run.ai/v2/queues"
+                 : kube::Kind{"/apis/scheduling.run.ai/v2alpha2", "podgroups"}.in(ns);
+    must(client().send({.method = "POST", .path = path, .body = yaml(manifest).root().dump()}));
+  }
+  /// Half a GPU each, in the pool `-QUEUE`, with a group each as a Deployment's pods have.
+  void create_in_queue(const std::string& queue, int count, const std::string& group_spec = "") {
+    for (int i = 0; i < count; ++i) {
+      const std::string group = fmt::format("pg-{}", created_);
+      create_kai("PodGroup", group, fmt::format("spec: {{queue: {}, {}}}", queue, group_spec));
+      create({.annotations = "gpu-fraction: '0.5', pod-group-name: " + group, .pool = "-" + queue});
+    }
+  }
 
  private:
+  std::set<std::string> kinds_;
+  int holders_ = 0;
   int created_ = 0;
   std::optional<json::Document> list_;
 };
@@ -155,32 +225,96 @@ TEST_F(Placeholders, APoolThatCannotGrowTimesOutAndStarvesNoOther) {
              events().contains("Warning PlaceholderTimedOut no node with 1 GPU"));
 }
 
-TEST_F(Placeholders, AGangThatOneIdleGpuCannotHoldKeepsAskingForMore) {
-  const auto add_gpu = [&](const std::string& name) {
-    must(box().nodes().add({ns + name, {{"pool", ns}}, {{"dedicated", "", "NoSchedule"}}, true},
-                           {16'000, 64 * kGi}));
+TEST_F(Placeholders, ANodeUsesUpOneForEachOfItsGpusAndTheRestKeepTheirAge) {
+  create({.count = 8, .annotations = "gpu-fraction: '0.6'"});
+  start_operator({"--placeholder-settle-time=500ms"});
+  EVENTUALLY(all_unschedulable(8));
+  const std::set<std::string> first = uids();
+  const auto remain = [&](size_t count) {
+    const std::set<std::string> now = uids();
+    return now.size() == count && std::ranges::includes(first, now);
   };
-  add_gpu("-a");
+
+  add_gpu_node("-a");
+  EVENTUALLY(freed() > 0);
+  pass_ticks(20);
+  ASSERT_TRUE(remain(7));
+  take_gpu("-a");
+  bind(0, "-a");
+  EVENTUALLY(guards("-a") == 0);
+
+  add_gpu_node("-b", 4);
+  EVENTUALLY(remain(3));
+  stop_operator();
+  start_operator({"--placeholder-settle-time=500ms"});
+  pass_ticks();
+  EXPECT_TRUE(remain(3));
+  for (int pod = 1; pod <= 4; ++pod) {
+    take_gpu("-b");
+    bind(pod, "-b");
+  }
+  EVENTUALLY(guards("-b") == 0 && remain(3));
+}
+
+TEST_F(Placeholders, AGpuThatKaiLeavesIdleIsNotAskedForAgainUntilItIsGone) {
+  create({.count = 3, .annotations = "gpu-fraction: '0.6'"});
+  add_gpu_node("-a");
+  start_operator({"--placeholder-settle-time=200ms"});
+  EVENTUALLY(events().contains("Warning PlaceholderFutile"));
+  ASSERT_EQ(metric(R"(placeholders_total{event="created"})"), 3);
+  EXPECT_EQ(freed(), 1);
+  EXPECT_EQ(metric(R"(placeholder_gpus{state="asked"})"), 2);
+
+  // Another tenant takes the GPU, and a change of the pods gives them a new try.
+  take_gpu("-a");
+  create({.annotations = "gpu-fraction: '0.6'"});
+  EVENTUALLY(guards("-a") == 0 && all_unschedulable(4));
+}
+
+TEST_F(Placeholders, OneWhoseGuardIsRefusedStillFreesItsGpu) {
+  apply(fmt::format(R"(
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {{name: {0}}}
+spec:
+  matchConstraints: {{resourceRules: [{{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [pods]}}]}}
+  validations: [{{expression: "!has(object.spec.nodeName) || object.spec.nodeName != '{0}-a'"}}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {{name: {0}}}
+spec: {{policyName: {0}, validationActions: [Deny]}})",
+                    ns));
+  const std::string pinned =
+      fmt::format("{{metadata: {{name: pinned}}, spec: {{nodeName: {}-a, containers: [{}]}}}}", ns,
+                  container("app", ""));
+  EVENTUALLY(!client().send(
+      {"POST", kube::kPods.in(ns), {{"dryRun", "All"}}, yaml(pinned).root().dump()}));
+  create({});
+  add_gpu_node("-a");
+  start_operator();
+  EVENTUALLY(freed() == 1 && placeholders().empty());
+  EXPECT_GT(metric(R"(placeholders_total{event="failed"})"), 0);
+  kubectl({"delete", "validatingadmissionpolicybinding,validatingadmissionpolicy", ns});
+}
+
+TEST_F(Placeholders, AGangThatOneIdleGpuCannotHoldKeepsAskingForMore) {
+  add_gpu_node("-a");
   apply_foreign(
       "{apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: pair}, spec: "
       "{minMember: 2}}");
   create({.count = 2,
           .annotations = "gpu-fraction: '0.6'",
           .labels = "scheduling.x-k8s.io/pod-group: pair"});
-  start_operator({"--placeholder-settle-time=3s"});
-  const auto freed = [&] { return metric(R"(placeholders_total{event="bound"})"); };
-  const auto running_ones = [&] {
-    return std::ranges::count_if(placeholders(),
-                                 [](json::View pod) { return api::decode_pod(pod).running; });
-  };
-  EVENTUALLY(freed() > 0 && metric(R"(placeholders_total{event="created"})") > 2 &&
-             running_ones() == 1);
-  const std::set<std::string> held = uids();
-  pass_ticks();
-  EXPECT_EQ(uids(), held);
-  EXPECT_EQ(held.size(), 2);
-  add_gpu("-b");
+  start_operator({"--placeholder-settle-time=100ms"});
+  EVENTUALLY(freed() == 1 && all_unschedulable(1));
+  const std::set<std::string> waiting = uids();
+  pass_ticks(20);
+  EXPECT_EQ(uids(), waiting);
+  EXPECT_THAT(events(), Not(HasSubstr("PlaceholderFutile")));
+  add_gpu_node("-b");
   EVENTUALLY(placeholders().empty());
+  EXPECT_EQ(metric(R"(placeholders_total{event="created"})"), 2);
 }
 
 TEST_F(Placeholders, OneThatIsSlowToGoBlocksNothing) {
@@ -253,6 +387,53 @@ TEST_F(Placeholders, HonourGroupsAndQueuesWhoseCrdsComeLater) {
   kubectl({"patch", "pod", "3", "--type=json", "-p",
            R"([{"op":"remove","path":"/spec/schedulingGates"}])"});
   EVENTUALLY(shapes() == "1/2 1/2 ");
+}
+
+TEST_F(Placeholders, NoneForPodsThatTheirQueueWouldHoldBack) {
+  apply(
+      "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: inference}, value: "
+      "125}");
+  const auto queue = [&](const std::string& name, const std::string& resources,
+                         const std::string& more = "") {
+    create_kai("Queue", name, fmt::format("spec: {{resources: {{{}}}, {}}}", resources, more));
+  };
+  queue("quota", "gpu: {quota: 1, limit: -1}");
+  create_in_queue("quota", 8, "priorityClassName: inference");
+  queue("borrows", "gpu: {quota: 1, limit: -1}");
+  create_in_queue("borrows", 4, "priorityClassName: inference, preemptibility: preemptible");
+  queue("cpu", "cpu: {quota: -1, limit: 2000}");
+  create_in_queue("cpu", 6);
+  queue("parent", "memory: {quota: -1, limit: 2200}");
+  queue("child", "", "parentQueue: parent");
+  create_in_queue("child", 4);
+  create_in_queue("parent", 1);
+  create_in_queue("missing", 1);
+  queue("gang", "gpu: {quota: -1, limit: 2}");
+  for (const std::string gang : {"first", "second"}) {
+    create_kai("PodGroup", gang, "spec: {queue: gang, minMember: 3}");
+    create({.count = 3,
+            .annotations = "gpu-fraction: '0.5', pod-group-name: " + gang,
+            .pool = "-gang"});
+  }
+  start_operator();
+  EVENTUALLY(placeholders("-borrows").size() == 2);
+  pass_ticks();
+  EXPECT_EQ(shapes("-quota"), "1/2 ");
+  EXPECT_EQ(shapes("-cpu"), "1/2 ");
+  EXPECT_EQ(shapes("-child"), "1/2 ");
+  EXPECT_EQ(shapes("-parent") + shapes("-missing"), "");
+  ASSERT_EQ(shapes("-gang"), "1/1 1/2 ");
+  EVENTUALLY(events().contains(
+      R"(HeldByQueue no GPU is asked for it, as queue "quota" would exceed its GPU quota)"));
+
+  // The queue's status does not show these two yet.
+  add_full_node("-a", {16'000, 64 * kGi}, {});
+  bind(0, "-a");
+  bind(1, "-a");
+  EVENTUALLY(placeholders("-quota").empty());
+  kubectl({"patch", "queue", "quota", "--type=merge", "-p",
+           R"({"spec":{"resources":{"gpu":{"quota":3}}}})"});
+  EVENTUALLY(shapes("-quota") == "1/2 1/2 ");
 }
 
 TEST_F(Placeholders, CarryAVolumesZoneAnAffinitysNamespaceAndASpreadsVerdict) {

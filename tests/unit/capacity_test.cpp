@@ -133,21 +133,6 @@ RC_GTEST_PROP(Packing, IsWithinOneGpuOfTheOptimum, ()) {
   RC_ASSERT(std::ssize(capacity::pack(pieces, kHugeNode)) <= optimum(pieces) + 1);
 }
 
-TEST(PlaceholderPlanner, WaitsLongerEachTimeThatAFreedGpuHelpsNoPod) {
-  const Backlog backlog(1, "gpu-fraction: '0.5'");
-  const std::vector<capacity::PodPointer> bound{std::make_shared<model::Pod>(model::Pod{
-      .scheduling =
-          std::make_shared<model::Scheduling>(model::Scheduling{.bound = true, .pool = "pool"})})};
-  capacity::PlaceholderPlanner planner({});
-  Instant now = kNow;
-  for (const Duration wait : {10s, 20s, 40s}) {
-    EXPECT_EQ(planner.plan(backlog.demand, bound, now).remove.size(), 1);
-    EXPECT_EQ(planner.plan(backlog.demand, {}, now + wait - 1s).create.size(), 0);
-    now += wait;
-    EXPECT_EQ(planner.plan(backlog.demand, {}, now).create.size(), 1);
-  }
-}
-
 TEST(PlaceholderPlanner, AWidePodDoesNotTakeTheWholeCap) {
   const model::Pod pod;
   const capacity::Demand demand{{{{"wide", "a", 64, {}, {&pod}}},
@@ -168,11 +153,31 @@ TEST(GpuDemand, AStuckPoolGetsWhatOthersLeaveOfItsQueue) {
       std::make_shared<model::Pod>(model::Pod{.scheduling = scheduling})};
   capacity::Scene scene{
       pods,    "",
-      0,       {{"q", "", kWholeGpu}},
+      0,       {{"q", "", {{kWholeGpu, 0, 0}}}},
       nullptr, [&](const model::Pod& pod) { return &pools.at(pod.name == "old" ? 0 : 1); }};
   EXPECT_EQ(demand_of(scene).by_pool.at(0).at(0).pool, "stuck");
   scene.stuck_pools = {"stuck"};
   EXPECT_EQ(demand_of(scene).by_pool.at(0).at(0).pool, "fine");
+}
+
+TEST(Placement, KeepsAPodToTheNodesOfItsKaiShard) {
+  EXPECT_EQ(api::placement_of(yaml("metadata: {labels: {kai.scheduler/node-pool: a}}").root()),
+            R"({"nodeSelector":{"kai.scheduler/node-pool":"a"}})");
+}
+
+TEST(GpuNode, HasItsCardInMibAndNoUsableGpusWhileCordoned) {
+  const auto node = [](std::string_view card, bool cordoned) {
+    return api::decode_gpu_node(
+        yaml(
+            fmt::format("{{metadata: {{labels: {{nvidia.com/gpu.memory: '{}'}}}}, spec: "
+                        "{{unschedulable: {}}}, status: {{allocatable: {{nvidia.com/gpu: '4'}}}}}}",
+                        card, cordoned))
+            .root());
+  };
+  EXPECT_EQ(node("16384", false).card_mib, 16'384);
+  EXPECT_EQ(node("17179869184", false).card_mib, 16'384);
+  EXPECT_EQ(node("", false).usable_gpus, 4);
+  EXPECT_EQ(node("", true).usable_gpus, 0);
 }
 
 TEST(Placement, EqualConstraintsAreEqualTextAndMatchNodesAsTheSchedulerWould) {

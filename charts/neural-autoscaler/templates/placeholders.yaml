@@ -10,6 +10,26 @@ value: -1
 preemptionPolicy: Never
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "na.name" . }}-gpus
+  labels: {{- include "na.labels" . | nindent 4 }}
+rules:
+  # A pod group's priority decides whether its queue's quota binds it.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "na.name" . }}-gpus
+  labels: {{- include "na.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ include "na.name" . }}-gpus}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "na.serviceAccount" . }}, namespace: {{ .Release.Namespace }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: {{ include "na.name" . }}-gpus
