@@ -94,11 +94,16 @@ static void describe_server(Fields& f, PrometheusSpec& source) {
            .max = seconds(kDay)},
           &source.step);
   f.value({.name = "window",
-           .doc = "The range of rate() and max_over_time(); it must hold two scrapes. Default: two "
-                  "steps, and at least 1m.",
+           .doc = "The range of rate() and max_over_time(); it is widened if it cannot hold two "
+                  "scrapes. Default: the longest of two steps, three scrape intervals and 1m.",
            .min = 1,
            .max = seconds(2 * kDay)},
           &source.window);
+  f.value({.name = "delay",
+           .doc = "How far short of now to stop reading. Default: until every pod's samples have "
+                  "arrived, for up to 15m; with `query`, 2m.",
+           .max = seconds(kDay)},
+          &source.delay);
   f.value({"matchers", "Labels that every series must have, such as `cluster: prod`."},
           &source.matchers);
   f.object({"labelNames", "For servers that name cAdvisor's labels differently."},

@@ -61,6 +61,7 @@ struct PrometheusSpec {
   std::optional<Duration> lookback;
   std::optional<Duration> step;
   std::optional<Duration> window;
+  std::optional<Duration> delay;
   std::string query;
   std::optional<QueryType> query_type;
   Labels matchers;

@@ -79,6 +79,8 @@ void add_prometheus(Flags& flags, scan::PrometheusFlags& prometheus) {
   flags.add_repeated("--prometheus-label", "USUAL=OWN",
                      std::bind_front(rename_label, std::ref(prometheus.dialect)),
                      "For a server that names a label differently, such as pod=pod_name");
+  flags.add("--prometheus-delay", "DURATION", prometheus.delay, duration_of_at_least(0s),
+            "How far short of now to stop reading. Default: as far as samples are late");
 }
 
 void add_model_choice(Flags& flags, std::optional<model::ForecastModel>& choice) {

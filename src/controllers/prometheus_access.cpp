@@ -142,6 +142,8 @@ sources::PrometheusReader::Options reader_options(const api::ValidSpec& spec) {
   options.step = source.step.value_or(options.step);
   options.lookback = std::min(options.lookback, source.lookback.value_or(options.lookback));
   options.window = source.window.value_or(std::max<Duration>(2 * options.step, 1min));
+  options.window_is_chosen = source.window.has_value();
+  options.delay = source.delay;
   return options;
 }
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/backoff.h"
 #include "base/text.h"
 #include "controllers/summary.h"
+#include "sources/prometheus_state_metrics.h"
 
 namespace na::scan {
 namespace {
@@ -16,24 +18,44 @@ std::string in_words(Duration length) {
   return format_duration(std::chrono::round<std::chrono::minutes>(length));
 }
 
-/// Pods remember their last kill even where Prometheus does not.
-void add_known_kills(const model::Target& target, Instant from, Duration step,
-                     replay::Review& review) {
+void add_kills(const model::Target& target, const std::vector<sources::OomKill>& recorded,
+               Instant from, replay::Review& review) {
+  for (const sources::OomKill& kill : recorded) {
+    if (kill.container.container == review.container) review.oom_kills.push_back(kill.seen_at);
+  }
+  // Pods remember their last kill even where Prometheus does not.
   for (const auto& pod : target.pods) {
     const model::Container* container = find_container(pod->containers, review.container);
     if (container == nullptr || container->oom_killed_at < from) continue;
     const Instant at = *container->oom_killed_at;
-    const auto is_it = [&](Instant seen) { return seen >= at && seen - at <= step + 6min; };
-    if (std::ranges::none_of(review.oom_kills, is_it)) review.oom_kills.push_back(at);
+    // The restart that shows a kill may follow it by CrashLoopBackOff's five minutes.
+    const auto is_it = [&](const sources::OomKill& kill) {
+      return kill.container == sources::PodContainer{pod->name, review.container} &&
+             at >= kill.after - 6min && at <= kill.seen_at;
+    };
+    if (std::ranges::none_of(recorded, is_it)) review.oom_kills.push_back(at);
   }
   std::ranges::sort(review.oom_kills);
+}
+
+std::string some_of(const std::set<std::string>& pods) {
+  if (pods.size() == 1) return "pod " + *pods.begin();
+  return fmt::format("{} pods, such as {}", pods.size(), *pods.begin());
+}
+
+bool failed_by(const Error& error, std::initializer_list<sources::Failure> causes) {
+  return std::ranges::contains(causes, sources::failure_of(error));
 }
 
 }  // namespace
 
 Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options options) {
   const Instant now = wall_clock();
-  const auto coverage = measure_coverage(prometheus, options.history, now);
+  auto coverage = measure_coverage(prometheus, options.history, now);
+  // That asks about every container at once, which a server may refuse and yet serve each workload.
+  if (!coverage &&
+      failed_by(coverage.error(), {sources::Failure::kTooLarge, sources::Failure::kTimeout}))
+    coverage = Coverage{options.history};
   if (!coverage) {
     return fail(
         "cannot query the Prometheus at {}: {}; `neural-autoscaler doctor` checks the set-up",
@@ -55,6 +77,7 @@ Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options
   sources::PrometheusReader::Options reading{.lookback = options.history,
                                              .step = step,
                                              .window = std::max(step, scrape_interval * 5 / 2),
+                                             .delay = prometheus.delay,
                                              .dialect = prometheus.dialect,
                                              .most_pods = kPodsPerQuery};
   return std::unique_ptr<Examiner>(
@@ -67,11 +90,12 @@ Result<Examination> Examiner::examine(const model::Target& target) {
   const Instant now = options_.trial.until;
   replay::Trial trial(target, today, options_.trial);
   sources::PrometheusReader reader(reading_);
-  std::set<std::string> pods;
+  sources::OomKillReader::Usage usage;
   std::vector<Instant> times;
-  const Result<> read = reader.read(prometheus_.api, target, now, [&](const history::Frame& frame) {
+  const Result<> read = read_with_retries(reader, target, [&](const history::Frame& frame) {
     trial.observe(frame);
-    for (const history::Reading& reading : frame.readings) pods.insert(reading.pod);
+    for (const history::Reading& reading : frame.readings)
+      usage.last_at[{reading.pod, reading.container}] = frame.at;
     times.push_back(frame.at);
   });
   // The status tells a failure from a workload that simply has nothing to show.
@@ -85,51 +109,41 @@ Result<Examination> Examiner::examine(const model::Target& target) {
                 forecast::kFewestSamples);
   }
   if (result.reviews.empty()) return fail("its containers have too few recent samples");
-  const Result<> kills = add_kills(target, pods, result.reviews);
+  usage.first_at = times.front();
+  const Result<sources::OomHistory> kills = kills_.read(target, today, usage);
+  const sources::OomHistory recorded = kills.value_or(sources::OomHistory());
   for (replay::Review& review : result.reviews)
-    add_known_kills(target, times.front(), reading_.step, review);
+    add_kills(target, recorded.kills, times.front(), review);
 
   const std::scoped_lock lock(mutex_);
   first_at_ = std::min(first_at_, times.front());
   last_at_ = std::max(last_at_, times.back());
+  longest_window_ = std::max(longest_window_, reader.window());
   if (reader.guessed_owners()) ++guessed_;
   if (!kills) kills_failure_ = kills.error().message;
+  for (const std::string& pod : recorded.unmatched_pods)
+    unmatched_pods_.insert(target.ns + '/' + pod);
+  for (const std::string& pod : recorded.unexplained_pods)
+    unexplained_pods_.insert(target.ns + '/' + pod);
   return result;
 }
 
-Result<Examiner::Killed> Examiner::killed_in(const std::string& ns) {
-  const std::scoped_lock lock(killed_mutex_);
-  const auto [known, is_new] = killed_.try_emplace(ns);
-  if (!is_new) return known->second;
-  const std::string query = sources::killed_query(ns, options_.history, prometheus_.dialect);
-  return known->second = prometheus_.api.instant(query, options_.trial.until)
-                             .transform([](const auto& streams) {
-                               Killed pods;
-                               for (const sources::Stream& stream : streams)
-                                 pods.insert(stream.label("pod"));
-                               return pods;
-                             });
-}
-
-Result<> Examiner::add_kills(const model::Target& target, const std::set<std::string>& pods,
-                             std::vector<replay::Review>& reviews) {
-  std::vector<std::string> patterns;
-  for (const std::string& pod : NA_TRY(killed_in(target.ns))) {
-    if (pods.contains(pod)) patterns.push_back(sources::literal_pattern(pod));
+/// The transport waits out a server that is down, but passes on timeouts and partial answers. All
+/// workloads share the retries, so that a server which never recovers does not hold up each in
+/// turn.
+Result<> Examiner::read_with_retries(sources::PrometheusReader& reader, const model::Target& target,
+                                     const sources::PrometheusReader::Sink& sink) {
+  constexpr int kMostRetries = 8;
+  Backoff backoff(250ms, 4s);
+  while (true) {
+    Result<> read = reader.read(prometheus_.api, target, options_.trial.until, sink);
+    if (read) failed_reads_in_a_row_ = 0;
+    if (read ||
+        !failed_by(read.error(), {sources::Failure::kTimeout, sources::Failure::kPartial}) ||
+        ++failed_reads_in_a_row_ > kMostRetries)
+      return read;
+    sleep_for(backoff.next(), {});
   }
-  const auto step = std::max<Duration>({reading_.step, 5min, options_.history / 10'000});
-  const Instant end = align_down(options_.trial.until, step) + step;
-  for (const auto batch : std::span(patterns) | std::views::chunk(kPodsPerQuery / 3)) {
-    const std::string query = sources::kills_query(target.ns, batch, step, prometheus_.dialect);
-    for (const sources::Stream& stream :
-         NA_TRY(prometheus_.api.range(query, {end - options_.history, end, step}))) {
-      const auto review =
-          std::ranges::find(reviews, stream.label("container"), &replay::Review::container);
-      if (review == reviews.end()) continue;
-      for (const auto& [at, count] : stream.points) review->oom_kills.push_back(at);
-    }
-  }
-  return {};
 }
 
 void Examiner::describe(report::Fleet& fleet) const {
@@ -138,9 +152,9 @@ void Examiner::describe(report::Fleet& fleet) const {
   const Duration length = last_at_ - first_at_;
   fleet.facts.push_back(fmt::format("{} of usage up to {}, from {}", in_words(length),
                                     format_rfc3339(last_at_), prometheus_.name));
-  if (reading_.window > options_.trial.settings.horizon.step) {
+  if (longest_window_ > options_.trial.settings.horizon.step) {
     fleet.notes.push_back(fmt::format("CPU is averaged over {}, so shorter bursts are hidden",
-                                      format_duration(reading_.window)));
+                                      format_duration(longest_window_)));
   }
   if (length < 4 * kDay) {
     fleet.notes.emplace_back(
@@ -157,6 +171,18 @@ void Examiner::describe(report::Fleet& fleet) const {
   }
   if (!kills_failure_.empty())
     fleet.notes.push_back("Past OOM kills may be missing: " + kills_failure_);
+  if (!unmatched_pods_.empty()) {
+    fleet.notes.push_back(fmt::format(
+        "Past OOM kills may be missing: kube-state-metrics' {} is absent, ends early or has "
+        "unknown labels for {}",
+        sources::restarts_metric(model::Role::kApp), some_of(unmatched_pods_)));
+  }
+  if (!unexplained_pods_.empty()) {
+    fleet.notes.push_back(fmt::format(
+        "Past OOM kills may be missing: kube-state-metrics' {} does not tell why or when "
+        "containers restarted in {}",
+        sources::termination_reason_metric(model::Role::kApp), some_of(unexplained_pods_)));
+  }
 }
 
 }  // namespace na::scan

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "api/status.h"
 #include "replay/trial.h"
 #include "report/fleet.h"
 #include "scan/prometheus.h"
+#include "sources/prometheus_kills.h"
 #include "sources/prometheus_reader.h"
 
 namespace na::scan {
@@ -34,28 +36,29 @@ class Examiner {
   void describe(report::Fleet& fleet) const;
 
  private:
-  using Killed = std::set<std::string>;
-
   Examiner(Prometheus prometheus, Options options, sources::PrometheusReader::Options reading)
       : prometheus_(std::move(prometheus)),
         options_(std::move(options)),
         reading_(std::move(reading)) {}
 
-  Result<Killed> killed_in(const std::string& ns);
-  Result<> add_kills(const model::Target& target, const std::set<std::string>& pods,
-                     std::vector<replay::Review>& reviews);
+  Result<> read_with_retries(sources::PrometheusReader& reader, const model::Target& target,
+                             const sources::PrometheusReader::Sink& sink);
 
   Prometheus prometheus_;
   Options options_;
   sources::PrometheusReader::Options reading_;
-
-  std::mutex killed_mutex_;
-  std::map<std::string, Result<Killed>> killed_;  ///< Pods, by namespace.
+  sources::OomKillReader kills_{prometheus_.api, prometheus_.dialect, options_.trial.until,
+                                options_.history};
+  std::atomic<int> failed_reads_in_a_row_ = 0;
 
   mutable std::mutex mutex_;
   Instant first_at_ = Instant::max();
   Instant last_at_ = Instant::min();
+  Duration longest_window_{};
   size_t guessed_ = 0;
+  // As "namespace/pod".
+  std::set<std::string> unmatched_pods_;
+  std::set<std::string> unexplained_pods_;
   std::string kills_failure_;
 };
 

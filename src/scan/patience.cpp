@@ -9,6 +9,7 @@
 namespace na::scan {
 namespace {
 
+using sources::Failure;
 using Reply = Result<http::Response>;
 
 constexpr int kAttempts = 8;
@@ -16,6 +17,11 @@ constexpr int kGiveUpAfter = 3;
 /// Each halves what is asked for, so it takes several to find what the server can do.
 constexpr int kMostTimeouts = 24;
 constexpr int kTooManyRequests = 429;
+
+std::optional<Failure> failure_in(const Reply& reply) {
+  if (reply && reply->ok()) return std::nullopt;
+  return sources::failure_of(reply ? sources::refusal(*reply, {}) : reply.error());
+}
 
 class Patience {
  public:
@@ -26,11 +32,12 @@ class Patience {
     Backoff backoff(first_wait_, 32 * first_wait_);
     for (int attempt = 1; failed_in_a_row_ < kGiveUpAfter; ++attempt) {
       Reply reply = send_once(path, parameters);
-      if (!reply && reply.error().message.starts_with("Operation timed out")) {
+      const std::optional<Failure> failure = failure_in(reply);
+      if (failure == Failure::kTimeout) {
         if (++timeouts_in_a_row_ >= kMostTimeouts) failed_in_a_row_ = kGiveUpAfter;
-        return fail("query timed out");  // Which makes the reader ask for less.
+        return reply;  // The same query would time out again, so the reader asks for less.
       }
-      if (!may_pass(reply)) {
+      if (!failure || !may_pass(reply, *failure)) {
         failed_in_a_row_ = timeouts_in_a_row_ = 0;
         has_answered_ = has_answered_ || reply;
         return reply;
@@ -55,10 +62,9 @@ class Patience {
   }
 
   /// A server that has never answered is more likely a wrong address.
-  bool may_pass(const Reply& reply) const {
-    if (!reply) return has_answered_ && !sources::asks_for_less(reply.error());
-    return reply->status == kTooManyRequests ||
-           (reply->status >= 500 && !reply->body.contains("query timed out"));
+  bool may_pass(const Reply& reply, Failure failure) const {
+    if (failure == Failure::kTooLarge) return false;
+    return reply ? failure == Failure::kUnavailable || reply->status >= 500 : has_answered_.load();
   }
 
   sources::Transport inner_;

@@ -14,18 +14,20 @@ constexpr std::string_view kGiveUrl =
 
 /// By GET, since through the proxy a POST would take the right to create.
 sources::Transport through_api_server(kube::Client& kube, const Service& service) {
-  return [&kube, base = service.proxy_path()](
-             std::string_view path, const http::Parameters& parameters) -> Result<http::Response> {
+  auto get = [&kube, base = service.proxy_path()](
+                 std::string_view path,
+                 const http::Parameters& parameters) -> Result<http::Response> {
     http::Response response = NA_TRY(
         kube.relay({.path = base + std::string(path), .parameters = parameters, .timeout = 1min}));
     if (response.status != kube::kForbidden) return response;
     return fail("you may not get services/proxy there (HTTP 403)");
   };
+  return sources::with_thanos_parameters(std::move(get));
 }
 
 Prometheus at_service(const PrometheusFlags& flags, kube::Client& kube, const Service& service) {
   return {sources::PrometheusApi(with_patience(through_api_server(kube, service))), flags.dialect,
-          "Service " + service.text(), service.tls ? "" : service.url_in_cluster()};
+          "Service " + service.text(), service.tls ? "" : service.url_in_cluster(), flags.delay};
 }
 
 Result<Prometheus> at_url(const PrometheusFlags& flags, http::Client& http) {
@@ -43,7 +45,7 @@ Result<Prometheus> at_url(const PrometheusFlags& flags, http::Client& http) {
   return Prometheus{
       sources::PrometheusApi(with_patience(sources::direct_transport(http, endpoint, {})),
                              endpoint.secrets),
-      flags.dialect, endpoint.url.text(), open_to_pods ? endpoint.url.text() : ""};
+      flags.dialect, endpoint.url.text(), open_to_pods ? endpoint.url.text() : "", flags.delay};
 }
 
 /// The first that has containers' usage, or failing that the first that answers.
@@ -52,14 +54,19 @@ Result<Prometheus> discover(const PrometheusFlags& flags, kube::Client& kube) {
   const auto services = find_services(kube);
   if (!services)
     return fail("cannot look for a Prometheus: {}; {}", services.error().message, kGiveUrl);
-  const std::string query = fmt::format(
-      "count({})", sources::all_containers(sources::kUsageMetrics.memory, flags.dialect));
+  // Over a window, as a bare selector finds nothing if samples are five minutes late.
+  const std::string query =
+      fmt::format("count(count_over_time({}[15m]))",
+                  sources::all_containers(sources::kUsageMetrics.memory, flags.dialect));
   std::optional<Service> answering;
   std::vector<std::string> failures;
   for (const Service& service : *services | std::views::take(kMostTried)) {
-    const auto answer =
-        sources::PrometheusApi(through_api_server(kube, service)).instant(query, wall_clock());
+    const auto answer = sources::PrometheusApi(through_api_server(kube, service))
+                            .instant(query, wall_clock() - flags.delay.value_or(0s));
     if (answer && !answer->empty()) return at_service(flags, kube, service);
+    // Only a server that has the series can find them too many.
+    if (!answer && sources::failure_of(answer.error()) == sources::Failure::kTooLarge)
+      return at_service(flags, kube, service);
     if (answer && !answering) answering = service;
     if (!answer) failures.push_back(fmt::format("{}: {}", service.text(), answer.error().message));
   }

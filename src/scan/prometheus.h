@@ -14,6 +14,7 @@ struct PrometheusFlags {
   std::string token_file;
   std::string ca_file;
   sources::Dialect dialect{.matchers_setting = "--prometheus-matcher NAME=VALUE"};
+  std::optional<Duration> delay;
 
   bool given() const { return url || service; }
 };
@@ -23,6 +24,7 @@ struct Prometheus {
   sources::Dialect dialect;
   std::string name;
   std::string url_for_operator;  ///< Empty unless a pod could reach it as we do.
+  std::optional<Duration> delay;
 };
 
 /// The clients must outlive the result.

@@ -23,8 +23,8 @@ void add_point(json::View pair, Stream& stream) {
                              parse_double(parts[1].text()).value_or(history::kGap));
 }
 
-std::vector<Stream> decode_streams(json::View data) {
-  std::vector<Stream> streams;
+Streams decode_streams(json::View data) {
+  Streams streams;
   if (data["resultType"].text() == "scalar") {
     add_point(data["result"], streams.emplace_back());
     return streams;
@@ -39,27 +39,6 @@ std::vector<Stream> decode_streams(json::View data) {
   return streams;
 }
 
-/// Why the answer may lack data, if it may.
-std::optional<std::string_view> incompleteness(json::View reply) {
-  if (reply["isPartial"].boolean().value_or(false)) return "isPartial";
-  for (const json::View warning : reply["warnings"].items()) {
-    if (!warning.text().starts_with("PromQL info")) return warning.text();
-  }
-  return std::nullopt;
-}
-
-/// Only Prometheus's own error field is repeated. Any other body may be a page from a service that
-/// the autoscaler's author is not meant to read.
-Error refusal(int status, json::View reply, const std::vector<std::string>& secrets) {
-  std::string cause =
-      reply["status"].text() == "error" ? redact(reply["error"].text(), secrets) : "";
-  if (status >= 300 && status < 400) cause = "redirects are not followed; give the final URL";
-  if (cause.empty() && (status == 401 || status == 403)) cause = "check the credentials";
-  if (cause.empty() && status == 404) cause = "check the URL's path";
-  if (cause.empty() && status < 300) cause = "the reply is not from a Prometheus API";
-  return {fmt::format("HTTP {}{}{}", status, cause.empty() ? "" : ": ", cause), status};
-}
-
 }  // namespace
 
 std::string Stream::label(std::string_view name) const {
@@ -67,42 +46,36 @@ std::string Stream::label(std::string_view name) const {
   return found == labels.end() ? "" : found->second;
 }
 
-std::string redact(std::string_view text, const std::vector<std::string>& secrets) {
-  constexpr std::string_view kStruck = "[redacted]";
-  std::string clean(text);
-  for (const std::string& secret : secrets) {
-    if (secret.empty()) continue;
-    for (size_t at = clean.find(secret); at != std::string::npos;
-         at = clean.find(secret, at + kStruck.size())) {
-      clean.replace(at, secret.size(), kStruck);
-    }
-  }
-  return printable(clean);
-}
-
-bool asks_for_less(const Error& error) {
-  const auto says = [&](std::string_view words) { return error.message.contains(words); };
-  return error.status == 413 || error.status == 414 || error.status == 422 ||
-         says("maximum resolution") || says("too many samples") || says("query timed out") ||
-         says("reply is larger");
-}
-
-Result<std::vector<Stream>> decode_reply(const http::Response& response,
-                                         const std::vector<std::string>& secrets) {
+Result<Streams> decode_reply(const http::Response& response,
+                             const std::vector<std::string>& secrets) {
   const auto document = json::Document::parse(response.body);
   const json::View reply = document ? document->root() : json::View();
   if (!response.ok() || reply["status"].text() != "success" || !reply["data"].is_object()) {
-    return std::unexpected(refusal(response.status, reply, secrets));
+    return std::unexpected(refusal(response, secrets));
   }
-  if (const auto why = incompleteness(reply)) {
-    return fail("the reply is partial: {}", redact(*why, secrets));
-  }
+  NA_TRY(check_complete(reply, secrets));
   return decode_streams(reply["data"]);
 }
 
-Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop) {
-  return [&http, to = std::move(endpoint), until = std::move(stop)](
+Transport with_thanos_parameters(Transport inner, StrictServer strict) {
+  return [send = std::move(inner), refused = std::move(strict)](
              std::string_view path, const http::Parameters& parameters) {
+    if (*refused) return send(path, parameters);
+    http::Parameters more = parameters;
+    more.insert({{"dedup", "true"}, {"partial_response", "false"}, {"max_source_resolution", "0"}});
+    auto reply = send(path, more);
+    if (!reply || reply->status != 400 || failure_of(refusal(*reply, {})) != Failure::kUnexplained)
+      return reply;
+    reply = send(path, parameters);
+    if (reply && reply->ok()) *refused = true;
+    return reply;
+  };
+}
+
+Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop) {
+  StrictServer strict = endpoint.strict;
+  auto post = [&http, to = std::move(endpoint), until = std::move(stop)](
+                  std::string_view path, const http::Parameters& parameters) {
     http::Request request{.method = "POST",
                           .url = fmt::format("{}{}", to.url.text(), path),
                           .headers = to.headers,
@@ -115,21 +88,19 @@ Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_toke
     request.headers["Content-Type"] = "application/x-www-form-urlencoded";
     return http.send(request, until);
   };
+  return with_thanos_parameters(std::move(post), std::move(strict));
 }
 
-Result<std::vector<Stream>> PrometheusApi::ask(std::string_view path,
-                                               http::Parameters parameters) const {
-  // For Thanos; the others ignore them.
-  parameters.insert(
-      {{"dedup", "true"}, {"partial_response", "false"}, {"max_source_resolution", "0"}});
+Result<Streams> PrometheusApi::ask(std::string_view path,
+                                   const http::Parameters& parameters) const {
   return decode_reply(NA_TRY(transport_(path, parameters)), secrets_);
 }
 
-Result<std::vector<Stream>> PrometheusApi::instant(const std::string& query, Instant at) const {
+Result<Streams> PrometheusApi::instant(const std::string& query, Instant at) const {
   return ask("/api/v1/query", {{"query", query}, {"time", timestamp(at)}});
 }
 
-Result<std::vector<Stream>> PrometheusApi::range(const std::string& query, Range range) const {
+Result<Streams> PrometheusApi::range(const std::string& query, Range range) const {
   auto streams =
       NA_TRY(ask("/api/v1/query_range", {{"query", query},
                                          {"start", timestamp(range.start)},

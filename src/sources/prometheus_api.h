@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <map>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -9,14 +11,19 @@
 #include "base/time.h"
 #include "http/client.h"
 #include "http/url.h"
+#include "sources/prometheus_errors.h"
 
 namespace na::sources {
+
+/// Whether a server has refused Thanos's parameters. Copies share the answer.
+using StrictServer = std::shared_ptr<std::atomic<bool>>;
 
 struct Endpoint {
   http::Url url;
   http::Headers headers;
   http::Tls tls;
   std::vector<std::string> secrets;  ///< Struck from whatever the server says.
+  StrictServer strict = std::make_shared<std::atomic<bool>>();
 };
 
 struct Stream {
@@ -30,17 +37,25 @@ struct Stream {
 
   std::string label(std::string_view name) const;
 };
+using Streams = std::vector<Stream>;
 
 /// Inclusive at both ends.
 struct Range {
   Instant start;
   Instant end;
   Duration step;
+
+  std::int64_t points() const { return (end - start) / step + 1; }
 };
 
 /// Carries one call, such as "/api/v1/query", to a server.
 using Transport =
     std::function<Result<http::Response>(std::string_view path, const http::Parameters&)>;
+
+/// Asks Thanos for whole, deduplicated, raw data. Most other servers ignore those parameters;
+/// one that refuses them, as Google's does, is asked again without.
+Transport with_thanos_parameters(Transport inner,
+                                 StrictServer strict = std::make_shared<std::atomic<bool>>());
 
 /// It never connects to a link-local address, follows a redirect or uses a proxy.
 Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop);
@@ -51,23 +66,17 @@ class PrometheusApi {
   explicit PrometheusApi(Transport transport, std::vector<std::string> secrets = {})
       : transport_(std::move(transport)), secrets_(std::move(secrets)) {}
 
-  Result<std::vector<Stream>> instant(const std::string& query, Instant at) const;
-  Result<std::vector<Stream>> range(const std::string& query, Range range) const;
+  Result<Streams> instant(const std::string& query, Instant at) const;
+  Result<Streams> range(const std::string& query, Range range) const;
 
  private:
-  Result<std::vector<Stream>> ask(std::string_view path, http::Parameters parameters) const;
+  Result<Streams> ask(std::string_view path, const http::Parameters& parameters) const;
 
   Transport transport_;
   std::vector<std::string> secrets_;
 };
 
-/// Whether the same query over less data might succeed.
-bool asks_for_less(const Error& error);
-
-/// `text` with each secret struck out, fit to show.
-std::string redact(std::string_view text, const std::vector<std::string>& secrets);
-
-Result<std::vector<Stream>> decode_reply(const http::Response& response,
-                                         const std::vector<std::string>& secrets);
+Result<Streams> decode_reply(const http::Response& response,
+                             const std::vector<std::string>& secrets);
 
 }  // namespace na::sources

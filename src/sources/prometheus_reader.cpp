@@ -12,8 +12,13 @@ namespace {
 using history::Frame;
 using model::Resource;
 
-/// Samples can arrive this late, so an empty step this recent is asked for again.
-constexpr Duration kIngestionLag = 5min;
+constexpr Duration kOwnQueryDelay = 2min;
+/// A query of one's own is asked again for an empty step this recent, in case it was only late.
+constexpr Duration kOwnQueryRetry = 5min;
+/// A longer chunk may hold pods that came and went unseen.
+constexpr Duration kLongestLiveChunk = 10min;
+/// kube-state-metrics may first see a pod this long after cAdvisor, or last see it before.
+constexpr Duration kOwnerMargin = 5min;
 /// Bounds the memory of one chunk, as far as the number of live containers foretells it.
 constexpr std::int64_t kMostReadingsPerChunk = 100'000;
 
@@ -50,8 +55,18 @@ class FrameBuilder {
   std::map<Instant, std::map<size_t, model::PerResource<double>>> cells_;
 };
 
-std::vector<std::string> patterns_of(const std::set<std::string>& names) {
-  return names | std::views::transform(literal_pattern) | std::ranges::to<std::vector>();
+std::set<std::string> pods_in(std::span<const Frame> frames) {
+  std::set<std::string> pods;
+  for (const Frame& frame : frames) {
+    for (const history::Reading& reading : frame.readings) pods.insert(reading.pod);
+  }
+  return pods;
+}
+
+void remove_pods(std::vector<Frame>& frames, const std::set<std::string>& pods) {
+  for (Frame& frame : frames)
+    std::erase_if(frame.readings, [&](const auto& reading) { return pods.contains(reading.pod); });
+  std::erase_if(frames, [](const Frame& frame) { return frame.readings.empty(); });
 }
 
 Result<> check_one_cluster(const std::set<std::string>& clusters, const Dialect& dialect) {
@@ -62,124 +77,157 @@ Result<> check_one_cluster(const std::set<std::string>& clusters, const Dialect&
 
 }  // namespace
 
-bool PrometheusReader::due(Instant now) const {
-  return !read_until_ || *read_until_ + options_.step <= now || *read_until_ > now;
+void PrometheusReader::resume_at(Instant known_until) {
+  read_until_ = align_down(known_until, options_.step) - options_.step;
+  due_at_ = {};
 }
 
-Duration PrometheusReader::max_age() const { return std::max<Duration>(2min, 3 * options_.step); }
+bool PrometheusReader::due(Instant now) const { return now >= due_at_ || now < read_at_; }
 
-Range PrometheusReader::next_chunk(const model::Target& target, Instant now) const {
+Duration PrometheusReader::delay() const {
+  return options_.delay.value_or(options_.own_query.empty() ? 0s : kOwnQueryDelay);
+}
+
+Duration PrometheusReader::max_age() const {
+  return delay() + scrapes_.lag() +
+         std::max<Duration>({2min, 3 * options_.step, options_.step + 2 * scrapes_.interval()});
+}
+
+Duration PrometheusReader::window() const {
+  if (options_.window_is_chosen && options_.window >= 2 * scrapes_.interval())
+    return options_.window;
+  // A rate needs two samples, even if a scrape is missed.
+  return std::max(options_.window, 3 * scrapes_.interval());
+}
+
+bool PrometheusReader::guessed_owners() const {
+  return owners_missing_ || (guessed_until_ && *guessed_until_ + options_.lookback >= read_until_);
+}
+
+std::set<std::string> PrometheusReader::current_pods(const model::Target& target) const {
+  std::set<std::string> pods = last_pods_;
+  for (const auto& pod : target.pods) {
+    if (pod->running) pods.insert(pod->name);
+  }
+  return pods;
+}
+
+Range PrometheusReader::next_chunk(const model::Target& target, Instant end) const {
   const Duration step = options_.step;
-  const Instant end = align_down(now, step);
   if (options_.own_query_is_instant) return {end, end, step};
   std::int64_t containers = 1;
   for (const auto& pod : target.pods) containers += std::ssize(pod->containers);
   const auto points =
-      std::clamp<std::int64_t>(kMostReadingsPerChunk / containers, 1, points_per_query_);
-  const Instant start =
-      std::max(read_until_.value_or(Instant()) + step, align_down(now - options_.lookback, step));
-  return {start, std::min(end, start + (points - 1) * step), step};
+      std::clamp<std::int64_t>(kMostReadingsPerChunk / containers, 1, usage_queries_.points());
+  return {*read_until_ + step, std::min(end, *read_until_ + points * step), step};
+}
+
+/// Until the scrape that completes the step, so that most reads find something new.
+Duration PrometheusReader::time_to_next_step(Instant complete_until) const {
+  const Duration missing = *read_until_ + options_.step - complete_until;
+  const Duration interval = std::max<Duration>(scrapes_.interval(), 1ms);
+  return (missing + interval - 1ms) / interval * interval;
 }
 
 Result<> PrometheusReader::read(const PrometheusApi& api, const model::Target& target, Instant now,
                                 const Sink& sink) {
   if (read_until_ > now) resume_at(now);  // The clock has been set back.
-  while (due(now)) {
-    const Range chunk = next_chunk(target, now);
-    const auto frames =
-        options_.own_query.empty() ? read_chunk(api, target, chunk) : read_own_query(api, chunk);
-    if (!frames && asks_for_less(frames.error()) && ask_for_less(chunk)) continue;
-    if (!frames) return std::unexpected(frames.error());
-    std::ranges::for_each(*frames, std::cref(sink));
+  read_at_ = due_at_ = now;
+  const Duration step = options_.step;
+  const bool own_query = !options_.own_query.empty();
+  const Instant latest = now - delay();
+  std::optional<Instant> complete_until = latest;
+  if (!own_query) {
+    NA_TRY(scrapes_.update(api, options_.dialect, target, current_pods(target),
+                           read_until_.value_or(Instant()), latest));
+    complete_until = scrapes_.complete_until();
+  }
+  const Instant end =
+      align_down(complete_until.value_or(latest - ScrapeTracker::kLongestLag), step);
+  const Instant oldest = align_down(complete_until.value_or(latest) - options_.lookback, step);
+  read_until_ = std::max(read_until_.value_or(Instant()), oldest - step);
+  if (read_until_ >= end) return {};
 
+  Instant last_seen = *read_until_;
+  while (read_until_ < end) {
+    const Range chunk = next_chunk(target, end);
+    const Frames frames =
+        NA_TRY(own_query ? read_own_query(api, chunk) : read_chunk(api, target, chunk, now));
+    std::ranges::for_each(frames, std::cref(sink));
+    if (!frames.empty()) last_seen = frames.back().at;
     read_until_ = chunk.end;
-    if (due(now)) continue;
-    const Instant last_seen = frames->empty() ? chunk.start - chunk.step : frames->back().at;
-    read_until_ = std::max(last_seen, align_down(now - kIngestionLag, chunk.step) - chunk.step);
-    break;
   }
   caught_up_ = true;
+  if (own_query) read_until_ = std::max(last_seen, align_down(end - kOwnQueryRetry, step));
+  if (complete_until) due_at_ = now + time_to_next_step(*complete_until);
   return {};
 }
 
-/// Shortens the chunk, then the list of pods. When nothing is left to halve, starts afresh.
-bool PrometheusReader::ask_for_less(Range refused) {
-  constexpr std::int64_t kShortChunk = 64;
-  if (const auto points = (refused.end - refused.start) / refused.step + 1; points > kShortChunk)
-    points_per_query_ = points;
-  if (points_per_query_ <= kShortChunk && pods_per_query_ > 1) {
-    pods_per_query_ /= 2;
-  } else if (points_per_query_ > 1) {
-    points_per_query_ /= 2;
-  } else {
-    points_per_query_ = kMostPoints;
-    pods_per_query_ = options_.most_pods;
-    return false;
-  }
-  return true;
-}
-
-Result<std::set<std::string>> PrometheusReader::past_pods(const PrometheusApi& api,
-                                                          const model::Target& target,
-                                                          Range chunk) const {
-  const auto owned_by = [&](std::string_view owned, std::string_view kind,
-                            const std::set<std::string>& owners) -> Result<std::set<std::string>> {
-    std::set<std::string> names;
-    if (owners.empty()) return names;
-    const std::string query =
-        owner_query(owned, target.ns, kind, patterns_of(owners),
-                    chunk.end - chunk.start + options_.window, options_.dialect);
-    for (const Stream& stream : NA_TRY(api.instant(query, chunk.end)))
-      names.insert(stream.label(owned));
-    return names;
-  };
-  if (target.kind == model::WorkloadKind::kPod) return std::set{target.name};
-  if (target.kind != model::WorkloadKind::kDeployment) {
-    return owned_by("pod", name_of(target.kind), {target.name});
-  }
-  return owned_by("pod", "ReplicaSet", NA_TRY(owned_by("replicaset", "Deployment", {target.name})));
-}
-
 Result<std::vector<Frame>> PrometheusReader::read_chunk(const PrometheusApi& api,
-                                                        const model::Target& target, Range chunk) {
-  const bool reaches_back = !caught_up_ || chunk.end - chunk.start > 2 * kIngestionLag;
-  std::set<std::string> pods;
-  if (reaches_back) pods = NA_TRY(past_pods(api, target, chunk));
-  const bool guessing = reaches_back && pods.empty();
-  for (const auto& pod : target.pods) {
-    if (pod->running || reaches_back) pods.insert(pod->name);
-  }
-  std::vector<std::string> patterns = patterns_of(pods);
-  if (guessing) patterns.push_back(pod_name_pattern(target));
+                                                        const model::Target& target, Range chunk,
+                                                        Instant now) {
+  std::set<std::string> known = current_pods(target);
+  Frames frames;
+  if (caught_up_ && chunk.end - chunk.start <= kLongestLiveChunk) {
+    frames = NA_TRY(read_usage(api, target, literal_patterns(known), chunk));
+  } else {
+    const Instant until = std::min(chunk.end + kOwnerMargin, now);
+    const Duration length = until - chunk.start + window() + kOwnerMargin;
+    const Range lifetime{until - length / 1min * 1min, until, 1min};
+    const auto owned = NA_TRY(owners_.owned_pods(api, options_.dialect, target, lifetime));
+    known.insert_range(owned);
+    for (const auto& pod : target.pods) known.insert(pod->name);
+    // kube-state-metrics may cover only some pods, or some of the time, so names are always tried.
+    std::vector<std::string> patterns = literal_patterns(known);
+    patterns.push_back(pod_name_pattern(target));
+    frames = NA_TRY(read_usage(api, target, patterns, chunk));
 
+    std::set<std::string> guessed = pods_in(frames);
+    std::erase_if(guessed, [&](const std::string& pod) { return known.contains(pod); });
+    if (!guessed.empty()) {
+      auto foreign = NA_TRY(owners_.attributed_pods(api, options_.dialect, target, lifetime));
+      std::erase_if(foreign, [&](const std::string& pod) { return !guessed.contains(pod); });
+      remove_pods(frames, foreign);
+      if (foreign.size() < guessed.size()) guessed_until_ = chunk.end;
+    }
+    if (!frames.empty()) owners_missing_ = owned.empty();
+  }
+  const bool reaches_end = !frames.empty() && frames.back().at == chunk.end;
+  last_pods_ = pods_in(std::span(frames).last(reaches_end ? 1 : 0));
+  return frames;
+}
+
+Result<std::vector<Frame>> PrometheusReader::read_usage(
+    const PrometheusApi& api, const model::Target& target,
+    const std::vector<std::string>& pod_patterns, Range chunk) {
   const Dialect& dialect = options_.dialect;
   FrameBuilder builder;
   std::set<std::string> clusters;
-  for (const auto batch : std::span(patterns) | std::views::chunk(pods_per_query_)) {
-    for (const Resource resource : model::kResources) {
-      if (!options_.resources[resource]) continue;
-      const std::string query = usage_query(resource, target.ns, batch, options_.window, dialect);
-      for (const Stream& stream : NA_TRY(api.range(query, chunk))) {
-        const std::string pod = stream.label(dialect.pod);
-        if (std::ranges::binary_search(target.namesakes, pod)) continue;
-        clusters.insert(stream.label(dialect.cluster));
-        builder.add(pod, stream.label(dialect.container), resource, amounts_per_unit(resource),
-                    stream);
-      }
+  for (const Resource resource : model::kResources) {
+    if (!options_.resources[resource]) continue;
+    const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
+      return api.range(usage_query(resource, target.ns, batch, window(), dialect), piece);
+    };
+    for (Stream& stream : NA_TRY(usage_queries_.run(pod_patterns, chunk, query))) {
+      const PodContainer key{stream.label(dialect.pod), stream.label(dialect.container)};
+      if (std::ranges::binary_search(target.namesakes, key.pod)) continue;
+      // Past the last sample of a container that was not waited for, a rate is too low.
+      if (const auto newest = scrapes_.newest_sample(key); newest && resource == Resource::kCpu)
+        std::erase_if(stream.points, [&](Stream::Point point) { return point.at > *newest; });
+      clusters.insert(stream.label(dialect.cluster));
+      builder.add(key.pod, key.container, resource, amounts_per_unit(resource), stream);
     }
   }
   clusters.erase("");
   NA_TRY(check_one_cluster(clusters, dialect));
-  Frames frames = builder.build();
-  if (reaches_back && !frames.empty()) guessed_owners_ = guessing;
-  return frames;
+  return builder.build();
 }
 
-Result<std::vector<Frame>> PrometheusReader::read_own_query(const PrometheusApi& api,
-                                                            Range chunk) const {
+Result<std::vector<Frame>> PrometheusReader::read_own_query(const PrometheusApi& api, Range chunk) {
   const std::string& query = options_.own_query;
-  std::vector<Stream> streams = NA_TRY(options_.own_query_is_instant ? api.instant(query, chunk.end)
-                                                                     : api.range(query, chunk));
+  Streams streams = NA_TRY(usage_queries_.run(chunk, [&](Range piece) {
+    return options_.own_query_is_instant ? api.instant(query, piece.end) : api.range(query, piece);
+  }));
   FrameBuilder builder;
   for (Stream& stream : streams) {
     // A server's own timestamps must not move the cursor past the present.

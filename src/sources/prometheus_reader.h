@@ -8,6 +8,9 @@
 #include "history/frame.h"
 #include "model/workload.h"
 #include "sources/prometheus_api.h"
+#include "sources/prometheus_owners.h"
+#include "sources/prometheus_scrapes.h"
+#include "sources/prometheus_splitter.h"
 #include "sources/promql.h"
 
 namespace na::sources {
@@ -22,7 +25,11 @@ class PrometheusReader {
   struct Options {
     Duration lookback = 14 * kDay;
     Duration step = 1min;
-    Duration window = 2min;
+    Duration window = 2min;         ///< Widened to three scrape intervals.
+    bool window_is_chosen = false;  ///< Then it is widened only if it cannot hold two scrapes.
+    /// Nothing newer than this is read. It adds to the wait for late samples, which is measured.
+    /// That cannot be done for a query of one's own, where it defaults to two minutes.
+    std::optional<Duration> delay;
     model::PerResource<bool> resources{true, true};
     Dialect dialect;
     std::string own_query;
@@ -34,40 +41,48 @@ class PrometheusReader {
   explicit PrometheusReader(Options options) : options_(std::move(options)) {}
 
   /// Skips the history that is known already, but for its last step.
-  void resume_at(Instant known_until) {
-    read_until_ = align_down(known_until, options_.step) - options_.step;
-  }
+  void resume_at(Instant known_until);
 
-  /// Whether a step has passed that has not been read.
+  /// Whether there may be a step to read.
   bool due(Instant now) const;
 
   /// Passes each new frame to `sink`, in order. After a failure it resumes where it stopped.
   Result<> read(const PrometheusApi& api, const model::Target& target, Instant now,
                 const Sink& sink);
 
-  /// A sample older than this is stale.
+  /// A sample older than this is stale. It allows for how late the last `read` found samples to be.
   Duration max_age() const;
+  /// The time over which CPU is averaged.
+  Duration window() const;
   /// Whether past pods had to be recognised by name, for want of kube-state-metrics.
-  bool guessed_owners() const { return guessed_owners_; }
+  bool guessed_owners() const;
 
  private:
   using Frames = std::vector<history::Frame>;
 
-  Range next_chunk(const model::Target& target, Instant now) const;
-  Result<Frames> read_chunk(const PrometheusApi& api, const model::Target& target, Range chunk);
-  Result<Frames> read_own_query(const PrometheusApi& api, Range chunk) const;
-  Result<std::set<std::string>> past_pods(const PrometheusApi& api, const model::Target& target,
-                                          Range chunk) const;
-  bool ask_for_less(Range refused);
-
-  static constexpr std::int64_t kMostPoints = 10'000;  ///< Prometheus refuses above 11,000.
+  Duration delay() const;
+  std::set<std::string> current_pods(const model::Target& target) const;
+  Range next_chunk(const model::Target& target, Instant end) const;
+  Result<Frames> read_chunk(const PrometheusApi& api, const model::Target& target, Range chunk,
+                            Instant now);
+  Result<Frames> read_usage(const PrometheusApi& api, const model::Target& target,
+                            const std::vector<std::string>& pod_patterns, Range chunk);
+  Result<Frames> read_own_query(const PrometheusApi& api, Range chunk);
+  Duration time_to_next_step(Instant complete_until) const;
 
   Options options_;
+  ScrapeTracker scrapes_{options_.resources.cpu ? model::Resource::kCpu : model::Resource::kMemory,
+                         options_.step, options_.most_pods};
+  OwnerReader owners_;
+  QuerySplitter usage_queries_{options_.most_pods};
+  /// Those of the last frame. One that is deleted still has samples that are yet to be read.
+  std::set<std::string> last_pods_;
   std::optional<Instant> read_until_;
-  std::int64_t points_per_query_ = kMostPoints;
-  size_t pods_per_query_ = options_.most_pods;
+  Instant read_at_;
+  Instant due_at_;
   bool caught_up_ = false;
-  bool guessed_owners_ = false;
+  bool owners_missing_ = false;
+  std::optional<Instant> guessed_until_;  ///< The last chunk that has a pod known by name alone.
 };
 
 }  // namespace na::sources

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -14,23 +15,38 @@ bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-std::string any_of(std::span<const std::string> patterns) {
-  return string_literal(fmt::format("{}", fmt::join(patterns, "|")));
-}
-
 /// "" is the pod's own cgroup, and "POD" its pause container.
 std::string container_matchers(const Dialect& dialect) {
-  std::string matchers = fmt::format(R"({0}!="",{0}!="POD")", dialect.container);
-  for (const auto& [name, value] : dialect.matchers)
-    matchers += fmt::format(",{}={}", name, string_literal(value));
+  std::string matchers = fmt::format(R"({0}!="",{0}!="POD")", label_name(dialect.container));
+  for (const auto& [name, value] : dialect.matchers) matchers += ',' + equals(name, value);
   return matchers;
+}
+
+std::string containers_of(model::Resource resource, const std::string& ns,
+                          std::span<const std::string> pod_patterns, const Dialect& dialect) {
+  return fmt::format("{}{{{},{},{}}}", kUsageMetrics[resource], equals(dialect.ns, ns),
+                     matches_any(dialect.pod, pod_patterns), container_matchers(dialect));
 }
 
 }  // namespace
 
 bool is_label_name(std::string_view name) {
-  return !name.empty() && std::ranges::all_of(name, is_word_character) &&
+  const auto is_allowed = [](char c) { return is_word_character(c) || c == '.'; };
+  return !name.empty() && std::ranges::all_of(name, is_allowed) &&
          (name.front() < '0' || name.front() > '9');
+}
+
+std::string label_name(const std::string& name) {
+  return std::ranges::all_of(name, is_word_character) ? name : string_literal(name);
+}
+
+std::string equals(const std::string& label, std::string_view value) {
+  return fmt::format("{}={}", label_name(label), string_literal(value));
+}
+
+std::string matches_any(const std::string& label, std::span<const std::string> patterns) {
+  return fmt::format("{}=~{}", label_name(label),
+                     string_literal(fmt::format("{}", fmt::join(patterns, "|"))));
 }
 
 std::string literal_pattern(std::string_view text) {
@@ -40,6 +56,10 @@ std::string literal_pattern(std::string_view text) {
     pattern += c;
   }
   return pattern;
+}
+
+std::vector<std::string> literal_patterns(const std::set<std::string>& names) {
+  return names | std::views::transform(literal_pattern) | std::ranges::to<std::vector>();
 }
 
 std::string pod_name_pattern(const model::Target& target) {
@@ -59,52 +79,28 @@ std::string usage_query(model::Resource resource, const std::string& ns,
                         const Dialect& dialect) {
   // A range function, unlike a bare selector, does not echo a dead container for five minutes.
   // Taking the maximum afterwards collapses duplicate scrapes and overlapping restarts.
-  return fmt::format("max by ({},{},{}) ({}({}{{{}={},{}=~{},{}}}[{}]))", dialect.cluster,
-                     dialect.pod, dialect.container,
+  return fmt::format("max by ({},{},{}) ({}({}[{}]))", label_name(dialect.cluster),
+                     label_name(dialect.pod), label_name(dialect.container),
                      resource == model::Resource::kCpu ? "rate" : "max_over_time",
-                     kUsageMetrics[resource], dialect.ns, string_literal(ns), dialect.pod,
-                     any_of(pod_patterns), container_matchers(dialect), format_duration(window));
+                     containers_of(resource, ns, pod_patterns, dialect), format_duration(window));
+}
+
+std::string sample_time_query(model::Resource resource, const std::string& ns,
+                              std::span<const std::string> pod_patterns, const Dialect& dialect) {
+  return fmt::format("max by ({},{}) (timestamp({}))", label_name(dialect.pod),
+                     label_name(dialect.container),
+                     containers_of(resource, ns, pod_patterns, dialect));
+}
+
+std::string raw_samples_query(model::Resource resource, const std::string& ns,
+                              std::span<const std::string> pod_patterns, Duration window,
+                              const Dialect& dialect) {
+  return fmt::format("{}[{}]", containers_of(resource, ns, pod_patterns, dialect),
+                     format_duration(window));
 }
 
 std::string all_containers(std::string_view metric, const Dialect& dialect) {
   return fmt::format("{}{{{}}}", metric, container_matchers(dialect));
-}
-
-std::string state_metric(std::string_view metric, std::string matchers, const Dialect& dialect) {
-  // Other matchers, such as a job, describe cAdvisor's series and not these.
-  if (const auto cluster = dialect.matchers.find(dialect.cluster);
-      cluster != dialect.matchers.end()) {
-    matchers += fmt::format("{}{}={}", matchers.empty() ? "" : ",", cluster->first,
-                            string_literal(cluster->second));
-  }
-  return fmt::format("{}{{{}}}", metric, matchers);
-}
-
-std::string killed_query(const std::string& ns, Duration window, const Dialect& dialect) {
-  const std::string matchers = R"(reason="OOMKilled",namespace=)" + string_literal(ns);
-  return fmt::format("max by (pod,container) (max_over_time({}[{}])) > 0",
-                     state_metric(kLastEnd, matchers, dialect), format_duration(window));
-}
-
-std::string kills_query(const std::string& ns, std::span<const std::string> pod_patterns,
-                        Duration step, const Dialect& dialect) {
-  const std::string pods =
-      fmt::format("namespace={},pod=~{}", string_literal(ns), any_of(pod_patterns));
-  return fmt::format(
-      "max by (pod,container) ({0} - {0} offset {1}) > 0 and on (pod,container) {2} > 0",
-      state_metric("kube_pod_container_status_restarts_total", pods, dialect),
-      format_duration(step), state_metric(kLastEnd, pods + R"(,reason="OOMKilled")", dialect));
-}
-
-std::string owner_query(std::string_view owned, const std::string& ns, std::string_view owner_kind,
-                        std::span<const std::string> owner_patterns, Duration window,
-                        const Dialect& dialect) {
-  const std::string matchers =
-      fmt::format("namespace={},owner_kind={},owner_name=~{}", string_literal(ns),
-                  string_literal(owner_kind), any_of(owner_patterns));
-  return fmt::format("max by ({}) (max_over_time({}[{}]))", owned,
-                     state_metric(fmt::format("kube_{}_owner", owned), matchers, dialect),
-                     format_duration(window));
 }
 
 }  // namespace na::sources

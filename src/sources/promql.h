@@ -1,8 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "model/workload.h"
@@ -20,10 +22,25 @@ struct Dialect {
   std::string_view matchers_setting = "spec.metrics.prometheus.matchers";  ///< For messages.
 };
 
+struct PodContainer {
+  std::string pod;
+  std::string container;
+
+  auto operator<=>(const PodContainer&) const = default;
+};
+
+/// Also true of names such as `k8s.pod.name`, which need Prometheus 3.
 bool is_label_name(std::string_view name);
+
+/// A label's name as a query spells it.
+std::string label_name(const std::string& name);
+
+std::string equals(const std::string& label, std::string_view value);
+std::string matches_any(const std::string& label, std::span<const std::string> patterns);
 
 /// A regular expression that matches `text` alone.
 std::string literal_pattern(std::string_view text);
+std::vector<std::string> literal_patterns(const std::set<std::string>& names);
 
 /// A regular expression for the names that the target's controller gives to pods.
 std::string pod_name_pattern(const model::Target& target);
@@ -33,29 +50,19 @@ std::string usage_query(model::Resource resource, const std::string& ns,
                         std::span<const std::string> pod_patterns, Duration window,
                         const Dialect& dialect);
 
+/// The Unix time of the latest sample of each such pod and container.
+std::string sample_time_query(model::Resource resource, const std::string& ns,
+                              std::span<const std::string> pod_patterns, const Dialect& dialect);
+
+/// Their samples in the `window`, as they were scraped.
+std::string raw_samples_query(model::Resource resource, const std::string& ns,
+                              std::span<const std::string> pod_patterns, Duration window,
+                              const Dialect& dialect);
+
 inline constexpr model::PerResource<std::string_view> kUsageMetrics{
     "container_cpu_usage_seconds_total", "container_memory_working_set_bytes"};
 
-inline constexpr std::string_view kLastEnd = "kube_pod_container_status_last_terminated_reason";
-
 /// A cAdvisor metric of every real container.
 std::string all_containers(std::string_view metric, const Dialect& dialect);
-
-/// A metric of kube-state-metrics, with these further matchers, which may be empty.
-std::string state_metric(std::string_view metric, std::string matchers, const Dialect& dialect);
-
-/// Each pod and container of a namespace whose last end, at some time in the `window`, was an OOM
-/// kill.
-std::string killed_query(const std::string& ns, Duration window, const Dialect& dialect);
-
-/// A point for each step in which a container of these pods restarted after an OOM kill.
-std::string kills_query(const std::string& ns, std::span<const std::string> pod_patterns,
-                        Duration step, const Dialect& dialect);
-
-/// From kube-state-metrics: each `owned` ("pod" or "replicaset") that had one of these owners
-/// at any time in the `window`.
-std::string owner_query(std::string_view owned, const std::string& ns, std::string_view owner_kind,
-                        std::span<const std::string> owner_patterns, Duration window,
-                        const Dialect& dialect);
 
 }  // namespace na::sources

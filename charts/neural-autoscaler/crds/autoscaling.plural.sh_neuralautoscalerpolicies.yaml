@@ -180,7 +180,11 @@ spec:
                               type: string
                               pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
                             window:
-                              description: "The range of rate() and max_over_time(); it must hold two scrapes. Default: two steps, and at least 1m."
+                              description: "The range of rate() and max_over_time(); it is widened if it cannot hold two scrapes. Default: the longest of two steps, three scrape intervals and 1m."
+                              type: string
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                            delay:
+                              description: "How far short of now to stop reading. Default: until every pod's samples have arrived, for up to 15m; with `query`, 2m."
                               type: string
                               pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
                             matchers:
