@@ -20,20 +20,56 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-/// The length of the printable UTF-8 character that starts `text`, or 0 if there is none.
-size_t printable_length(std::string_view text) {
+struct Character {
+  char32_t code = 0;
+  size_t length = 0;
+};
+
+/// The UTF-8 character that starts `text`, if one does.
+std::optional<Character> first_character(std::string_view text) {
   const auto byte = [&](size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return byte(0) >= ' ' && byte(0) != 0x7f ? 1 : 0;
+  if (byte(0) < 0x80) return Character{byte(0), 1};
   const size_t length = std::countl_one(byte(0));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
+  if (length < 2 || length > 4 || length > text.size()) return std::nullopt;
   char32_t code = byte(0) & (0x7fU >> length);
   for (size_t i = 1; i < length; ++i) {
-    if (std::countl_one(byte(i)) != 1) return 0;
+    if (std::countl_one(byte(i)) != 1) return std::nullopt;
     code = (code << 6U) | (byte(i) & 0x3fU);
   }
-  constexpr std::array<char32_t, 3> kLowest{0xa0, 0x800, 0x10000};
+  constexpr std::array<char32_t, 3> kLowest{0x80, 0x800, 0x10000};
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kLowest.at(length - 2) && code <= 0x10ffff && !surrogate ? length : 0;
+  if (code < kLowest.at(length - 2) || code > 0x10ffff || surrogate) return std::nullopt;
+  return Character{code, length};
+}
+
+/// Whether it commands a terminal, reorders the text around it, or makes two names look the same.
+bool is_hidden(char32_t code) {
+  constexpr std::array<std::pair<char32_t, char32_t>, 17> kRanges{{{0x7f, 0x9f},
+                                                                   {0xad, 0xad},
+                                                                   {0x34f, 0x34f},
+                                                                   {0x61c, 0x61c},
+                                                                   {0x115f, 0x1160},
+                                                                   {0x17b4, 0x17b5},
+                                                                   {0x180b, 0x180f},
+                                                                   {0x200b, 0x200f},
+                                                                   {0x2028, 0x202e},
+                                                                   {0x2060, 0x206f},
+                                                                   {0x3164, 0x3164},
+                                                                   {0xfeff, 0xfeff},
+                                                                   {0xffa0, 0xffa0},
+                                                                   {0xfff0, 0xfffb},
+                                                                   {0x1bca0, 0x1bca3},
+                                                                   {0x1d173, 0x1d17a},
+                                                                   {0xe0000, 0xe0fff}}};
+  return code >= kRanges.front().first && std::ranges::any_of(kRanges, [&](const auto& range) {
+           return code >= range.first && code <= range.second;
+         });
+}
+
+/// As JSON writes it, so that JSON keeps its meaning when it is made printable.
+std::string escaped(std::uint32_t code) {
+  if (code <= 0xffff) return fmt::format("\\u{:04x}", code);
+  return escaped(0xd800 + ((code - 0x10000) >> 10U)) + escaped(0xdc00 + (code & 0x3ffU));
 }
 
 unsigned char* bytes_of(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
@@ -72,11 +108,12 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 std::string printable(std::string_view text, size_t limit) {
   std::string shown;
   while (!text.empty()) {
-    const size_t length = printable_length(text);
-    const std::string_view next = length == 0 ? " " : text.substr(0, length);
+    const Character character = first_character(text).value_or(Character{0, 1});
+    std::string next(character.code < ' ' ? " " : text.substr(0, character.length));
+    if (is_hidden(character.code)) next = escaped(character.code);
     if (shown.size() + next.size() > limit) return shown + "...";
     shown += next;
-    text.remove_prefix(next.size());
+    text.remove_prefix(character.length);
   }
   return shown;
 }

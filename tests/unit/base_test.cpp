@@ -70,7 +70,8 @@ TEST(Time, ReadsZonesAndFractions) {
 }
 
 TEST(Text, MakesForeignTextSafeToShow) {
-  EXPECT_EQ(printable("a\x1b[2J\nb\xff\xc2\x9bé"), "a [2J b   é");
+  EXPECT_EQ(printable("a\x1b[2J\nb\xff\xc2\x9bé"), "a [2J b \\u009bé");
+  EXPECT_EQ(printable("a\u202e\u202c\u200b\U000e0041"), R"(a\u202e\u202c\u200b\udb40\udc41)");
   EXPECT_EQ(printable("ééé", 5), "éé...");
   EXPECT_EQ(string_literal("a\"\\\n"), R"("a\"\\\u000a")");
   EXPECT_THAT(split("a,,b,", ','), ElementsAre("a", "", "b", ""));
