@@ -101,7 +101,7 @@ Result<> print_results(const Replayer& replayer, std::vector<Result<Replayed>> r
 }  // namespace
 
 Result<> run_replay(const ReplayOptions& options) {
-  const model::Settings settings = NA_TRY(settings_from(options.sizing));
+  const model::Settings settings = NA_TRY(sizing_from(options.sizing)).backtest;
   const std::vector<Input> inputs = NA_TRY(find_inputs(options.paths, options.columns));
   if (!options.decisions.empty()) NA_TRY(check_outputs(inputs, options.decisions));
   const auto model = NA_TRY(load_model(options.model, settings.model));

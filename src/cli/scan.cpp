@@ -40,6 +40,26 @@ report::Fleet gather(const scan::Inventory& inventory, Examinations& results) {
   return fleet;
 }
 
+bool resizes_everything(const api::Spec& spec) {
+  if (!spec.resize || spec.resize->container_name != "*") return false;
+  const auto& listed = spec.resize->resources;
+  return !listed || listed->cpu.has_value() == listed->memory.has_value();
+}
+
+/// Before the scan, which may take minutes.
+Result<> check_manifests(const ScanOptions& options, const api::Spec& spec) {
+  std::error_code absent;
+  if (std::filesystem::equivalent(options.manifests, options.sizing.manifest, absent))
+    return fail("--manifests would overwrite {}, which --manifest reads", options.manifests);
+  if (spec.metrics && spec.metrics->type == api::SourceType::kPrometheus &&
+      spec.metrics->prometheus && !spec.metrics->prometheus->query.empty()) {
+    return fail(
+        "{}: spec.metrics.prometheus.query cannot serve other workloads; remove it, or --manifests",
+        options.sizing.manifest);
+  }
+  return {};
+}
+
 Result<> write_manifests(const std::string& path, const scan::Inventory& inventory,
                          const Examinations& results, const api::Spec& spec,
                          const scan::Prometheus& prometheus) {
@@ -69,8 +89,9 @@ Result<> judge(const report::Fleet& fleet, const Examinations& results) {
 }  // namespace
 
 Result<> run_scan(const ScanOptions& options) {
-  const api::Spec spec = NA_TRY(spec_from(options.sizing));
-  replay::Trial::Options trial{NA_TRY(api::settings_of(spec))};
+  const auto [spec, settings] = NA_TRY(sizing_from(options.sizing));
+  if (!options.manifests.empty()) NA_TRY(check_manifests(options, spec));
+  replay::Trial::Options trial{settings};
   const auto model = NA_TRY(load_model(options.model, trial.settings.model));
   std::optional<chronos::ImmediateOracle> oracle;
   if (model) trial.forecasters = forecast::with_model(oracle.emplace(*model));
@@ -96,6 +117,10 @@ Result<> run_scan(const ScanOptions& options) {
   fleet.prices = options.prices;
   fleet.promise = report::promise_of(trial.settings);
   examiner->describe(fleet);
+  if (!resizes_everything(spec)) {
+    fleet.notes.emplace_back(
+        "These figures are for both resources of every container, but --manifest resizes less");
+  }
   fleet.rank();
   fmt::print("{}", render_fleet(fleet, options.format));
   if (!options.manifests.empty())

@@ -27,33 +27,53 @@ T& present(std::optional<T>& section) {
   return section ? *section : section.emplace();
 }
 
-}  // namespace
+Result<api::Spec> read_manifest(const SizingFlags& flags) {
+  if (flags.manifest.empty()) return api::Spec{.resize = api::ResizeSpec{.container_name = "*"}};
+  return within(flags.manifest, parse_manifest(NA_TRY(read_file(flags.manifest))));
+}
 
-Result<api::Spec> spec_from(const SizingFlags& flags) {
-  api::Spec spec;
-  if (!flags.manifest.empty())
-    spec = NA_TRY(within(flags.manifest, parse_manifest(NA_TRY(read_file(flags.manifest)))));
+void list_both_resources(api::ResizeSpec& resize) {
+  present(present(resize.resources).cpu);
+  present(resize.resources->memory);
+}
+
+void override_resize(api::ResizeSpec& resize, const SizingFlags& flags) {
+  if (flags.limits) resize.limits = flags.limits;
+  if (flags.min_change_percent) resize.min_change_percent = flags.min_change_percent;
+  if (flags.risk_percent || flags.headroom_percent)
+    resize.headroom_percent = flags.headroom_percent;
+  // To list one resource is to stop resizing the other.
+  const bool lists_any = resize.resources && (resize.resources->cpu || resize.resources->memory);
+  if (flags.risk_percent && !lists_any) list_both_resources(resize);
+  if (!resize.resources) return;
+  auto& [cpu, memory] = *resize.resources;
+  if (cpu && flags.risk_percent) cpu->risk_percent = flags.risk_percent;
+  if (cpu && flags.min_change_percent) cpu->min_change_percent.reset();
+  if (memory && flags.min_change_percent) memory->min_change_percent.reset();
+}
+
+api::Spec with_flags(api::Spec spec, const SizingFlags& flags) {
   if (flags.horizon) present(spec.forecast).horizon = flags.horizon;
   if (flags.step) present(spec.forecast).step = flags.step;
   if (flags.model) present(spec.forecast).model = flags.model;
-
-  api::ResizeSpec& resize = present(spec.resize);
-  resize.container_name = "*";
-  if (flags.limits) resize.limits = flags.limits;
-  if (flags.min_change_percent) resize.min_change_percent = flags.min_change_percent;
-  if (flags.risk_percent) present(present(resize.resources).cpu).risk_percent = flags.risk_percent;
-  if (flags.risk_percent || flags.headroom_percent)
-    resize.headroom_percent = flags.headroom_percent;
-  if (!resize.resources) return spec;
-  for (api::ResourceSpec* own : std::initializer_list<api::ResourceSpec*>{
-           &present(resize.resources->cpu), &present(resize.resources->memory)}) {
-    if (flags.min_change_percent) own->min_change_percent.reset();
-  }
+  const bool tunes_resizing =
+      flags.limits || flags.min_change_percent || flags.risk_percent || flags.headroom_percent;
+  // A manifest without `resize` only recommends.
+  if (tunes_resizing && !spec.resize)
+    spec.resize = api::ResizeSpec{.container_name = "*", .dry_run = true};
+  if (spec.resize) override_resize(*spec.resize, flags);
   return spec;
 }
 
-Result<model::Settings> settings_from(const SizingFlags& flags) {
-  return spec_from(flags).and_then(api::settings_of);
+}  // namespace
+
+Result<Sizing> sizing_from(const SizingFlags& flags) {
+  const api::Spec written = NA_TRY(read_manifest(flags));
+  api::Spec widened = written;
+  present(widened.resize).container_name = "*";
+  list_both_resources(*widened.resize);
+  model::Settings backtest = NA_TRY(api::settings_of(with_flags(widened, flags)));
+  return Sizing{with_flags(written, flags), std::move(backtest)};
 }
 
 }  // namespace na::cli

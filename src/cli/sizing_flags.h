@@ -20,9 +20,15 @@ struct SizingFlags {
   std::optional<model::LimitPolicy> limits;
 };
 
-/// It resizes both resources of every container, as a backtest of anything else would show nothing.
-Result<api::Spec> spec_from(const SizingFlags& flags);
+struct Sizing {
+  /// What was asked for: the manifest's, changed only where a flag says so. No flag adds to what a
+  /// manifest resizes. Without one, it resizes both resources of every container.
+  api::Spec spec;
+  /// The same for both resources of every container, as a backtest of anything else would show
+  /// nothing.
+  model::Settings backtest;
+};
 
-Result<model::Settings> settings_from(const SizingFlags& flags);
+Result<Sizing> sizing_from(const SizingFlags& flags);
 
 }  // namespace na::cli

@@ -8,35 +8,60 @@
 namespace na::scan {
 namespace {
 
-api::MetricsSpec source_for(const model::Target& target, const Prometheus& prometheus) {
-  const api::Selection selection{api::TargetRef{.kind = target.kind, .name = target.name}};
-  if (prometheus.url_for_operator.empty())
-    return {api::SourceType::kMetricsServer, api::MetricsServerSpec{selection}};
-  api::PrometheusSpec source{.url = prometheus.url_for_operator,
-                             .selection = selection,
-                             .matchers = prometheus.dialect.matchers};
-  const auto names_of = [](const sources::Dialect& dialect) {
-    return std::tuple(dialect.ns, dialect.pod, dialect.container, dialect.cluster);
+/// Adds what the --prometheus-matcher and --prometheus-label flags say.
+void add_dialect(api::PrometheusSpec& source, const sources::Dialect& dialect) {
+  for (const auto& [name, value] : dialect.matchers) source.matchers[name] = value;
+  const auto names_of = [](const sources::Dialect& one) {
+    return std::tuple(one.ns, one.pod, one.container, one.cluster);
   };
-  if (const auto names = names_of(prometheus.dialect); names != names_of({}))
+  if (const auto names = names_of(dialect); names != names_of({}))
     source.label_names = std::make_from_tuple<api::LabelNamesSpec>(names);
+}
+
+/// The section that `metrics.type` chooses, or else the source that is nearest to the scan's.
+api::MetricsSpec source_from(const api::MetricsSpec& asked, const Prometheus& prometheus) {
+  const bool own_server = asked.type == api::SourceType::kPrometheus && asked.prometheus;
+  if (asked.type == api::SourceType::kMetricsServer ||
+      (!own_server && prometheus.url_for_operator.empty())) {
+    return {api::SourceType::kMetricsServer,
+            asked.metrics_server.value_or(api::MetricsServerSpec{})};
+  }
+  api::PrometheusSpec source =
+      own_server ? *asked.prometheus : api::PrometheusSpec{.url = prometheus.url_for_operator};
+  add_dialect(source, prometheus.dialect);
   return {.type = api::SourceType::kPrometheus, .prometheus = source};
+}
+
+std::string comment_on(const api::Spec& spec, bool for_want_of_prometheus) {
+  std::string text =
+      spec.resize && !spec.resize->dry_run.value_or(false)
+          ? "# Applying these resizes pods. Add `dryRun: true` under `resize` to recommend only.\n"
+          : "# These only recommend; they change no pod.\n";
+  if (for_want_of_prometheus) {
+    text +=
+        "# They read metrics-server, as the operator could not reach the scanned Prometheus in "
+        "the\n"
+        "# same way. So they start without history.\n";
+  }
+  const auto& server = spec.metrics->prometheus;
+  if (server && (server->auth || server->basic_auth || server->tls))
+    text += "# The Secrets that they name must exist in each of their namespaces.\n";
+  return text;
 }
 
 }  // namespace
 
 std::string manifests_for(std::span<const model::Target* const> targets, api::Spec spec,
                           const Prometheus& prometheus) {
+  const api::MetricsSpec asked = spec.metrics.value_or(api::MetricsSpec{});
+  api::MetricsSpec& metrics = spec.metrics.emplace(source_from(asked, prometheus));
+  api::Selection& selection =
+      metrics.prometheus ? metrics.prometheus->selection : metrics.metrics_server->selection;
+  selection.ns.clear();
   std::string text =
-      "# Applying these resizes pods. Add `dryRun: true` under `resize` to recommend only.\n";
-  if (prometheus.url_for_operator.empty()) {
-    text +=
-        "# They read metrics-server, as the operator could not reach the scanned Prometheus in "
-        "the\n"
-        "# same way. So they start without history.\n";
-  }
+      comment_on(spec, metrics.metrics_server && asked.type != api::SourceType::kMetricsServer);
   for (const model::Target* target : targets) {
-    spec.metrics = source_for(*target, prometheus);
+    selection.target_ref = api::TargetRef{.kind = target->kind, .name = target->name};
     // Under a policy's own name for it, applying this would edit the policy's, and be undone.
     const std::string object = fmt::format(
         R"({{"apiVersion":"{}","kind":"{}","metadata":{{"namespace":{},"name":{}}},"spec":{}}})",

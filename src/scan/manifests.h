@@ -5,8 +5,9 @@
 
 namespace na::scan {
 
-/// A NeuralAutoscaler for each target, with the `forecast` and `resize` of `spec`. They read the
-/// scanned Prometheus if the operator could, and otherwise metrics-server.
+/// A NeuralAutoscaler for each target, which differs from `spec` only in its workload. If `spec`
+/// has no source, they read the scanned Prometheus if the operator could, and otherwise
+/// metrics-server.
 std::string manifests_for(std::span<const model::Target* const> targets, api::Spec spec,
                           const Prometheus& prometheus);
 
