@@ -8,9 +8,35 @@
 #include "cli/run_flags.h"
 #include "cli/scan.h"
 #include "cli/shared_flags.h"
+#include "sources/amounts.h"
 
 namespace na::cli {
 namespace {
+
+constexpr std::string_view kRiskNotes =
+    "The CPU risk is promised for mean usage over each --step, one minute by default.\n"
+    "Shorter bursts exceed the request more often; a shorter --step covers them.";
+
+void add_reading(Flags& flags, sources::ReadOptions& options) {
+  add_columns(flags, options.columns);
+  for (const model::Resource resource : model::kResources) {
+    flags.add(fmt::format("--{}-unit", name_of(resource)), "UNIT", options.units[resource],
+              std::bind_front(sources::unit_size, resource),
+              resource == model::Resource::kCpu
+                  ? "Of CPU numbers that have none: cores, m, u, n or %"
+                  : "Of memory numbers that have none: B, KiB, MB, MiB, GiB or the like");
+  }
+  flags.add_text("--time-column", "NAME", options.time_column,
+                 "The column that holds the time, where the header does not say");
+  flags.add_text("--time-format", "FORMAT", options.time_format,
+                 "How times are written, as for strptime: '%d/%m/%Y %H:%M'");
+  const auto add_name = [&names = options.name_columns](const std::string& name) {
+    names.push_back(name);
+    return Result<>();
+  };
+  flags.add_repeated("--name-column", "NAME", add_name,
+                     "A column that says which series a row belongs to, or none for one series");
+}
 
 Action define_scan(Flags& flags) {
   static constexpr std::array<std::string_view, 2> kLimits{"Keep", "Follow"};
@@ -47,7 +73,8 @@ Action define_scan(Flags& flags) {
             "Keep (the default) never lowers a limit; Follow does, so Guaranteed pods can shrink");
   add_model(flags, options->model);
   flags.set_example(
-      "scan -o html > report.html\nscan -n shop -p http://localhost:9090 --manifests shop.yaml");
+      "scan -o html > report.html\nscan -n shop -p http://localhost:9090 --manifests shop.yaml",
+      kRiskNotes);
   return [options] { return run_scan(*options); };
 }
 
@@ -129,21 +156,23 @@ Action define_replay(Flags& flags) {
       .add_repeated("PATH", "", add_path,
                     "CSV or Prometheus JSON files of usage, or folders of them")
       .required();
-  add_columns(flags, options->columns);
+  add_reading(flags, options->reading);
   flags.add_text("--decisions", "DIR", options->decisions,
                  "Write the request in force at each sample to files in this folder");
   add_sizing(flags, options->sizing);
   add_model(flags, options->model);
   add_prices(flags, options->prices);
   add_output(flags, options->format, Html::kYes);
-  flags.set_example("replay usage/ --risk-percent 0.5");
+  flags.set_example(
+      "replay usage/ --risk-percent 0.5\nreplay pods.csv --memory-column '*' --memory-unit MiB",
+      kRiskNotes);
   return [options] { return run_replay(*options); };
 }
 
 Action define_forecast(Flags& flags) {
   const auto options = std::make_shared<ForecastOptions>();
   flags.add_text("FILE", "", options->file, "A CSV or Prometheus JSON file of usage").required();
-  add_columns(flags, options->columns);
+  add_reading(flags, options->reading);
   flags.add("--horizon", "N", options->horizon, number_within(1, 10'000),
             "How many of the file's steps to forecast. Default: 12");
   add_model_choice(flags, options->choice);

@@ -56,11 +56,15 @@ Flag Flags::add_switch(const std::string& name, bool& into, const std::string& h
   return Flag(command_.add_flag(name, into, help)->take_last());
 }
 
-void Flags::set_example(const std::string& lines) {
-  std::string footer = "Example:";
+void Flags::set_example(const std::string& lines, std::string_view notes) {
+  std::string footer = fmt::format("{}{}Example:", notes, notes.empty() ? "" : "\n\n");
   for (const std::string_view line : split(lines, '\n'))
     footer += fmt::format("\n  neural-autoscaler {}", line);
   command_.footer(footer);
+}
+
+void print_problem(std::string_view kind, std::string_view message) {
+  fmt::println(stderr, "{}: {}", kind, printable(message, std::string::npos));
 }
 
 int run_one_of(std::span<const Command> commands, int argc, const char* const* argv) {
@@ -68,6 +72,10 @@ int run_one_of(std::span<const Command> commands, int argc, const char* const* a
                own_name(argv[0]));
   app.require_subcommand(1);
   app.get_formatter()->enable_footer_formatting(false);
+  // An unexpected argument is repeated, and may be the name of any file that a wildcard matched.
+  app.failure_message([](const CLI::App* /*command*/, const CLI::Error& error) {
+    return printable(error.what(), std::string::npos) + "\nRun with --help for more information.\n";
+  });
   Flags(app).set_example("scan -o html > report.html");
 
   std::map<const CLI::App*, Action> actions;
@@ -92,7 +100,7 @@ int run_one_of(std::span<const Command> commands, int argc, const char* const* a
       std::ranges::find_if(actions, [](const auto& entry) { return entry.first->parsed(); });
   Result<> outcome = chosen->second();
   if (std::fflush(stdout) != 0 && outcome) outcome = fail("cannot write the output");
-  if (!outcome) fmt::println(stderr, "error: {}", outcome.error().message);
+  if (!outcome) print_problem("error", outcome.error().message);
   return outcome ? 0 : 1;
 }
 

@@ -50,7 +50,8 @@ class Flags {
   Flag add_repeated(const std::string& name, const std::string& type, const Store& store,
                     const std::string& help);
   Flag add_switch(const std::string& name, bool& into, const std::string& help);
-  void set_example(const std::string& lines);
+  /// Ends the help with `notes`, if any, and an example.
+  void set_example(const std::string& lines, std::string_view notes = {});
 
   /// `parse` turns text into a Result.
   Flag add(const std::string& name, const std::string& type, auto& into, auto parse,
@@ -76,6 +77,9 @@ struct Command {
 
 /// Parses the command line and runs the command. Returns 0, 1 if it failed, or 2 for bad usage.
 int run_one_of(std::span<const Command> commands, int argc, const char* const* argv);
+
+/// Writes "error: ..." or "warning: ..." to stderr. The message may hold names from anywhere.
+void print_problem(std::string_view kind, std::string_view message);
 
 // Parsers for Flags::add.
 

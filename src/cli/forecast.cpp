@@ -1,6 +1,7 @@
 #include "cli/forecast.h"
 
 #include "base/text.h"
+#include "cli/flags.h"
 #include "report/forecasts.h"
 #include "sources/usage_file.h"
 
@@ -32,9 +33,12 @@ chronos::Series raw_samples(const history::Trace& trace, model::Resource resourc
   chronos::Series samples;
   for (const history::Trace::Row* before = nullptr; const history::Trace::Row& row : trace.rows) {
     const std::int64_t steps = before == nullptr ? 1 : (row.at - before->at + step / 2) / step;
+    const double usage = row.usage[resource] / amounts_per_unit(resource);
+    // The row before may have been the other resource's.
+    if (steps == 0 && history::is_gap(samples.back())) samples.back() = usage;
     if (steps == 0) continue;
     samples.insert(samples.end(), std::min<std::int64_t>(steps - 1, most), history::kGap);
-    samples.push_back(row.usage[resource] / amounts_per_unit(resource));
+    samples.push_back(usage);
     if (std::ssize(samples) > 2L * most) samples.erase(samples.begin(), samples.end() - most);
     before = &row;
   }
@@ -58,11 +62,14 @@ Result<> forecast_with_model(const history::Trace& trace, const chronos::Model& 
 }  // namespace
 
 Result<> run_forecast(const ForecastOptions& options) {
-  const auto traces = NA_TRY(sources::read_usage_file(options.file, options.columns));
+  sources::Warnings warnings;
+  const auto traces = NA_TRY(sources::read_usage_file(options.file, options.reading, &warnings));
+  for (const std::string& warning : warnings)
+    print_problem("warning", options.file + ": " + warning);
   const auto model =
       NA_TRY(load_model(options.model, options.choice.value_or(model::ForecastModel::kAuto)));
   std::vector<report::SeriesForecast> forecasts;
-  Result<> outcome;
+  std::vector<Error> failures;
   for (const auto& [trace, resource] : std::views::cartesian_product(traces, model::kResources)) {
     if (!trace.has[resource]) continue;
     report::SeriesForecast made{.name = trace.name.empty()
@@ -70,17 +77,21 @@ Result<> run_forecast(const ForecastOptions& options) {
                                             : trace.name,
                                 .resource = resource,
                                 .from = trace.rows.back().at,
-                                .step = trace.step()};
+                                .step = trace.step(resource)};
     const Result<> result =
         within(printable(fmt::format("{}: {}", trace.name.empty() ? options.file : trace.name,
                                      name_of(resource))),
                model ? forecast_with_model(trace, *model, options.horizon, made)
                      : forecast_from_history(trace, options, made));
-    if (result) forecasts.push_back(std::move(made));
-    if (outcome) outcome = result;
+    if (result) {
+      forecasts.push_back(std::move(made));
+    } else {
+      failures.push_back(result.error());
+    }
   }
-  if (forecasts.empty()) return outcome;
-  if (!outcome) fmt::println(stderr, "warning: {}", outcome.error().message);
+  for (const Error& failure : failures | std::views::drop(forecasts.empty() ? 1 : 0))
+    print_problem("warning", failure.message);
+  if (forecasts.empty()) return std::unexpected(failures.front());
   fmt::print("{}", report::render_forecasts(forecasts, options.format));
   return {};
 }

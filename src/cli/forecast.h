@@ -6,13 +6,13 @@
 #include "cli/model_flags.h"
 #include "model/settings.h"
 #include "report/table.h"
-#include "sources/columns.h"
+#include "sources/read_options.h"
 
 namespace na::cli {
 
 struct ForecastOptions {
   std::string file;
-  sources::ColumnNames columns;
+  sources::ReadOptions reading;
   int horizon = 12;
   std::optional<model::ForecastModel> choice;
   ModelFlags model;

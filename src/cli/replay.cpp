@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "chronos/oracles.h"
+#include "cli/flags.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
 #include "cli/replay_inputs.h"
@@ -12,23 +13,37 @@
 namespace na::cli {
 namespace {
 
-/// One file's series, in the form that the output needs.
+using model::Resource;
+
+/// The series of one file or of all, in the form that the output needs.
 struct Replayed {
-  std::vector<replay::Backtest> backtests;
+  report::BacktestReport report;
   std::vector<replay::Review> reviews;
+  std::vector<std::string> warnings;
+  bool finer_than_step = false;
+
+  void add(Replayed other) {
+    report.backtests.append_range(other.report.backtests);
+    report.skipped.append_range(other.report.skipped);
+    reviews.append_range(other.reviews | std::views::as_rvalue);
+    warnings.append_range(other.warnings);
+    finer_than_step = finer_than_step || other.finer_than_step;
+  }
 };
 
 struct Replayer {
   const ReplayOptions& options;
   model::Settings settings;
   forecast::Factory forecasters;
-  size_t files = 0;
 
   bool draws() const { return options.format == report::Format::kHtml; }
 
   Result<Replayed> replay(const Input& input) const {
-    const auto traces = NA_TRY(sources::read_usage_file(input.file, options.columns));
+    sources::Warnings warnings;
+    const auto traces = NA_TRY(sources::read_usage_file(input.file, options.reading, &warnings));
     Replayed replayed;
+    for (const std::string& warning : warnings)
+      replayed.warnings.push_back(fmt::format("{}: {}", input.file.string(), warning));
     for (const history::Trace& trace : traces) {
       const bool alone = traces.size() == 1;
       replay::Bands bands;
@@ -39,30 +54,73 @@ struct Replayer {
             write_file(options.decisions / (alone ? input.name : name_of_series(input, trace.name)),
                        report::render_decisions(trace, ours)));
       }
-      const std::string name = alone ? input.name.string() : trace.name;
-      const std::string set = alone ? input.set : input.name.string();
-      replayed.backtests.emplace_back(name, set, trace.step(),
-                                      replay::score_every_rule(trace, ours));
-      if (!draws()) continue;
-      replayed.reviews.emplace_back(set, name, "", 1,
-                                    review_trace(trace, ours, bands, report::kChartPoints));
+      replayed.add(score(trace, ours, bands, alone ? input.name.string() : trace.name,
+                         alone ? input.set : input.name.string()));
     }
     return replayed;
   }
 
-  std::string render(Replayed all) const {
-    if (!draws()) return report::render_backtests(all.backtests, settings, options.format);
-    const Duration coarsest = std::ranges::max(all.backtests, {}, &replay::Backtest::step).step;
+  Replayed score(const history::Trace& trace, const replay::Requests& ours,
+                 const replay::Bands& bands, const std::string& name,
+                 const std::string& set) const {
+    const Duration step = settings.horizon.step;
+    const auto scores = replay::score_every_rule(trace, ours, step);
+    Replayed scored;
+    for (const Resource resource : model::kResources) {
+      if (!trace.has[resource] || scores[resource]) continue;
+      scored.report.skipped.emplace_back(
+          set, name,
+          replay::too_short(trace, resource)
+              .value_or(
+                  fmt::format("no time passes in its {} after the warm-up", name_of(resource))));
+    }
+    if (!scores.cpu && !scores.memory) return scored;
+    scored.report.backtests.emplace_back(name, set, trace.step(), scores);
+    scored.finer_than_step = scores.cpu && replay::is_finer_than(trace, step);
+    if (!draws()) return scored;
+    scored.reviews.emplace_back(printable(set), printable(name), "", 1,
+                                review_trace(trace, ours, bands, step, report::kChartPoints));
+    return scored;
+  }
+
+  std::vector<std::string> notes_on(const Replayed& all) const {
+    std::vector<std::string> notes;
+    Duration coarsest{};
+    for (const replay::Backtest& one : all.report.backtests)
+      coarsest = std::max(coarsest, one.step);
+    if (coarsest > settings.horizon.step) {
+      notes.push_back(
+          fmt::format("Samples are up to {} apart, so shorter bursts are hidden from these figures",
+                      format_duration(coarsest)));
+    }
+    if (all.finer_than_step) {
+      notes.push_back(
+          fmt::format("CPU is scored by its mean over each {} step, as the risk is promised; "
+                      "single samples are "
+                      "above the request more often, unless --step is as short as they are",
+                      format_duration(settings.horizon.step)));
+    }
+    return notes;
+  }
+
+  std::string render(Replayed all, size_t files) const {
+    all.report.notes = notes_on(all);
+    // A page or JSON is read later, without what went to stderr.
+    if (options.format != report::Format::kTable) {
+      for (const std::string& warning : all.warnings)
+        all.report.notes.push_back(printable(warning, std::string::npos));
+    }
+    if (!draws()) return report::render_backtests(all.report, settings, options.format);
     report::Fleet fleet{.title = "Replay of recorded usage",
                         .facts = {fmt::format("{} series from {}, each taken for one pod",
                                               all.reviews.size(), counted(files, "file"))},
+                        .notes = std::move(all.report.notes),
                         .reviews = std::move(all.reviews),
                         .prices = options.prices,
                         .promise = report::promise_of(settings)};
-    if (coarsest > settings.horizon.step) {
-      fleet.notes.push_back(fmt::format("Samples are up to {} apart, so shorter bursts are hidden",
-                                        format_duration(coarsest)));
-    }
+    for (const auto& [set, name, reason] : all.report.skipped)
+      fleet.skipped.emplace_back(printable(set), printable(name),
+                                 printable(reason, std::string::npos));
     fleet.rank();
     return render_fleet(fleet, options.format);
   }
@@ -80,43 +138,54 @@ std::vector<Result<Replayed>> replay_all(const Replayer& replayer,
   return results;
 }
 
-Result<> print_results(const Replayer& replayer, std::vector<Result<Replayed>> results) {
+Result<> print_results(const Replayer& replayer, const std::vector<Input>& inputs,
+                       std::vector<Result<Replayed>> results) {
   if (results.size() == 1 && !results.front()) return std::unexpected(results.front().error());
   Replayed all;
+  size_t read = 0;
   size_t failed = 0;
-  for (Result<Replayed>& result : results) {
-    if (result) {
-      all.backtests.append_range(result->backtests);
-      all.reviews.append_range(result->reviews | std::views::as_rvalue);
-    } else {
-      fmt::println(stderr, "error: {}", result.error().message);
-      ++failed;
+  for (auto&& [input, result] : std::views::zip(inputs, results)) {
+    if (!result) {
+      const std::string& cause = result.error().message;
+      print_problem(input.doubtful ? "warning" : "error",
+                    input.doubtful ? "passing over " + cause : cause);
+      all.report.skipped.emplace_back(input.set, input.name.string(), cause);
+      failed += input.doubtful ? 0 : 1;
+      continue;
     }
+    ++read;
+    for (const std::string& warning : result->warnings) print_problem("warning", warning);
+    // CSV has no place for these.
+    for (const auto& [set, name, reason] : result->report.skipped) {
+      if (replayer.options.format == report::Format::kCsv)
+        print_problem("warning", fmt::format("skipping {} in {}: {}", name, set, reason));
+    }
+    all.add(*std::move(result));
   }
-  if (!all.backtests.empty()) fmt::print("{}", replayer.render(std::move(all)));
-  if (failed == 0) return {};
-  return fail("{} of {} could not be replayed", failed, counted(results.size(), "file"));
+  if (read > 0) fmt::print("{}", replayer.render(std::move(all), read));
+  if (failed == 0 && read > 0) return {};
+  return fail("{} of {} could not be replayed", read > 0 ? failed : results.size(),
+              counted(results.size(), "file"));
 }
 
 }  // namespace
 
 Result<> run_replay(const ReplayOptions& options) {
   const model::Settings settings = NA_TRY(sizing_from(options.sizing)).backtest;
-  const std::vector<Input> inputs = NA_TRY(find_inputs(options.paths, options.columns));
+  const std::vector<Input> inputs = NA_TRY(find_inputs(options.paths, options.reading));
   if (!options.decisions.empty()) NA_TRY(check_outputs(inputs, options.decisions));
   const auto model = NA_TRY(load_model(options.model, settings.model));
   std::optional<chronos::ImmediateOracle> oracle;
   const Replayer replayer{
       options, settings,
-      model ? forecast::with_model(oracle.emplace(*model)) : forecast::without_model,
-      inputs.size()};
+      model ? forecast::with_model(oracle.emplace(*model)) : forecast::without_model};
 
   auto results = replay_all(replayer, inputs);
   if (oracle && oracle->failures() > 0) {
     fmt::println(stderr, "warning: the built-in forecaster stood in for {}",
                  counted(oracle->failures(), "failed forecast"));
   }
-  return print_results(replayer, std::move(results));
+  return print_results(replayer, inputs, std::move(results));
 }
 
 }  // namespace na::cli

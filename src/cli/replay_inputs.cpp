@@ -13,22 +13,17 @@ namespace fs = std::filesystem;
 namespace {
 
 Result<std::vector<Input>> find_in_folder(const fs::path& folder,
-                                          const sources::ColumnNames& columns) try {
+                                          const sources::ReadOptions& options) try {
   std::vector<Input> inputs;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (!entry.is_regular_file()) continue;
-    const sources::Likeness likeness = sources::likeness_of(entry.path(), columns);
-    if (likeness == sources::Likeness::kTimeSeries) {
-      fmt::println(
-          stderr,
-          "warning: passing over {}; --cpu-column or --memory-column would say what it holds",
-          printable(entry.path().string()));
-    }
-    if (likeness != sources::Likeness::kUsage) continue;
+    const sources::Likeness likeness = sources::likeness_of(entry.path(), options);
+    if (likeness == sources::Likeness::kNone) continue;
     const fs::path name = entry.path().lexically_relative(folder);
     inputs.emplace_back(
         entry.path(), name,
-        name.has_parent_path() ? name.parent_path() : fs::canonical(folder).filename());
+        name.has_parent_path() ? name.parent_path() : fs::canonical(folder).filename(),
+        likeness != sources::Likeness::kUsage);
   }
   if (inputs.empty())
     return fail("{} holds no usage file (a header of timestamp,cpu,memory)", folder.string());
@@ -41,12 +36,12 @@ Result<std::vector<Input>> find_in_folder(const fs::path& folder,
 }  // namespace
 
 Result<std::vector<Input>> find_inputs(const std::vector<std::string>& paths,
-                                       const sources::ColumnNames& columns) {
+                                       const sources::ReadOptions& options) {
   std::vector<Input> inputs;
   for (const fs::path path : paths) {
     std::error_code unreadable;
     if (fs::is_directory(path, unreadable)) {
-      inputs.append_range(NA_TRY(find_in_folder(path, columns)));
+      inputs.append_range(NA_TRY(find_in_folder(path, options)));
     } else {
       inputs.emplace_back(path, path.filename(), "files");
     }
@@ -57,8 +52,12 @@ Result<std::vector<Input>> find_inputs(const std::vector<std::string>& paths,
 Result<> check_outputs(const std::vector<Input>& inputs, const fs::path& folder) {
   std::error_code ignored;
   std::map<fs::path, fs::path> taken;
-  for (const Input& input : inputs)
-    taken.emplace(fs::weakly_canonical(input.file, ignored), input.file);
+  for (const Input& input : inputs) {
+    // The decisions of an earlier run may lie in the folder, and are to be replaced.
+    const fs::path file = fs::weakly_canonical(input.file, ignored);
+    if (!input.doubtful || file == fs::weakly_canonical(folder / input.name, ignored))
+      taken.emplace(file, input.file);
+  }
   for (const Input& input : inputs) {
     const auto [first, is_free] =
         taken.emplace(fs::weakly_canonical(folder / input.name, ignored), input.file);
@@ -80,6 +79,10 @@ fs::path name_of_series(const Input& input, std::string_view series) {
       safe += fmt::format("%{:02X}", static_cast<unsigned char>(c));
     }
   }
+  // A file's name has at most 255 bytes.
+  constexpr size_t kLongest = 200;
+  if (safe.size() > kLongest)
+    safe = fmt::format("{:.{}}-{:x}", safe, kLongest, stable_hash(series));
   return input.name / (safe + ".csv");
 }
 

@@ -2,7 +2,8 @@
 
 #include <filesystem>
 
-#include "sources/columns.h"
+#include "base/result.h"
+#include "sources/read_options.h"
 
 // The files that `replay` reads and writes.
 namespace na::cli {
@@ -11,10 +12,13 @@ struct Input {
   std::filesystem::path file;
   std::filesystem::path name;  ///< Its path below the folder that was given, or its own name.
   std::string set;
+  /// A table in a folder whose start does not show it to be usage. If it cannot be read, that is a
+  /// warning and no failure.
+  bool doubtful = false;
 };
 
 Result<std::vector<Input>> find_inputs(const std::vector<std::string>& paths,
-                                       const sources::ColumnNames& columns);
+                                       const sources::ReadOptions& options);
 
 /// Decisions must overwrite neither an input nor each other.
 Result<> check_outputs(const std::vector<Input>& inputs, const std::filesystem::path& folder);

@@ -26,13 +26,14 @@ std::optional<Loss> loss_on(const Backtest& backtest, Resource resource,
 }  // namespace
 
 model::PerResource<std::optional<Scores>> score_every_rule(const history::Trace& trace,
-                                                           const Requests& ours) {
+                                                           const Requests& ours, Duration step) {
   const std::array requests{ours, replay_vpa(trace), replay_krr(trace), replay_tortoise(trace)};
   model::PerResource<std::optional<Scores>> all;
   for (const Resource resource : model::kResources) {
-    if (!score(trace, ours, resource)) continue;
-    std::ranges::transform(requests, all[resource].emplace().begin(),
-                           [&](const Requests& made) { return *score(trace, made, resource); });
+    if (!score(trace, ours, resource, step)) continue;
+    std::ranges::transform(requests, all[resource].emplace().begin(), [&](const Requests& made) {
+      return *score(trace, made, resource, step);
+    });
   }
   return all;
 }

@@ -24,8 +24,9 @@ struct Backtest {
   model::PerResource<std::optional<Scores>> scores;
 };
 
+/// `step` is the forecast's. Nothing for a resource of which the trace is too short.
 model::PerResource<std::optional<Scores>> score_every_rule(const history::Trace& trace,
-                                                           const Requests& ours);
+                                                           const Requests& ours, Duration step);
 
 struct SetSummary {
   model::Resource resource{};

@@ -32,20 +32,18 @@ std::string_view lost_to(const Finding& finding, Resource resource, std::optiona
 
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
                                                         const Requests& ours, const Bands& bands,
-                                                        size_t chart_points) {
+                                                        Duration step, size_t chart_points) {
   const PerRule<Requests> made{
       {{{}, ours, replay_vpa(trace), replay_krr(trace), replay_tortoise(trace)}}};
   model::PerResource<std::optional<Finding>> findings;
   for (const Resource resource : model::kResources) {
-    if (!trace.has[resource]) continue;
+    if (!score(trace, ours, resource, step)) continue;
     Finding& finding =
-        findings[resource].emplace(Finding{.chart = Chart(trace.step(), chart_points)});
+        findings[resource].emplace(Finding{.chart = Chart(trace.step(resource), chart_points)});
     const auto contenders = std::span(kRules).subspan(1);
     for (const Rule rule : contenders) {
-      const Tally tally = tally_of(trace, made[rule], resource);
-      const std::optional<Score> score = tally.score();
-      if (!score) continue;
-      finding.rules[rule] = {made[rule].back()[resource], tally.mean_request(), *score};
+      const Tally tally = tally_of(trace, made[rule], resource, step);
+      finding.rules[rule] = {made[rule].back()[resource], tally.mean_request(), *tally.score()};
       finding.mean_usage = tally.mean_usage();
     }
     for (size_t i = 0; i < trace.rows.size(); ++i) {

@@ -45,9 +45,10 @@ bool is_under_sized(const Review& review, model::Resource resource, double risk)
 std::string_view lost_to(const Finding& finding, model::Resource resource,
                          std::optional<double> promise);
 
-/// One pod's recorded usage under every rule but today's.
+/// One pod's recorded usage under every rule but today's. `step` is the forecast's. Nothing for a
+/// resource of which the trace is too short.
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
                                                         const Requests& ours, const Bands& bands,
-                                                        size_t chart_points);
+                                                        Duration step, size_t chart_points);
 
 }  // namespace na::replay

@@ -4,7 +4,31 @@
 #include <cmath>
 #include <utility>
 
+#include "base/text.h"
+
 namespace na::replay {
+namespace {
+
+using history::Trace;
+
+/// The first row after the warm-up. A long gap teaches nothing, so it is no part of the warm-up,
+/// and no row is scored before there are enough samples for a forecast.
+size_t first_scored(const Trace& trace, model::Resource resource) {
+  const Duration long_gap = std::max(kDay, 2 * trace.step(resource));
+  std::vector<std::pair<size_t, Duration>> samples;  // Each one's row, and the history before it.
+  Instant before = trace.rows.front().at;
+  Duration covered{};
+  for (size_t i = 0; i < trace.rows.size(); ++i) {
+    if (history::is_gap(trace.rows[i].usage[resource])) continue;
+    const Duration gap = trace.rows[i].at - std::exchange(before, trace.rows[i].at);
+    samples.emplace_back(i, covered += gap > long_gap ? 0s : gap);
+  }
+  return std::ranges::lower_bound(samples.begin() + forecast::kFewestSamples, samples.end(),
+                                  warm_up(covered), {}, &std::pair<size_t, Duration>::second)
+      ->first;
+}
+
+}  // namespace
 
 void Tally::add(Instant at, double usage, model::Amount request, model::Amount before) {
   if (rows_++ == 0) first_at_ = at;
@@ -19,10 +43,20 @@ void Tally::add(Instant at, double usage, model::Amount request, model::Amount b
   used_ += usage;
   requested_ += static_cast<double>(request);
   sums_.reserved += static_cast<double>(floored);
-  if (usage <= static_cast<double>(floored)) return;
+  step_excess_ += usage - static_cast<double>(floored);
+  // As in history::Series, a step ends with the sample nearest to its end.
+  const Duration spacing = at - std::exchange(sampled_at_, at);
+  if (step_ == 0s || samples_ == 1 || at - step_ended_at_ + spacing / 2 >= step_) end_step(at);
+}
+
+void Tally::end_step(Instant at) {
+  step_ended_at_ = at;
+  ++steps_;
+  const double excess = std::exchange(step_excess_, 0);
+  if (excess <= 0) return;
   ++sums_.time_short;
-  sums_.unmet += usage - static_cast<double>(floored);
-  if (std::exchange(bad_day_, day) != day) ++sums_.bad_days;
+  sums_.unmet += excess;
+  if (std::exchange(bad_day_, day_) != day_) ++sums_.bad_days;
 }
 
 std::optional<Score> Tally::score() const {
@@ -30,16 +64,30 @@ std::optional<Score> Tally::score() const {
   const auto floor = static_cast<double>(kFloors[resource_]);
   const double pod_days = rows_ / moments_ * seconds(latest_at_ - first_at_) / seconds(kDay);
   return Score{sums_.reserved / samples_ / std::max(used_ / samples_, floor),
-               sums_.time_short / samples_, sums_.unmet / std::max(used_, floor),
+               sums_.time_short / steps_, sums_.unmet / std::max(used_, floor),
                sums_.bad_days / days_, sums_.changes_per_day / pod_days};
 }
 
-Tally tally_of(const history::Trace& trace, const Requests& requests, model::Resource resource) {
+std::optional<std::string> too_short(const Trace& trace, model::Resource resource) {
+  constexpr size_t kFewest = 2 * forecast::kFewestSamples;
+  const size_t samples = trace.samples(resource);
+  if (samples >= kFewest) return std::nullopt;
+  return fmt::format("{} of {}, and a backtest needs {}", counted(samples, "sample"),
+                     name_of(resource), kFewest);
+}
+
+bool is_finer_than(const Trace& trace, Duration step) {
+  return trace.samples(model::Resource::kCpu) > 1 &&
+         trace.step(model::Resource::kCpu) * 3 / 2 < step;
+}
+
+Tally tally_of(const Trace& trace, const Requests& requests, model::Resource resource,
+               Duration step) {
+  const bool by_steps = resource == model::Resource::kCpu && is_finer_than(trace, step);
+  Tally tally(resource, true, by_steps ? step : 0s);
+  if (too_short(trace, resource)) return tally;
   const auto& rows = trace.rows;
-  const Instant from = rows.front().at + warm_up(rows.back().at - rows.front().at);
-  const size_t first =
-      std::ranges::lower_bound(rows, from, {}, &history::Trace::Row::at) - rows.begin();
-  Tally tally(resource);
+  const size_t first = first_scored(trace, resource);
   for (size_t i = first; i < rows.size(); ++i) {
     tally.add(rows[i].at, rows[i].usage[resource], requests[i][resource],
               requests[i == first ? i : i - 1][resource]);
@@ -48,8 +96,8 @@ Tally tally_of(const history::Trace& trace, const Requests& requests, model::Res
 }
 
 std::optional<Score> score(const history::Trace& trace, const Requests& requests,
-                           model::Resource resource) {
-  return tally_of(trace, requests, resource).score();
+                           model::Resource resource, Duration step) {
+  return tally_of(trace, requests, resource, step).score();
 }
 
 bool beats(const Score& theirs, const Score& ours, model::Resource resource) {

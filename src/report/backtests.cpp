@@ -53,12 +53,10 @@ std::string loss_table(Backtests backtests, const model::Settings& settings) {
   return "\nWhere we lose (RISK is time short for CPU, and bad days for memory):\n" + aligned(rows);
 }
 
-std::string coarseness_note(Backtests backtests, const model::Settings& settings) {
-  const Duration coarsest = std::ranges::max(backtests, {}, &Backtest::step).step;
-  if (coarsest <= settings.horizon.step) return "";
-  return fmt::format(
-      "Samples are up to {} apart, so shorter bursts are hidden from these figures.\n",
-      format_duration(coarsest));
+std::string skipped_table(std::span<const Skipped> skipped) {
+  Rows rows{{"SERIES", "SET", "REASON"}};
+  for (const auto& [set, name, reason] : skipped) rows.push_back({name, set, reason});
+  return skipped.empty() ? "" : "\nSkipped:\n" + aligned(rows);
 }
 
 json::Value by_rule(const replay::Scores& scores) {
@@ -68,9 +66,14 @@ json::Value by_rule(const replay::Scores& scores) {
   return rules;
 }
 
-std::string backtests_json(Backtests backtests, const model::Settings& settings) {
+std::string backtests_json(const BacktestReport& report, const model::Settings& settings) {
+  const Backtests backtests = report.backtests;
   const json::Value none = json::Value::array();
-  json::Value out{{"sets", none}, {"series", none}, {"losses", none}};
+  json::Value out{{"sets", none},
+                  {"series", none},
+                  {"losses", none},
+                  {"skipped", none},
+                  {"notes", report.notes}};
   for (const auto& [resource, set, series, scores] : summarise(backtests)) {
     out["sets"].push_back({{"set", set},
                            {"resource", name_of(resource)},
@@ -92,7 +95,9 @@ std::string backtests_json(Backtests backtests, const model::Settings& settings)
                              {"resource", name_of(loss.resource)},
                              {"to", loss.winner.empty() ? "promise" : loss.winner}});
   }
-  return json::dump(out) + '\n';
+  for (const auto& [set, name, reason] : report.skipped)
+    out["skipped"].push_back({{"name", name}, {"set", set}, {"reason", reason}});
+  return json_text(out) + '\n';
 }
 
 std::string backtests_csv(Backtests backtests) {
@@ -113,22 +118,34 @@ std::string backtests_csv(Backtests backtests) {
 
 }  // namespace
 
-std::string render_backtests(Backtests backtests, const model::Settings& settings, Format format) {
-  if (format == Format::kJson) return backtests_json(backtests, settings);
+std::string render_backtests(const BacktestReport& report, const model::Settings& settings,
+                             Format format) {
+  const Backtests backtests = report.backtests;
+  if (format == Format::kJson) return backtests_json(report, settings);
   if (format == Format::kCsv) return backtests_csv(backtests);
-  if (summarise(backtests).empty()) return "No series has enough samples to be scored.\n";
-  return fmt::format("{}{}{}{}", summary_table(backtests), loss_table(backtests, settings), kLegend,
-                     coarseness_note(backtests, settings));
+  if (backtests.empty())
+    return "No series has enough samples to be scored.\n" + skipped_table(report.skipped);
+  std::string text =
+      fmt::format("{}{}{}{}", summary_table(backtests), loss_table(backtests, settings),
+                  skipped_table(report.skipped), kLegend);
+  for (const std::string& note : report.notes) text += printable(note) + ".\n";
+  return text;
 }
 
 std::string render_decisions(const history::Trace& trace, const replay::Requests& requests) {
-  std::vector<size_t> order(trace.rows.size());
-  for (size_t i = 0; i < order.size(); ++i) order[trace.rows[i].position] = i;
+  using Row = history::Trace::Row;
+  std::vector<std::pair<const Row*, model::PerResource<model::Amount>>> decisions;
+  for (const auto& [row, request] : std::views::zip(trace.rows, requests))
+    decisions.emplace_back(&row, request);
+  for (const Row& row : trace.strays)
+    decisions.emplace_back(&row,
+                           row.at < trace.rows.front().at ? requests.front() : requests.back());
+  std::ranges::sort(decisions, {}, [](const auto& decision) { return decision.first->position; });
   std::string text = "timestamp,cpu_request,memory_request\n";
-  for (const size_t i : order) {
-    fmt::format_to(std::back_inserter(text), "{},{},{}\n", unix_seconds(trace.rows[i].at),
-                   trace.has.cpu ? static_cast<double>(requests[i].cpu) / 1e3 : 0,
-                   trace.has.memory ? requests[i].memory : 0);
+  for (const auto& [row, request] : decisions) {
+    fmt::format_to(std::back_inserter(text), "{},{},{}\n", unix_seconds(row->at),
+                   trace.has.cpu ? static_cast<double>(request.cpu) / 1e3 : 0,
+                   trace.has.memory ? request.memory : 0);
   }
   return text;
 }

@@ -5,17 +5,23 @@
 #include <string>
 
 #include "replay/backtest.h"
-#include "report/table.h"
+#include "report/fleet.h"
 
 namespace na::report {
 
-/// A table sums up each set and lists the losses; CSV has a row for each series, resource and rule;
-/// JSON has all three.
-std::string render_backtests(std::span<const replay::Backtest> backtests,
-                             const model::Settings& settings, Format format);
+struct BacktestReport {
+  std::vector<replay::Backtest> backtests;
+  std::vector<Skipped> skipped;    ///< Series that are too short, and files that were not read.
+  std::vector<std::string> notes;  ///< What limits the figures.
+};
+
+/// A table sums up each set and lists the losses; CSV has a row for each series, resource and rule,
+/// and nothing else; JSON has it all.
+std::string render_backtests(const BacktestReport& report, const model::Settings& settings,
+                             Format format);
 
 /// `timestamp,cpu_request,memory_request` in seconds, cores and bytes, in the source's own order.
-/// A resource that the trace lacks has requests of 0.
+/// A resource that the trace lacks has requests of 0, and a stray row has the nearest row's.
 std::string render_decisions(const history::Trace& trace, const replay::Requests& requests);
 
 }  // namespace na::report

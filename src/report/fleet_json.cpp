@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
+
 namespace na::report {
 namespace {
 
@@ -92,6 +94,10 @@ Value review_json(const Fleet& fleet, const Review& review) {
 }
 
 }  // namespace
+
+std::string json_text(const Value& value) {
+  return printable(json::dump(value), std::string::npos);
+}
 
 Value to_json(const replay::Score& score) {
   return {{"reserved", score.reserved},

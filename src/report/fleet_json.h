@@ -5,6 +5,9 @@
 
 namespace na::report {
 
+/// Compact JSON that is safe on a terminal: control and bidirectional characters are escaped.
+std::string json_text(const json::Value& value);
+
 json::Value to_json(const replay::Score& score);
 
 /// In cores and bytes. The page is drawn from this too, with whatever charts the fleet has.

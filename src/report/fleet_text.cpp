@@ -144,13 +144,13 @@ std::string fleet_csv(const Fleet& fleet) {
 std::string page_data(const Fleet& fleet) {
   json::Value data = to_json(fleet);
   data["live"] = fleet.live;
-  return json::dump(data);
+  return json_text(data);
 }
 
 std::string render_fleet(const Fleet& fleet, Format format) {
   switch (format) {
     case Format::kTable: return fleet_table(fleet);
-    case Format::kJson: return json::dump(to_json(fleet)) + '\n';
+    case Format::kJson: return json_text(to_json(fleet)) + '\n';
     case Format::kCsv: return fleet_csv(fleet);
     case Format::kHtml: return page_with(page_data(fleet));
   }

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "json/value.h"
+#include "report/fleet_json.h"
 
 namespace na::report {
 namespace {
@@ -29,7 +29,7 @@ std::string forecasts_json(Forecasts forecasts) {
                       {"stepSeconds", seconds(forecast.step)},
                       {"quantiles", quantiles}});
   }
-  return json::dump({{"series", series}}) + '\n';
+  return json_text({{"series", series}}) + '\n';
 }
 
 std::string forecasts_csv(Forecasts forecasts) {

@@ -119,6 +119,11 @@ Result<double> unit_size(Resource resource, std::string_view unit) {
               is_cpu ? "cores; use cores, m, n or %" : "bytes; use B, MB, MiB or the like");
 }
 
+bool has_unit(std::string_view text) {
+  const std::string_view number = number_in(text);
+  return std::ranges::any_of(number, is_digit) && number.size() < text.size();
+}
+
 Result<double> parse_amount(Resource resource, std::string_view text, double column_unit,
                             char mark) {
   constexpr std::array<std::string_view, 11> kMissing{
@@ -133,6 +138,8 @@ Result<double> parse_amount(Resource resource, std::string_view text, double col
   const std::string_view unit = trim(text.substr(number.size()));
   const double size =
       unit.empty() ? column_unit : NA_TRY(within(excerpt(text), unit_size(resource, unit)));
+  if (resource == Resource::kMemory && unit == "m" && value > 0 && value < 1e6)
+    return fail("the m of {} is a thousandth of a byte; write Mi or M", excerpt(text));
   // By way of cores, so that 257m and 0.257 are the very same number.
   const double per_unit = amounts_per_unit(resource);
   const double amount =

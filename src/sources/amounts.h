@@ -17,6 +17,9 @@ Result<double> parse_written_number(std::string_view text, char mark);
 /// Millicores or bytes in one of this unit. No unit means cores or bytes.
 Result<double> unit_size(model::Resource resource, std::string_view unit);
 
+/// Whether the cell is a number with a unit of its own.
+bool has_unit(std::string_view text);
+
 /// Millicores, bytes, or a gap. A unit in the cell takes the place of its column's.
 Result<double> parse_amount(model::Resource resource, std::string_view text, double column_unit,
                             char mark);

@@ -1,13 +1,11 @@
 #include "sources/columns.h"
 
 #include <algorithm>
-#include <array>
-
-#include <fmt/ranges.h>
+#include <set>
 
 #include "base/text.h"
-#include "sources/amounts.h"
-#include "sources/times.h"
+#include "sources/headings.h"
+#include "sources/name_columns.h"
 
 namespace na::sources {
 namespace {
@@ -15,199 +13,274 @@ namespace {
 using model::Resource;
 using Names = std::vector<std::string>;
 
-constexpr size_t kMostTitleRows = 30;
+struct Match {
+  size_t index = 0;
+  SeriesHeading heading;
+};
+using Matches = std::vector<Match>;
 
-Names words_in(std::string_view text) {
-  std::string spaced;
-  for (char before = ' '; const char c : text) {
-    if ((before >= 'a' && before <= 'z' && c >= 'A' && c <= 'Z' && c != 'B') || c == '%')
-      spaced += ' ';
-    spaced += std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '%' ? c : ' ';
-    before = c;
-  }
-  Names words;
-  for (const std::string_view word : split(spaced, ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  return words;
-}
+/// Chooses among headings. An empty one is never chosen.
+class Chooser {
+ public:
+  Chooser(Names headings, const ReadOptions& options)
+      : headings_(std::move(headings)), options_(options) {}
 
-bool mentions(std::string_view text, std::initializer_list<std::string_view> any) {
-  return std::ranges::any_of(words_in(text), [&](const std::string& word) {
-    return std::ranges::contains(any, lower_case(word));
-  });
-}
-
-/// "CPU usage [%]" is the words cpu and usage, and the remark %.
-struct Heading {
-  explicit Heading(std::string_view name) {
-    const size_t open = name.find_last_of("[(");
-    if (open != std::string_view::npos && (name.ends_with(']') || name.ends_with(')'))) {
-      remark = trim(name.substr(open + 1, name.size() - open - 2));
-      name = name.substr(0, open);
+  Result<std::vector<Column>> choose(Warnings& warnings) const {
+    model::PerResource<Matches> found;
+    for (const Resource resource : model::kResources) found[resource] = NA_TRY(by_flag(resource));
+    const bool any_chosen = !found.cpu.empty() || !found.memory.empty();
+    const Matches chosen = found.cpu.empty() ? found.memory : found.cpu;
+    for (const Resource resource : model::kResources) {
+      if (!options_.columns[resource].empty()) continue;
+      const Result<Matches> named = by_heading(resource, chosen);
+      if (!named && !any_chosen) return std::unexpected(named.error());
+      if (!named) warnings.push_back(named.error().message);
+      found[resource] = named.value_or(Matches());
     }
-    for (const std::string& word : words_in(name)) words.push_back(lower_case(last_word = word));
+    if (!any_chosen) doubt_lone_column(found, warnings);
+    return columns_of(found, warnings);
   }
 
-  bool has(std::initializer_list<std::string_view> any) const {
-    return std::ranges::find_first_of(words, any) != words.end();
+ private:
+  /// In "Time,cpu-burner,web", each column may be a pod.
+  void doubt_lone_column(const model::PerResource<Matches>& found, Warnings& warnings) const {
+    if (found.cpu.size() + found.memory.size() != 1 || all().size() == 1) return;
+    const Resource resource = found.cpu.empty() ? Resource::kMemory : Resource::kCpu;
+    const std::string& name = headings_[found[resource].front().index];
+    if (split_heading(name, resource).series.empty()) return;
+    warnings.push_back(
+        fmt::format("only {} is read, as {}; if each column is a pod, give --cpu-column '*' or "
+                    "--memory-column '*'",
+                    excerpt(name), name_of(resource)));
   }
-  bool is(std::string_view word) const { return words.size() == 1 && words.front() == word; }
 
-  Names words;
-  std::string last_word;
-  std::string remark;
+  Result<std::vector<Column>> columns_of(model::PerResource<Matches> found,
+                                         Warnings& warnings) const {
+    const bool has_series = found.cpu.size() > 1 || found.memory.size() > 1;
+    std::vector<Column> columns;
+    for (const Resource resource : model::kResources) {
+      for (Match& match : found[resource]) {
+        // Only one of the series may have this resource.
+        if (has_series && match.heading.series.empty())
+          match.heading = split_heading(headings_[match.index], resource);
+        columns.push_back(NA_TRY(column_of(match, resource, warnings)));
+      }
+    }
+    std::ranges::stable_sort(columns, {}, &Column::index);
+    if (const auto both = std::ranges::adjacent_find(columns, {}, &Column::index);
+        both != columns.end()) {
+      return fail("{} cannot be both cpu and memory; give either --cpu-column or --memory-column",
+                  excerpt(headings_[both->index]));
+    }
+    if (!columns.empty()) return columns;
+    return fail(
+        "which column is cpu or memory usage? {} --cpu-column or --memory-column one of: {}",
+        all().size() > 1 ? "If each is a pod, give --cpu-column '*' or --memory-column '*'. "
+                           "Otherwise give"
+                         : "Give",
+        list_of(all()));
+  }
+
+  Matches all() const {
+    Matches matches;
+    for (size_t i = 0; i < headings_.size(); ++i) {
+      if (!headings_[i].empty()) matches.push_back({i, {"", headings_[i]}});
+    }
+    return matches;
+  }
+
+  Matches where(const auto& wanted) const {
+    Matches matches = all();
+    std::erase_if(matches, [&](const Match& match) { return !wanted(headings_[match.index]); });
+    return matches;
+  }
+
+  std::string list_of(const Matches& matches) const {
+    Names names;
+    for (const Match& match : matches) names.push_back(headings_[match.index]);
+    return listed(names);
+  }
+
+  std::unexpected<Error> ambiguous(const Matches& matches, Resource resource) const {
+    return fail(
+        "{0} columns may be {1}: {2}; choose one with --{1}-column, or give it a pattern with * to "
+        "read each as a series",
+        matches.size(), name_of(resource), list_of(matches));
+  }
+
+  static bool has_distinct_series(const Matches& matches) {
+    std::set<std::string_view> seen{""};
+    return std::ranges::all_of(
+        matches, [&](const Match& match) { return seen.insert(match.heading.series).second; });
+  }
+
+  Matches by_pattern(std::string_view pattern, Resource resource) const {
+    Matches matches = where([&](const std::string& name) {
+      return match_heading(name, pattern, resource).has_value();
+    });
+    for (Match& match : matches)
+      match.heading = *match_heading(headings_[match.index], pattern, resource);
+    // Grafana gives the replicas of a workload one legend, if that has no pod in it.
+    if (!has_distinct_series(matches)) {
+      for (Match& match : matches) match.heading.series += fmt::format(" #{}", match.index + 1);
+    }
+    return matches;
+  }
+
+  Result<Matches> by_flag(Resource resource) const {
+    const std::string_view chosen = trim(options_.columns[resource]);
+    if (chosen.empty()) return Matches();
+    Matches matches =
+        where([&](const std::string& name) { return lower_case(name) == lower_case(chosen); });
+    if (matches.empty() && chosen.contains('*')) {
+      matches = by_pattern(chosen, resource);
+      if (!matches.empty()) return matches;
+    } else if (const Names words = Heading(chosen).words; matches.empty() && !words.empty()) {
+      matches = where([&](const std::string& name) { return Heading(name).words == words; });
+    }
+    if (matches.size() > 1) return ambiguous(matches, resource);
+    if (!matches.empty()) return matches;
+    return fail("--{}-column: there is no {} among {}", name_of(resource), excerpt(chosen),
+                list_of(all()));
+  }
+
+  /// `taken` were chosen by flag for the other resource.
+  Result<Matches> by_heading(Resource resource, const Matches& taken) const {
+    Matches matches = where([&](const std::string& name) { return names_usage(name, resource); });
+    std::erase_if(matches, [&](const Match& match) {
+      return std::ranges::binary_search(taken, match.index, {}, &Match::index);
+    });
+    if (matches.size() < 2) return matches;
+    Matches series = matches;
+    for (Match& match : series) match.heading = split_heading(headings_[match.index], resource);
+    if (has_distinct_series(series)) return series;
+    const auto is_plain = [&](const Match& match) {
+      return Heading(headings_[match.index]).is(name_of(resource));
+    };
+    if (std::ranges::any_of(matches, is_plain)) std::erase_if(matches, std::not_fn(is_plain));
+    if (matches.size() > 1) return ambiguous(matches, resource);
+    return matches;
+  }
+
+  Result<Column> column_of(const Match& match, Resource resource, Warnings& warnings) const {
+    const std::string& name = headings_[match.index];
+    const std::optional<double> given = options_.units[resource];
+    if (resource == Resource::kCpu && !given && names_cpu_counter(name))
+      return Column{match.index,          resource, amounts_per_unit(resource),
+                    match.heading.series, "",       true};
+    const auto named = unit_named_in(match.heading.measure, resource);
+    if (!named && !given) {
+      return fail("{}: {}; if the heading is wrong, give --{}-unit", excerpt(name),
+                  named.error().message, name_of(resource));
+    }
+    if (given && (!named || named->value_or(*given) != *given)) {
+      warnings.push_back(
+          fmt::format("--{}-unit overrides the unit in {}", name_of(resource), excerpt(name)));
+    }
+    return Column{match.index, resource, given ? given : *named, match.heading.series};
+  }
+
+  Names headings_;
+  const ReadOptions& options_;
 };
 
-/// Lower is better; nothing for a column that is not about time.
-std::optional<int> rank_as_time(const Heading& heading) {
-  if (heading.is("timestamp")) return 0;
-  if (heading.is("datetime") || heading.is("date")) return 1;
-  if (heading.is("time") || heading.is("ts")) return 2;
-  const bool other = heading.has({"cpu", "range", "zone"});
-  if (!other && heading.has({"timestamp", "time", "date", "datetime", "epoch"})) return 3;
-  return std::nullopt;
-}
-
-std::optional<Header> as_header(const Record& record, const Records& rows) {
-  std::optional<std::pair<int, size_t>> best;
-  std::optional<size_t> plain_time;
-  for (size_t i = 0; i < record.cells.size() && record.cells.size() > 1; ++i) {
-    const Heading heading(record.cells[i]);
-    const auto rank = rank_as_time(heading);
-    if (rank && (!best || *rank < best->first)) best = {*rank, i};
-    if (heading.is("time")) plain_time = i;
-  }
-  if (!best) return std::nullopt;
-  const bool date_alone = Heading(record.cells[best->second]).is("date");
-  return Header{record, best->second, date_alone ? plain_time : std::nullopt, rows};
-}
-
-std::string listed(const Names& names, const std::vector<size_t>& indexes) {
-  constexpr size_t kMostListed = 20;
-  Names shown;
-  for (const size_t i : indexes | std::views::take(kMostListed)) shown.push_back(excerpt(names[i]));
-  return fmt::format("{}{}", fmt::join(shown, ", "), indexes.size() > kMostListed ? ", ..." : "");
-}
-
-std::vector<size_t> columns_where(const Header& header, const auto& matches) {
-  std::vector<size_t> indexes;
-  for (size_t i = 0; i < header.record.cells.size(); ++i) {
-    if (i != header.time && i != header.time_of_day && matches(header.record.cells[i]))
-      indexes.push_back(i);
-  }
-  return indexes;
-}
-
-std::string all_listed(const Header& header) {
-  return listed(header.record.cells, columns_where(header, std::not_fn(&std::string::empty)));
-}
-
-std::vector<size_t> candidates(const Header& header, Resource resource, const std::string& chosen) {
-  if (!chosen.empty()) {
-    auto exact = columns_where(header, [&](const std::string& name) {
-      return lower_case(name) == lower_case(trim(chosen));
-    });
-    if (!exact.empty()) return exact;
-    return columns_where(header, [&](const std::string& name) {
-      return !Heading(name).words.empty() && Heading(name).words == Heading(chosen).words;
-    });
-  }
-  const auto is_usage = [](const std::string& name) {
-    return !mentions(name, {"request", "requests", "requested", "limit", "limits", "total", "free",
-                            "available", "capacity", "throttled", "throttling", "idle"});
-  };
-  auto exact = columns_where(header, [&](const std::string& name) {
-    return Heading(name).is(name_of(resource)) && is_usage(name);
-  });
-  if (!exact.empty()) return exact;
-  return columns_where(header, [&](const std::string& name) {
-    const Heading heading(name);
-    return (resource == Resource::kCpu ? heading.has({"cpu"}) : heading.has({"memory", "mem"})) &&
-           is_usage(name);
-  });
-}
-
-/// The unit may stand anywhere in the name, but a single letter is one only at the end.
-Result<double> unit_named_in(const std::string& name, Resource resource) {
+bool is_value_heading(const std::string& name) {
   const Heading heading(name);
-  if (const auto size = unit_size(resource, heading.remark); size && !heading.remark.empty())
-    return size;
-  const double usual = amounts_per_unit(resource);
-  const bool is_rate = mentions(name, {"rate", "irate"});
-  double found = usual;
-  for (const std::string& word : words_in(name)) {
-    const Result<double> size = unit_size(resource, word);
-    const bool foreign = mentions(word, {"mhz", "ghz", "%", "percent", "pct", "pages"}) ||
-                         (mentions(word, {"seconds"}) && !is_rate);
-    if (!size && foreign) return size;
-    const bool stray = word.size() == 1 && word != "%" && word != heading.last_word;
-    if (!size || stray || *size == usual || heading.is(lower_case(word))) continue;
-    if (found != usual && found != *size) return fail("it names two units");
-    found = *size;
+  return heading.is("value") || heading.is("usage") || heading.is("amount");
+}
+
+bool is_unit_heading(const std::string& name) { return Heading(name).is("unit"); }
+
+std::optional<size_t> find_column(const Header& header, bool (*wanted)(const std::string&)) {
+  const Names& names = header.record.cells;
+  const auto found = std::ranges::find_if(names, wanted);
+  return found == names.end() ? std::nullopt : std::optional<size_t>(found - names.begin());
+}
+
+Names values_in(const Header& header, size_t column) {
+  std::set<std::string, std::less<>> values;
+  Records rows = header.rows;
+  while (const auto row = header.next_row(rows)) {
+    if (values.size() > 2 * kMostSeries) return {};
+    if (!row->cell(column).empty()) values.emplace(row->cell(column));
   }
-  return found;
+  return {values.begin(), values.end()};
+}
+
+/// For rows such as "api-1,cpu,0.25": the values of the metric's column stand in for headings.
+std::optional<Layout> by_metric(const Header& header, size_t value, size_t metric,
+                                ReadOptions options, Warnings& warnings) {
+  // A flag that names the column of values says that the "metrics" may be the names of pods.
+  bool may_be_pods = false;
+  for (const Resource resource : model::kResources) {
+    if (!is_value_heading(options.columns[resource])) continue;
+    options.columns[resource].clear();
+    may_be_pods = true;
+  }
+  Names metrics = values_in(header, metric);
+  Warnings own;
+  auto columns = Chooser(metrics, options).choose(own);
+  if (!columns) return std::nullopt;
+  const auto has = [&](Resource one) {
+    return std::ranges::contains(*columns, one, &Column::resource);
+  };
+  if (may_be_pods &&
+      (columns->size() < metrics.size() || !std::ranges::all_of(model::kResources, has)))
+    return std::nullopt;
+
+  for (Column& column : *columns) {
+    column.metric = std::exchange(metrics[column.index], "");
+    column.index = value;
+    if (!column.unit)
+      column.unit =
+          unit_named_in(header.record.cells[value], column.resource).value_or(column.unit);
+  }
+  std::erase(metrics, "");
+  warnings.append_range(own);
+  if (!metrics.empty()) {
+    warnings.push_back(fmt::format(
+        "passing over the rows of {}; --cpu-column or --memory-column would choose them",
+        listed(metrics)));
+  }
+  return Layout{*std::move(columns), metric, find_column(header, is_unit_heading)};
+}
+
+/// Without those of the time and of names. A pod may be called "app" too, but numbers follow it.
+Names usage_headings(const Header& header) {
+  Names headings = header.record.cells;
+  Records rows = header.rows;
+  const Record first = header.next_row(rows).value_or(Record{});
+  for (size_t i = 0; i < headings.size(); ++i) {
+    const bool is_text = !first.cell(i).empty() && first.cell(i).find_first_of("0123456789") != 0;
+    if (header.is_time(i) || (is_text && is_name_heading(headings[i]))) headings[i].clear();
+  }
+  return headings;
 }
 
 }  // namespace
 
-bool has_time_below(const Header& header) {
-  const auto row = Records(header.rows).next();
-  return row && row->cells.size() > header.time && row->cells.size() > 1 &&
-         (parse_written_time(row->cells[header.time], DateOrder::kDayFirst, 0) ||
-          parse_written_time(row->cells[header.time], DateOrder::kMonthFirst, 0));
+bool Layout::uses(size_t column) const {
+  return column == metric || column == unit ||
+         std::ranges::binary_search(usage, column, {}, &Column::index);
 }
 
-Result<Header> find_header(std::string_view text) {
-  constexpr size_t kLongestHead = 1U << 20U;
-  std::optional<Header> likeliest;
-  const auto rank = [](const Header& header) {
-    return std::pair(has_time_below(header), header.record.cells.size());
-  };
-  for (const char separator : {',', ';', '\t', '|'}) {
-    Records head(text.substr(0, kLongestHead), separator);
-    Records rows(text, separator);
-    for (size_t row = 0; row < kMostTitleRows && head.next(); ++row) {
-      const Record record = *rows.next();
-      auto header = as_header(record, rows);
-      if (header && (!likeliest || rank(*header) > rank(*likeliest))) likeliest = std::move(header);
+Result<Layout> choose_columns(const Header& header, const ReadOptions& options,
+                              Warnings& warnings) {
+  Warnings own;
+  auto columns = Chooser(usage_headings(header), options).choose(own);
+  const std::optional<size_t> value = find_column(header, is_value_heading);
+  if (value && (!columns || std::ranges::contains(*columns, *value, &Column::index))) {
+    for (size_t i = 0; i < header.record.cells.size(); ++i) {
+      if (!Heading(header.record.cells[i])
+               .has({"resource", "field", "metric", "measurement", "type", "series", "name"}))
+        continue;
+      if (auto layout = by_metric(header, *value, i, options, warnings)) return *std::move(layout);
     }
   }
-  if (likeliest) return *likeliest;
-  return fail("no header names a time column; begin the file with timestamp,cpu,memory");
-}
-
-Result<Columns> choose_columns(const Header& header, const ColumnNames& chosen) {
-  const Names& names = header.record.cells;
-  const bool any_chosen = !chosen.cpu.empty() || !chosen.memory.empty();
-  Columns columns;
-  for (const Resource resource : model::kResources) {
-    const std::string& name = chosen[resource];
-    const std::vector<size_t> found = candidates(header, resource, name);
-    if (found.empty() && !name.empty()) {
-      return fail("--{}-column: there is no {} among {}", name_of(resource), excerpt(name),
-                  all_listed(header));
-    }
-    if (found.size() > 1 && (!name.empty() || !any_chosen)) {
-      return fail("{} columns may be {}: {}; choose one with --{}-column, or rename the others",
-                  found.size(), name_of(resource), listed(names, found), name_of(resource));
-    }
-    if (found.size() != 1) continue;
-    const Resource other = resource == Resource::kCpu ? Resource::kMemory : Resource::kCpu;
-    if (name.empty() && !chosen[other].empty() && candidates(header, other, chosen[other]) == found)
-      continue;
-    const std::string& heading = names[found.front()];
-    columns[resource] = {found.front(),
-                         NA_TRY(within(excerpt(heading), unit_named_in(heading, resource)))};
-  }
-  if (columns.cpu && columns.memory && columns.cpu->index == columns.memory->index) {
-    return fail("{} cannot be both cpu and memory; give either --cpu-column or --memory-column",
-                excerpt(names[columns.cpu->index]));
-  }
-  if (columns.cpu || columns.memory) return columns;
-  return fail(
-      "which column is cpu or memory usage? Give --cpu-column or --memory-column one of: {}",
-      all_listed(header));
+  Layout layout{NA_TRY(std::move(columns))};
+  if (layout.usage.size() == 1) layout.unit = find_column(header, is_unit_heading);
+  warnings.append_range(own);
+  return layout;
 }
 
 }  // namespace na::sources

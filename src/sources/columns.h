@@ -2,37 +2,32 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "base/result.h"
-#include "model/resource.h"
-#include "sources/table.h"
+#include "sources/header.h"
 
-// Which columns of a table hold the time and the usage.
+// Which cells of a table hold usage.
 namespace na::sources {
 
-/// The names given by --cpu-column and --memory-column; empty where the header is to decide.
-using ColumnNames = model::PerResource<std::string>;
-
-struct Header {
-  Record record;
-  size_t time = 0;
-  std::optional<size_t> time_of_day;  ///< Where the date has a column of its own.
-  Records rows;                       ///< Those below it.
-};
-
+/// One resource of one series, or of each series that the rows name.
 struct Column {
   size_t index = 0;
-  double unit = 1;  ///< In millicores or bytes.
+  model::Resource resource{};
+  std::optional<double> unit;  ///< In millicores or bytes, if a flag or the heading says.
+  std::string series;          ///< Set where there is a column for each series.
+  std::string metric;          ///< With `Layout::metric`, the rows that it is read from.
+  bool counter = false;        ///< It holds the CPU seconds used so far.
 };
-using Columns = model::PerResource<std::optional<Column>>;
 
-/// Finds the separator too, and passes over title rows. `text` must outlive the result.
-Result<Header> find_header(std::string_view text);
+struct Layout {
+  std::vector<Column> usage;     ///< Never empty; in the order of the file.
+  std::optional<size_t> metric;  ///< Says in each row what its one value measures.
+  std::optional<size_t> unit;    ///< Says in each row what unit its one value has.
 
-/// A title may mention a time too, but no time stands below it.
-bool has_time_below(const Header& header);
+  bool uses(size_t column) const;
+};
 
-/// At least one, or an error that lists the candidates.
-Result<Columns> choose_columns(const Header& header, const ColumnNames& chosen);
+/// An error lists the candidates, and the flag that chooses among them.
+Result<Layout> choose_columns(const Header& header, const ReadOptions& options, Warnings& warnings);
 
 }  // namespace na::sources

@@ -16,6 +16,10 @@ Result<std::string> normalise_text(std::string bytes);
 struct Record {
   size_t line = 0;                 ///< From 1.
   std::vector<std::string> cells;  ///< Unquoted and trimmed, without empty ones at the end.
+
+  std::string_view cell(size_t index) const {
+    return index < cells.size() ? std::string_view(cells[index]) : "";
+  }
 };
 
 /// Walks through normalised text. A copy remembers its place.

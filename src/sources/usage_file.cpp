@@ -1,9 +1,12 @@
 #include "sources/usage_file.h"
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "base/system.h"
 #include "base/text.h"
+#include "sources/columns.h"
 #include "sources/usage_csv.h"
 #include "sources/usage_json.h"
 
@@ -12,26 +15,31 @@ namespace {
 
 constexpr size_t kLargestFile = 128U << 20U;
 
-bool is_json(std::string_view text) { return trim(text).starts_with('{'); }
+/// A CSV file may begin with a bracket too, as in "[Time]".
+bool is_json(std::string_view text) {
+  text = trim(text);
+  return trim(text.substr(text.starts_with('[') ? 1 : 0)).starts_with('{');
+}
 
 }  // namespace
 
-Result<std::vector<history::Trace>> parse_usage(std::string bytes, const ColumnNames& chosen) {
-  std::string text = NA_TRY(normalise_text(std::move(bytes)));
-  if (is_json(text)) return parse_usage_json(std::move(text), chosen);
-  std::vector<history::Trace> traces;
-  traces.push_back(NA_TRY(parse_usage_csv(text, chosen)));
-  return traces;
+Result<std::vector<history::Trace>> parse_usage(std::string bytes, const ReadOptions& options,
+                                                Warnings* warnings) {
+  const std::string text = NA_TRY(normalise_text(std::move(bytes)));
+  Warnings unwanted;
+  return (is_json(text) ? parse_usage_json : parse_usage_csv)(
+      text, options, warnings != nullptr ? *warnings : unwanted);
 }
 
 Result<std::vector<history::Trace>> read_usage_file(const std::filesystem::path& path,
-                                                    const ColumnNames& chosen) {
+                                                    const ReadOptions& options,
+                                                    Warnings* warnings) {
   return within(printable(path.string()),
-                parse_usage(NA_TRY(read_file(path, kLargestFile)), chosen));
+                parse_usage(NA_TRY(read_file(path, kLargestFile)), options, warnings));
 }
 
-Likeness likeness_of(const std::filesystem::path& path, const ColumnNames& chosen) {
-  std::string start(16384, '\0');
+Likeness likeness_of(const std::filesystem::path& path, const ReadOptions& options) {
+  std::string start(65536, '\0');
   std::ifstream file(path, std::ios::binary);
   file.read(start.data(), std::ssize(start));
   start.resize(file.gcount());
@@ -39,17 +47,22 @@ Likeness likeness_of(const std::filesystem::path& path, const ColumnNames& chose
   if (is_json(text))
     return text.contains("\"metric\"") && text.contains("\"values\"") ? Likeness::kUsage
                                                                       : Likeness::kNone;
-  const auto header = find_header(text);
-  if (!header) return Likeness::kNone;
+  constexpr std::array<std::string_view, 5> kTables{".csv", ".tsv", ".xlsx", ".gz", ".zip"};
+  const std::string extension = lower_case(path.extension().string());
+  const Likeness otherwise =
+      std::ranges::contains(kTables, extension) ? Likeness::kTable : Likeness::kNone;
+  const auto header = find_header(text, options);
+  if (!header) return otherwise;
   // Prose can pass for a header, but not for the row below one as well.
-  const auto columns = choose_columns(*header, chosen);
-  const auto is_plain = [&](model::Resource resource) {
-    return columns && (*columns)[resource] &&
-           lower_case(header->record.cells[(*columns)[resource]->index]) == name_of(resource);
+  Warnings unwanted;
+  const auto layout = choose_columns(*header, options, unwanted);
+  const auto is_plain = [&](const Column& column) {
+    return lower_case(header->record.cells[column.index]) == name_of(column.resource);
   };
-  if (!has_time_below(*header) && std::ranges::none_of(model::kResources, is_plain))
-    return Likeness::kNone;
-  return columns ? Likeness::kUsage : Likeness::kTimeSeries;
+  if (!has_time_below(*header, options) &&
+      !(layout && std::ranges::any_of(layout->usage, is_plain)))
+    return otherwise;
+  return layout ? Likeness::kUsage : Likeness::kTable;
 }
 
 }  // namespace na::sources

@@ -2,30 +2,74 @@
 
 #include <algorithm>
 #include <map>
-
-#include <fmt/ranges.h>
+#include <set>
 
 #include "base/text.h"
-#include "json/view.h"
-#include "sources/prometheus_api.h"
+#include "sources/headings.h"
+#include "sources/saved_streams.h"
+#include "sources/stray_rows.h"
+#include "sources/unit_check.h"
 
 namespace na::sources {
 namespace {
 
 using history::Trace;
 using model::Resource;
+using Metrics = std::set<std::string>;
 
-Result<Resource> resource_of(const std::string& metric, const ColumnNames& chosen) {
+/// Memory's usage counts the file cache too, so it stands in only where there is no working set.
+Metrics usual_metrics(const Metrics& present, Resource resource) {
+  const auto containing = [&](std::string_view part) {
+    Metrics found;
+    for (const std::string& metric : present) {
+      if (metric.contains(part)) found.insert(metric);
+    }
+    return found;
+  };
+  if (resource == Resource::kCpu) return containing("cpu_usage");
+  const Metrics working_set = containing("memory_working_set");
+  return working_set.empty() ? containing("memory_usage") : working_set;
+}
+
+/// The metrics to read, with what each measures. A query's result may have an empty name.
+Result<std::map<std::string, Resource>> choose_metrics(const Metrics& present,
+                                                       const ColumnNames& chosen,
+                                                       Warnings& warnings) {
+  std::map<std::string, Resource> read;
+  std::vector<Resource> unplaced;
   for (const Resource resource : model::kResources) {
-    if (!metric.empty() && chosen[resource] == metric) return resource;
+    if (chosen[resource].empty()) continue;
+    if (present.contains(chosen[resource])) {
+      read.emplace(chosen[resource], resource);
+    } else {
+      unplaced.push_back(resource);
+    }
   }
-  if (metric.contains("cpu_usage")) return Resource::kCpu;
-  if (metric.contains("memory_working_set") || metric.contains("memory_usage"))
-    return Resource::kMemory;
-  if (chosen.cpu.empty() != chosen.memory.empty())
-    return chosen.cpu.empty() ? Resource::kMemory : Resource::kCpu;
-  return fail("is {} cpu or memory usage? Say so with --cpu-column value or --memory-column value",
-              metric.empty() ? "the query's result" : excerpt(metric));
+  for (const Resource resource : model::kResources) {
+    if (std::ranges::contains(read | std::views::values, resource)) continue;
+    for (const std::string& metric : usual_metrics(present, resource))
+      read.emplace(metric, resource);
+  }
+  std::erase_if(unplaced, [&](Resource resource) {
+    return std::ranges::contains(read | std::views::values, resource);
+  });
+  std::vector<std::string> others;
+  std::ranges::set_difference(present, read | std::views::keys, std::back_inserter(others));
+  if (others.size() == 1 && unplaced.size() == 1) {
+    read.emplace(others.front(), unplaced.front());
+  } else if (read.empty() && others.size() == 1) {
+    return fail(
+        "is {} cpu or memory usage? Say so with --cpu-column value or --memory-column value",
+        others.front().empty() ? "the query's result" : excerpt(others.front()));
+  } else if (read.empty() && !others.empty()) {
+    return fail(
+        "which metric is cpu or memory usage? Give --cpu-column or --memory-column one of: {}",
+        listed(others));
+  } else if (!others.empty()) {
+    warnings.push_back(fmt::format(
+        "passing over {}; --cpu-column or --memory-column would choose one", listed(others)));
+  }
+  return read;
 }
 
 /// A counter that goes down has started again at an unknown time, which leaves a gap.
@@ -37,20 +81,6 @@ std::vector<Stream::Point> rates_of(const std::vector<Stream::Point>& totals) {
     rates.emplace_back(at, (total - totals[i - 1].value) / seconds(at - totals[i - 1].at));
   }
   return rates;
-}
-
-/// Scrapes of one container by two jobs get the same name, and so are not added up.
-std::string name_for(const Stream& stream) {
-  std::vector<std::string> parts;
-  for (const char* label : {"cluster", "namespace", "pod", "container"}) {
-    if (!stream.label(label).empty()) parts.push_back(stream.label(label));
-  }
-  if (!stream.label("pod").empty()) return fmt::format("{}", fmt::join(parts, "/"));
-  parts.clear();
-  for (const auto& [label, value] : stream.labels) {
-    if (label != "__name__") parts.push_back(value);
-  }
-  return fmt::format("{}", fmt::join(parts, "/"));
 }
 
 /// Drops the cgroups of pods and nodes, and pause containers.
@@ -67,30 +97,43 @@ void keep_containers(std::vector<Stream>& streams) {
 struct Gathered {
   model::PerResource<bool> has;
   std::map<Instant, model::PerResource<double>> usage;
+
+  void add(const Stream& stream, Resource resource, double unit) {
+    has[resource] = true;
+    for (const auto& [at, value] : stream.points) {
+      double& known = usage.try_emplace(at, history::kGap, history::kGap).first->second[resource];
+      known = std::fmax(known, history::usage_or_gap(resource, value * unit));
+    }
+  }
 };
 
 }  // namespace
 
-Result<std::vector<Trace>> parse_usage_json(std::string text, const ColumnNames& chosen) {
-  if (NA_TRY(json::Document::parse(text))["data"]["resultType"].text() != "matrix")
-    return fail("is not a reply to a Prometheus range query; save one from /api/v1/query_range");
-  std::vector<Stream> streams = NA_TRY(decode_reply({200, std::move(text)}, {}));
+Result<std::vector<Trace>> parse_usage_json(std::string_view text, const ReadOptions& options,
+                                            Warnings& warnings) {
+  std::vector<Stream> streams = NA_TRY(parse_saved_streams(text));
   keep_containers(streams);
+  Metrics present;
+  for (const Stream& stream : streams) present.insert(stream.label("__name__"));
+  const auto metrics = NA_TRY(choose_metrics(present, options.columns, warnings));
 
   std::map<std::string, Gathered> by_name;
+  model::PerResource<bool> stated{true, true};
   for (Stream& stream : streams) {
-    const std::string metric = stream.label("__name__");
-    const Resource resource = NA_TRY(resource_of(metric, chosen));
-    std::ranges::stable_sort(stream.points, {}, &Stream::Point::at);
+    const auto chosen = metrics.find(stream.label("__name__"));
+    if (chosen == metrics.end()) continue;
+    const auto& [metric, resource] = *chosen;
     if (metric.ends_with("_total")) stream.points = rates_of(stream.points);
     if (stream.points.empty()) continue;
-    Gathered& gathered = by_name[name_for(stream)];
-    gathered.has[resource] = true;
-    for (const auto& [at, value] : stream.points) {
-      double& usage =
-          gathered.usage.try_emplace(at, history::kGap, history::kGap).first->second[resource];
-      usage = std::fmax(usage, history::usage_or_gap(resource, value * amounts_per_unit(resource)));
-    }
+    // Seconds of CPU in each second are cores.
+    const std::optional<double> named =
+        metric.contains("cpu_usage_seconds")
+            ? amounts_per_unit(resource)
+            : unit_named_in(metric, resource).value_or(std::nullopt);
+    if (!named) stated[resource] = false;
+    by_name[series_name(stream.labels)].add(
+        stream, resource,
+        options.units[resource].value_or(named.value_or(amounts_per_unit(resource))));
   }
   if (by_name.empty()) return fail("holds no container's samples; check the query and its range");
 
@@ -99,7 +142,9 @@ Result<std::vector<Trace>> parse_usage_json(std::string text, const ColumnNames&
     Trace& trace = traces.emplace_back(Trace{.has = gathered.has, .name = name});
     for (const auto& [at, usage] : gathered.usage)
       trace.rows.emplace_back(at, usage, trace.rows.size());
+    set_strays_aside(trace, false, warnings);
   }
+  NA_TRY(check_units(traces, stated, options, warnings));
   return traces;
 }
 

@@ -1,4 +1,5 @@
-// A CSV or Prometheus file is either refused with a message, or gives rows in order of time.
+// A CSV or Prometheus file is either refused with a message, or gives series with rows in order of
+// time.
 
 #include <cstdlib>
 

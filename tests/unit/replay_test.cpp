@@ -132,6 +132,17 @@ TEST(Score, CountsOnlyAfterTheWarmUp) {
   EXPECT_DOUBLE_EQ(score.changes_per_day, 0.25);
 }
 
+TEST(Score, CpuThatIsFinerThanAStepIsJudgedByItsMean) {
+  // One sample in four is above the request, and in the last hour so is every minute's mean.
+  const Trace trace = generated(4h + 15s, 15s, [](Duration at) {
+    if (at % 1min != 30s) return 100;
+    return at < 3h ? 400 : 900;
+  });
+  const Requests requests(trace.rows.size(), {200, 0});
+  EXPECT_DOUBLE_EQ(replay::score(trace, requests, Resource::kCpu)->time_short, 60.0 / 121);
+  EXPECT_DOUBLE_EQ(replay::score(trace, requests, Resource::kCpu, 15s)->time_short, 120.0 / 481);
+}
+
 TEST(Score, ALossIsABetterPeerOrABrokenPromise) {
   const auto series = [](const char* name, replay::Score ours, replay::Score krr) {
     return replay::Backtest{.name = name, .scores = {replay::Scores{ours, {9, 0}, krr, {9, 0}}}};

@@ -10,11 +10,11 @@ using model::kMi;
 using Usage = model::PerResource<double>;
 
 history::Trace parsed(const std::string& text, const sources::ColumnNames& columns = {}) {
-  return must(sources::parse_usage(text, columns)).at(0);
+  return must(sources::parse_usage(text, {columns})).at(0);
 }
 
 std::string refusal(const std::string& text, const sources::ColumnNames& columns = {}) {
-  return error_of(sources::parse_usage(text, columns));
+  return error_of(sources::parse_usage(text, {columns}));
 }
 
 TEST(UsageFile, ReadsTheSameRowsHoweverTheyWereSaved) {
@@ -55,6 +55,11 @@ TEST(UsageFile, ReadsTimesInAnyUsualForm) {
   }
   EXPECT_EQ(parsed("time,cpu\n01/02/2026,1\n13/02/2026,1").rows[0].at,
             parse_rfc3339("2026-02-01T00:00:00Z"));
+}
+
+TEST(UsageFile, TheWholeFileTellsDayNumbersFromSeconds) {
+  EXPECT_EQ(parsed("time,cpu\n46016.75,1\n46017,1").step(), 6h);
+  EXPECT_EQ(parsed("time,cpu\n20000.5,1\n30000.5,1\n40000.5,1").rows[2].at, Instant(40'000'500ms));
 }
 
 TEST(UsageFile, FindsAUnitWhereverTheHeaderHasIt) {
@@ -128,9 +133,9 @@ TEST(UsageFile, APrometheusReplyGivesARateForEachRealContainer) {
   EXPECT_EQ(traces[0].rows.at(0).usage.cpu, 500);
   EXPECT_TRUE(history::is_gap(traces[0].rows.at(1).usage.cpu)) << "the counter was reset";
 
-  const std::string nameless = reply(R"({"metric":{},"values":[[60,"7"]]})");
+  const std::string nameless = reply(R"({"metric":{},"values":[[60,"7e7"]]})");
   EXPECT_THAT(refusal(nameless), HasSubstr("--memory-column value"));
-  EXPECT_EQ(parsed(nameless, {.memory = "value"}).rows[0].usage.memory, 7);
+  EXPECT_EQ(parsed(nameless, {.memory = "value"}).rows[0].usage.memory, 7e7);
 }
 
 using UsageFiles = CommandLineTest;
