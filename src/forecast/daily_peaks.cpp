@@ -14,6 +14,10 @@ constexpr std::int64_t kDays = 14;
 constexpr std::int64_t kCoveredDays = 8;
 constexpr double kHalfLifeDays = 7;
 constexpr double kMarginPerSpread = 2;
+/// Slots this close are one peak, wherever the edge of a day falls.
+constexpr std::int64_t kSameEvent = kPerDay / 4;
+/// The most that `with_margin` can make of a peak.
+constexpr double kWidestMargin = 2 + DailyPeaks::kLeastMargin;
 
 /// The median half-hour peak of one day, or 0 if it is all gap.
 double typical_on(const CoarseSlots& slots, std::int64_t day) {
@@ -33,25 +37,39 @@ double with_margin(double peak, double typical) {
   return peak * (1 + DailyPeaks::kLeastMargin + spread / (1 + spread));
 }
 
+/// The highest half hour of a stretch of time, and what it calls for by now.
+struct Peak {
+  double need = 0;
+  std::int64_t age = -kPerDay;  ///< In slots.
+};
+
 double need_from(const CoarseSlots& slots) {
   std::array<double, kDays + 2> typical{};  // With an empty day at each end.
   for (std::int64_t day = 0; day < kDays; ++day) typical.at(day + 1) = typical_on(slots, day);
   const double today = typical[1];
-  double highest = 0;
-  double second = 0;
-  for (std::int64_t day = 0; day < kDays; ++day) {
-    const double peak = history::decode(slots.peak_ago(day * kPerDay, kPerDay));
-    if (peak == 0) continue;
-    // The neighbouring days count too, or a level shift would pass for a spike.
-    const double need =
-        with_margin(peak, std::max({typical.at(day), typical.at(day + 1), typical.at(day + 2)}));
-    const double faded =
-        today + (need - today) * std::exp2(static_cast<double>(-day) / kHalfLifeDays);
-    second = std::max(second, std::min(highest, faded));
-    highest = std::max(highest, faded);
-  }
-  // A freak day weighs half as much as one that came twice.
-  return second > 0 ? std::sqrt(highest * second) : highest;
+
+  const auto highest_apart_from = [&](const Peak& other) {
+    Peak highest;
+    for (std::int64_t day = 0; day < kDays; ++day) {
+      std::pair<Code, std::int64_t> top{history::kNoCode, 0};
+      for (std::int64_t age = day * kPerDay; age < (day + 1) * kPerDay; ++age) {
+        if (std::abs(age - other.age) > kSameEvent) top = std::max(top, {slots.ago(age), age});
+      }
+      const double peak = history::decode(top.first);
+      if (peak == 0) continue;
+      // The neighbouring days count too, or a level shift would pass for a spike.
+      const double need =
+          with_margin(peak, std::max({typical.at(day), typical.at(day + 1), typical.at(day + 2)}));
+      const double faded =
+          today + (need - today) * std::exp2(static_cast<double>(-day) / kHalfLifeDays);
+      if (faded > highest.need) highest = {faded, top.second};
+    }
+    return highest;
+  };
+  const Peak highest = highest_apart_from({});
+  const Peak second = highest_apart_from(highest);
+  // A freak peak weighs half as much as one that came twice.
+  return second.need > 0 ? std::sqrt(highest.need * second.need) : highest.need;
 }
 
 }  // namespace
@@ -62,7 +80,10 @@ void DailyPeaks::advance(const history::Series& series) {
   slot_ = slots.newest();
   today_ = slots.peak_ago(0, kPerDay);
   peak_ = series.upper_value(slots.peak_ago(0, kCoveredDays * kPerDay));
-  need_ = std::max(need_from(slots), peak_ * (1 + kLeastMargin));
+  // Days are counted back from now, so their medians shift as time passes. Only new usage may
+  // raise the need.
+  const double most = std::max(need_, history::decode(slots.peak_ago(0, 2)) * kWidestMargin);
+  need_ = std::max(std::min(need_from(slots), most), peak_ * (1 + kLeastMargin));
 }
 
 }  // namespace na::forecast
