@@ -160,8 +160,8 @@ SeriesHeading split_heading(std::string_view heading, Resource resource) {
   };
   while (first != words.begin() && mentions(first[-1], {"container", "used"})) --first;
   while (last + 1 != words.end() && is_measure(last[1])) ++last;
-  const std::string_view measure(first->data(), last->data() + last->size());
-  const std::string_view before(heading.data(), measure.data());
+  const std::string_view measure(first->begin(), last->end());
+  const std::string_view before(heading.begin(), measure.begin());
   std::string_view after = heading.substr(before.size() + measure.size());
   const bool unit_follows = is_unit(split_remark(after).second, resource);
   if (unit_follows) after = split_remark(after).first;

@@ -42,7 +42,7 @@ std::optional<Magnitude> magnitude_of(const Trace& trace, Resource resource) {
 /// The sum over a large service can be hundreds of cores, but unlike millicores it is not always a
 /// whole number.
 Doubt doubt_cpu(const Magnitude& cores, bool stated) {
-  if (cores.median > 10'000) return Doubt::kImpossible;
+  if (cores.median > 1e6) return Doubt::kImpossible;  // A millicore, in nanocores.
   if (stated) return Doubt::kNone;
   if (cores.median > 64) return cores.whole ? Doubt::kImpossible : Doubt::kUnlikely;
   return cores.whole && cores.peak > 16 ? Doubt::kUnlikely : Doubt::kNone;
