@@ -46,7 +46,8 @@ class PodWorker {
       supervise(container);
       ready = ready && status_of(container)["ready"] == true;
     }
-    for (const char* type : {"ContainersReady", "Ready"}) set_condition(type, ready);
+    for (const char* type : {"ContainersReady", "Ready"})
+      set_condition(type, ready && !acts("unready"));
     if (around_.minor_version >= 34)
       status_["observedGeneration"] = object_["metadata"]["generation"];
     return status_;
@@ -54,6 +55,13 @@ class PodWorker {
 
  private:
   std::string now() const { return format_rfc3339(around_.now); }
+
+  /// By an annotation of "true" or "false", or else by an argument of the first container.
+  bool acts(const std::string& behaviour) const {
+    const Value annotations = object_["metadata"].value("annotations", Value::object());
+    if (annotations.contains(behaviour)) return annotations[behaviour] == "true";
+    return object_["spec"]["containers"][0].value("args", Value()) == Value::array({behaviour});
+  }
 
   Value& status_of(const Container& container) {
     const bool is_app = container.role == model::Role::kApp;
@@ -163,7 +171,8 @@ class PodWorker {
     const auto limit = static_cast<double>(container.spec.memory.limit);
     return container.running && limit > 0 &&
            container.spec.memory.limit != container.in_force->memory.limit &&
-           limit < capped(around_.demand(container.name), container).memory;
+           (limit < capped(around_.demand(container.name), container).memory ||
+            (acts("file-cache") && container.spec.memory.limit < container.in_force->memory.limit));
   }
 
   std::optional<Trouble> resize() {
@@ -171,6 +180,12 @@ class PodWorker {
     std::erase_if(changed, [](const Container& c) { return !c.in_force || *c.in_force == c.spec; });
     if (changed.empty()) return std::nullopt;
     if (auto trouble = lack_of_room()) return trouble;
+    const auto moves_memory = [](const Container& c) {
+      return c.spec.memory.request != c.in_force->memory.request;
+    };
+    if (acts("fixed-memory") && std::ranges::any_of(changed, moves_memory))
+      return Trouble{"PodResizePending", "Infeasible",
+                     "This resize is not supported on this node."};
     for (const Container& container : changed) allocate(container);
     const bool announced =
         pod_.resize == model::ResizeState::kInProgress || pod_.resize == model::ResizeState::kError;

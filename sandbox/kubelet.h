@@ -27,6 +27,9 @@ struct Surroundings {
 /// containers, defers or rejects resizes that do not fit, refuses a memory limit below usage, and
 /// kills a container that passes its memory limit. `pod_memory_limit` is that of the pod's own
 /// cgroup, or 0: no status shows it, so the caller keeps it.
+///
+/// A pod can ask, by an annotation or by its first container's one argument, to be `unready`, to
+/// have `fixed-memory` as with swap, or to fill its memory limit with `file-cache`.
 json::Value next_status(const json::Value& pod, const Surroundings& around,
                         model::Amount& pod_memory_limit);
 

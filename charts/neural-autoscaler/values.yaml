@@ -29,6 +29,11 @@ modelCpuBudget: 250m
 # How long a pod may wait for a size in place before that counts as failed.
 resizeTimeout: 5m
 
+# Before its first resize, a container that is not as its template says, such as an injected
+# sidecar, has its size recorded on its pod. Without the right to patch pods it is never cut.
+# podGroups brings that right; set this to keep it when they or the webhook are off.
+annotatePods: false
+
 # Gives new pods their sizes. The API server must be able to reach this port of the pods.
 webhook:
   enabled: true

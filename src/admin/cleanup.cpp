@@ -36,7 +36,7 @@ Result<Cleaned> clean_up(kube::Client& client, const std::string& placeholder_na
             client.send({"PATCH", path, {}, api::ungate_patch(pod.uid), kube::kStrategicPatch})))
       ++cleaned.gates;
   });
-  for_each_pod(placeholder_namespace, api::kShapeLabel,
+  for_each_pod(placeholder_namespace, api::kPoolLabel,
                [&](const model::Pod& /*pod*/, const std::string& path) {
                  if (succeeds(client.send({"DELETE", path, {{"gracePeriodSeconds", "0"}}})))
                    ++cleaned.placeholders;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "controllers/cluster.h"
 #include "controllers/registration.h"
+#include "kube/informer.h"
 
 namespace na::admin {
 namespace {
@@ -57,8 +58,8 @@ class Doctor {
       : kube_(kube), support_(support), ns_(ns), installation_(find_installation()) {}
 
   Checks run() {
-    return {resizing(),        own_rights(),  definitions(), operator_health(),
-            operator_rights(), metrics_api(), webhook(),     pauses()};
+    return {resizing(),    own_rights(), definitions(), operator_health(), operator_rights(),
+            metrics_api(), webhook(),    new_pods(),    pauses()};
   }
 
  private:
@@ -215,6 +216,24 @@ class Doctor {
     return {
         kName, kFailed, "the API server does not reach it",
         "check that the operator runs, and that no firewall or NetworkPolicy blocks its port 9443"};
+  }
+
+  Check new_pods() {
+    constexpr const char* kName = "New pods";
+    std::vector<std::string> refused;
+    const Result<> listed =
+        kube::list_each(kube_, {.path = controllers::kAutoscalers.in(ns_)}, [&](json::View object) {
+          const api::Autoscaler one = api::decode_autoscaler(object);
+          if (const auto withdrawal = one.status.unpack().ledger.withdrawal)
+            refused.push_back(
+                fmt::format("{}: {}", printable(one.workload), printable(withdrawal->message)));
+        });
+    if (!listed) return {kName, kSkipped, "autoscalers cannot be listed"};
+    if (refused.empty()) return {kName, kOk, "none has been refused for its size"};
+    return {kName, kWarning,
+            fmt::format("those of {} could not start with our sizes, such as {}",
+                        counted(refused.size(), "workload"), refused.front()),
+            "set the autoscaler's min and max to what the cluster allows"};
   }
 
   Check pauses() {

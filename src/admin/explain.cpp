@@ -83,8 +83,10 @@ void add_chains(const model::Target& target, const api::ContainerStatus& status,
     std::optional<replay::Finding>& finding = review->findings[resource];
     if (!finding) finding.emplace();
     const model::Policy policy =
-        container != nullptr ? sizing::policy_for(*container, containers, resource, settings)
-                             : settings.policies[resource];
+        container != nullptr
+            ? sizing::policy_for(*container, sizing::first_container(target, containers), resource,
+                                 settings)
+            : settings.policies[resource];
     finding->chain = chain_of({resource, *figures, settings, policy, standstill, wall_clock()});
   }
 }

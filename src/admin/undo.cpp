@@ -17,17 +17,6 @@ using model::Resource;
 using model::WorkloadName;
 using Changes = std::vector<sizing::Restoration::Change>;
 
-/// The API server records who resized what, which outlasts any NeuralAutoscaler.
-bool was_resized_by_us(json::View pod, const std::string& container) {
-  const std::string key = fmt::format(R"(k:{{"name":"{}"}})", container);
-  return std::ranges::any_of(pod["metadata"]["managedFields"].items(), [&](json::View entry) {
-    const json::View spec = entry["fieldsV1"]["f:spec"];
-    return entry["manager"].text() == "neural-autoscaler" &&
-           (spec["f:containers"][key]["f:resources"] ||
-            spec["f:initContainers"][key]["f:resources"]);
-  });
-}
-
 struct Candidate {
   std::string ns;
   model::Pod pod;
@@ -99,7 +88,7 @@ class Undoer {
       return record ? (*record)[one.name] : json::View();
     };
     const auto is_ours = [&](const model::Container& one) {
-      return recorded(one) || was_resized_by_us(object, one.name);
+      return recorded(one) || one.resized_by_us.cpu || one.resized_by_us.memory;
     };
     if (std::ranges::none_of(pod.containers, is_ours)) return std::nullopt;
 
@@ -110,8 +99,8 @@ class Undoer {
       sizing::Original& original = candidate.originals.emplace_back();
       if (!is_ours(container)) continue;
       original.oom_floor = oom_floor_of(ns, lineage, container.name);
-      if (recorded(container)) {
-        original.sizes = api::decode_sizes(recorded(container));
+      if (container.original) {
+        original.sizes = container.original;
       } else if (const model::Container* own = find_container(written, container.name)) {
         original.sizes = own->spec;
       } else {

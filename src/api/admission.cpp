@@ -23,6 +23,14 @@ Value record_of(json::View pod) {
   return record ? copy_of(record->root()) : Value::object();
 }
 
+bool is_too_large(const Value& annotations) {
+  constexpr size_t kMostBytes = size_t{256} * 1024;
+  size_t bytes = 0;
+  for (auto at = annotations.begin(); at != annotations.end(); ++at)
+    bytes += at.key().size() + (at->is_string() ? at->get_ref<const std::string&>().size() : 0);
+  return bytes > kMostBytes;
+}
+
 Value operation(const std::string& path, const Value& value) {
   return {{"op", "add"}, {"path", path}, {"value", value}};
 }
@@ -90,6 +98,7 @@ std::string birth_patch(json::View pod, const std::vector<Container>& wanted) {
   if (patch.empty()) return "";
   Value annotations = copy_of(pod["metadata"]["annotations"]);
   annotations[kOriginalAnnotation] = json::dump(record);
+  if (is_too_large(annotations)) return "";
   patch.push_back(operation("/metadata/annotations", annotations));
   return json::dump(patch);
 }

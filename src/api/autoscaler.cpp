@@ -152,6 +152,8 @@ Result<model::Settings> settings_of(const Spec& spec) {
     settings.policies[resource] = NA_TRY(policy_of(resource, resize));
   }
   settings.strategy = resize.strategy.value_or(settings.strategy);
+  settings.keep_manual_raise = resize.keep_manual_raise.value_or(settings.keep_manual_raise);
+  settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));
   return settings;
 }

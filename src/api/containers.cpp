@@ -10,7 +10,7 @@ namespace {
 using model::Container;
 using model::Resource;
 
-Container decode_container(json::View object, model::Role role) {
+Container decode_container(json::View object, model::Role role, json::View volumes) {
   Container container{object["name"].string(), role, decode_sizes(object["resources"])};
   for (const json::View policy : object["resizePolicy"].items()) {
     for (const Resource resource : model::kResources) {
@@ -18,7 +18,11 @@ Container decode_container(json::View object, model::Role role) {
       container.restarts_on_resize[resource] = policy["restartPolicy"].text() == "RestartContainer";
     }
   }
-  container.runtime = decode_runtime(object);
+  for (const Resource resource : model::kResources) {
+    container.zero_limit[resource] =
+        container.spec[resource].limit == 0 && object["resources"]["limits"][name_of(resource)];
+  }
+  container.runtime = decode_runtime(object, volumes);
   return container;
 }
 
@@ -49,12 +53,12 @@ model::Sizes decode_sizes(json::View resources) {
 std::vector<Container> decode_containers(json::View spec) {
   std::vector<Container> containers;
   for (const json::View item : spec["containers"].items()) {
-    containers.push_back(decode_container(item, model::Role::kApp));
+    containers.push_back(decode_container(item, model::Role::kApp, spec["volumes"]));
   }
   for (const json::View item : spec["initContainers"].items()) {
     const bool is_sidecar = item["restartPolicy"].text() == "Always";
-    containers.push_back(
-        decode_container(item, is_sidecar ? model::Role::kSidecar : model::Role::kInit));
+    containers.push_back(decode_container(
+        item, is_sidecar ? model::Role::kSidecar : model::Role::kInit, spec["volumes"]));
   }
   containers.shrink_to_fit();
   return containers;
@@ -63,6 +67,22 @@ std::vector<Container> decode_containers(json::View spec) {
 json::View controller_of(json::View metadata) {
   for (const json::View owner : metadata["ownerReferences"].items()) {
     if (owner["controller"].boolean().value_or(false)) return owner;
+  }
+  return {};
+}
+
+std::string kind_and_name(json::View reference) {
+  return reference ? fmt::format("{}/{}", reference["kind"].text(), reference["name"].text()) : "";
+}
+
+std::optional<Instant> decode_time(json::View time) {
+  const auto parsed = parse_rfc3339(time.text());
+  return parsed ? std::optional(*parsed) : std::nullopt;
+}
+
+json::View condition_of(json::View status, std::string_view type) {
+  for (const json::View condition : status["conditions"].items()) {
+    if (condition["type"].text() == type) return condition;
   }
   return {};
 }

@@ -21,6 +21,14 @@ std::vector<model::Container> decode_containers(json::View spec);
 
 /// The owner reference of an object's controller, or an empty view.
 json::View controller_of(json::View metadata);
+/// "Kind/name" of a reference of any kind; empty if there is none.
+std::string kind_and_name(json::View reference);
+
+std::optional<Instant> decode_time(json::View time);
+
+/// An empty view if the status has none of this type.
+json::View condition_of(json::View status, std::string_view type);
+
 /// From a reference with a kind and a name; nothing for a kind that is not a workload of ours.
 std::optional<model::WorkloadName> decode_workload_name(json::View reference);
 

@@ -35,6 +35,7 @@ static void describe(Fields& f, model::Baseline& baseline) {
   describe_size(f, baseline);
   describe_amount(f, {"javaHeap", "The JVM's -Xmx."}, Resource::kMemory, baseline.java_heap);
   f.value({"editTime", "When an edit of it was seen."}, &baseline.edited_at);
+  f.value({"raiseTime", "When an edit that raised it was seen."}, &baseline.raised_at);
 }
 
 static void describe(Fields& f, model::BirthSize& size) {
@@ -51,6 +52,19 @@ static void describe(Fields& f, model::OomFloor& floor) {
       f, {"floor", "The memory that the kill calls for. It holds for a day, then halves each day."},
       Resource::kMemory, floor.amount);
   f.plain({"time", "When it was last killed."}, floor.killed_at);
+}
+
+static void describe(Fields& f, model::BindingMin& min) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true}, &min.container);
+  required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
+                  min.resource);
+  describe_amount(f, {"min", "The `min` that it was raised to."}, min.resource, min.amount);
+}
+
+static void describe(Fields& f, model::Withdrawal& withdrawal) {
+  f.value({"message", "Why they could not start."}, &withdrawal.message);
+  f.plain({"retryTime", "When new pods are sized again. An edit of the spec ends the wait."},
+          withdrawal.until);
 }
 
 static void describe(Fields& f, model::Rollout& rollout) {
@@ -83,7 +97,15 @@ void describe(Fields& fields, model::Ledger& ledger) {
   fields.list({"template", "The template's sizes. A new pod that differs from them is left alone."},
               ledger.baselines);
   fields.list({"newPods", "The sizes that the webhook gives to new pods."}, ledger.new_pods);
-  fields.list({"oomKills", "Recent OOM kills, by container."}, ledger.oom_floors);
+  fields.object({"newPodsWithdrawn",
+                 "Set while new pods get their template's sizes, because pods with the operator's "
+                 "could not start."},
+                ledger.withdrawal);
+  fields.list({"oomKills", "Recent OOM kills and evictions for memory, by container."},
+              ledger.oom_floors);
+  fields.list(
+      {"heldByMin", "What only `min` keeps up, and so is freed at once if that is lowered."},
+      ledger.binding_mins);
   fields.value({"nextRestartedAt", "The annotation of a rollout that is about to start."},
                &ledger.next_stamp);
   fields.object({"rollout", "The latest rollout that the operator started."}, ledger.rollout);

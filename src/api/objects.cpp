@@ -87,7 +87,7 @@ model::Node decode_node(json::View object) {
 
 model::Scaler decode_horizontal_scaler(json::View object) {
   model::Scaler scaler{object["metadata"]["name"].string(),
-                       decode_workload_name(object["spec"]["scaleTargetRef"])};
+                       kind_and_name(object["spec"]["scaleTargetRef"])};
   for (const json::View metric : object["spec"]["metrics"].items()) {
     const json::View source = metric["resource"] ? metric["resource"] : metric["containerResource"];
     if (!source["target"]["averageUtilization"]) continue;
@@ -102,7 +102,7 @@ model::Scaler decode_horizontal_scaler(json::View object) {
 model::Scaler decode_vertical_scaler(json::View object) {
   const bool active = object["spec"]["updatePolicy"]["updateMode"].text() != "Off";
   return {object["metadata"]["name"].string(),
-          active ? decode_workload_name(object["spec"]["targetRef"]) : std::nullopt};
+          active ? kind_and_name(object["spec"]["targetRef"]) : ""};
 }
 
 model::ResizeSupport decode_resize_support(json::View version, json::View core_resources) {

@@ -27,6 +27,23 @@ std::string resize_patch(const model::Pod& pod, const std::vector<model::Contain
   return json::dump(patch);
 }
 
+std::string originals_patch(const model::Pod& pod) {
+  json::Value record = json::Value::object();
+  for (const model::Container& container : pod.containers) {
+    if (!container.original) continue;
+    json::Value& sizes = record[container.name] = json::Value::object();
+    for (const model::Resource resource : model::kResources) {
+      const auto [request, limit] = (*container.original)[resource];
+      if (request > 0 || limit > 0)
+        sizes["requests"][name_of(resource)] = format(resource, request);
+      if (limit > 0) sizes["limits"][name_of(resource)] = format(resource, limit);
+    }
+  }
+  json::Value patch{{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.version}}}};
+  patch["metadata"]["annotations"][kBeforeResizeAnnotation] = json::dump(record);
+  return json::dump(patch);
+}
+
 std::string restart_patch(const std::string& version, const std::string& stamp) {
   json::Value patch{{"metadata", {{"resourceVersion", version}}}};
   patch["spec"]["template"]["metadata"]["annotations"][kRestartAnnotation] =

@@ -3,18 +3,15 @@
 #include "api/admission.h"
 #include "api/containers.h"
 #include "api/objects.h"
+#include "api/pod_changes.h"
 #include "api/scheduling.h"
+#include "base/text.h"
 
 namespace na::api {
 namespace {
 
 using model::Container;
 using model::ResizeState;
-
-std::optional<Instant> decode_time(json::View time) {
-  const auto parsed = parse_rfc3339(time.text());
-  return parsed ? std::optional(*parsed) : std::nullopt;
-}
 
 void add_statuses(json::View statuses, std::vector<Container>& containers) {
   for (const json::View status : statuses.items()) {
@@ -74,22 +71,40 @@ std::string node_of(json::View spec) {
   return "";
 }
 
-std::optional<Instant> resized_at(json::View metadata) {
-  std::optional<Instant> latest;
-  for (const json::View entry : metadata["managedFields"].items()) {
-    if (entry["manager"].text() != "neural-autoscaler") continue;
-    // Before 1.32 there is no subresource to tell a resize by. Only a pod's creator owns its
-    // restart policy.
-    const json::View spec = entry["fieldsV1"]["f:spec"];
-    if (spec && !spec["f:restartPolicy"]) latest = std::max(latest, decode_time(entry["time"]));
+/// Only the kubelet's message tells what it was short of, and who was using how much: "The node
+/// was low on resource: memory. ... Container app was using 921600Ki, request is 200Mi, ...".
+void add_eviction(json::View status, model::Pod& pod) {
+  const std::string_view message = status["message"].text();
+  pod.evicted = status["reason"].text() == "Evicted" && message.contains("low on resource: memory");
+  if (!pod.evicted) return;
+  const Instant at = std::max(
+      {pod.created_at,
+       decode_time(condition_of(status, "DisruptionTarget")["lastTransitionTime"])
+           .value_or(Instant()),
+       decode_time(condition_of(status, "Ready")["lastTransitionTime"]).value_or(Instant())});
+  for (Container& container : pod.containers) {
+    const std::string words = fmt::format("Container {} was using ", container.name);
+    if (const size_t found = message.find(words); found != std::string_view::npos) {
+      const std::string_view rest = message.substr(found + words.size());
+      if (const auto usage = Quantity::parse(rest.substr(0, rest.find_first_of(", "))))
+        container.evicted_using = amount_of(model::Resource::kMemory, *usage);
+    }
+    const bool blamed = container.evicted_using > 0 || !message.contains(" was using ");
+    if (blamed && container.role != model::Role::kInit) container.oom_killed_at = at;
   }
-  return latest.transform([](Instant second) { return second + 1s; });
 }
 
-bool is_ready(json::View status) {
-  return std::ranges::any_of(status["conditions"].items(), [](json::View condition) {
-    return condition["type"].text() == "Ready" && condition["status"].text() == "True";
-  });
+std::string rejection_of(json::View status) {
+  const std::string_view reason = status["reason"].text();
+  const bool for_its_size = reason == "OutOfcpu" || reason == "OutOfmemory" ||
+                            reason == "SMTAlignmentError" || reason == "TopologyAffinityError" ||
+                            reason == "UnexpectedAdmissionError";
+  return for_its_size ? fmt::format("{}: {}", reason, printable(status["message"].text())) : "";
+}
+
+std::optional<model::PodResources> resources_of(json::View spec) {
+  if (!spec["overhead"] && !spec["resources"]) return std::nullopt;
+  return model::PodResources{decode_amounts(spec["overhead"]), decode_sizes(spec["resources"])};
 }
 
 model::Fixture fixture_of(json::View object) {
@@ -115,21 +130,38 @@ model::Pod decode_pod(json::View object) {
                  .containers = decode_containers(object["spec"]),
                  .fixture = fixture_of(object),
                  .running = phase == "Running" && !deleting,
-                 .ready = is_ready(status) && !deleting,
+                 .ready = condition_of(status, "Ready")["status"].text() == "True" && !deleting,
                  .finished = phase == "Succeeded" || phase == "Failed",
                  .deleting = deleting,
                  .daemon = controller_of(metadata)["kind"].text() == "DaemonSet",
-                 .has_overhead = static_cast<bool>(object["spec"]["overhead"]),
+
                  .sized_at_birth = static_cast<bool>(metadata["annotations"][kOriginalAnnotation]),
                  .created_at = decode_time(metadata["creationTimestamp"]).value_or(Instant()),
-                 .resized_at = resized_at(metadata),
+
                  .node = node_of(object["spec"]),
                  .priority_class = object["spec"]["priorityClassName"].string(),
                  .restart_stamp = metadata["annotations"][kRestartAnnotation].string(),
-                 .scheduling = decode_scheduling(object)};
+                 .scheduling = decode_scheduling(object),
+                 .resources = resources_of(object["spec"]),
+
+                 .rejection = rejection_of(status)};
+  if (const json::View scheduled = condition_of(status, "PodScheduled");
+      scheduled["reason"].text() == "Unschedulable") {
+    const std::string_view message = scheduled["message"].text();
+    pod.lacks_node = {message.contains("Insufficient cpu"),
+                      message.contains("Insufficient memory")};
+  }
+  pod.starting = pod.running && !pod.ready;
+  if (const json::View owner = controller_of(metadata); !decode_workload_name(owner))
+    pod.custom_owner = kind_and_name(owner);
+  const json::View main = metadata["annotations"]["kubectl.kubernetes.io/default-container"];
+  for (Container& container : pod.containers)
+    container.is_default = main && main.text() == container.name;
   add_statuses(status["containerStatuses"], pod.containers);
   add_statuses(status["initContainerStatuses"], pod.containers);
   add_resize_state(object, pod);
+  add_eviction(status, pod);
+  add_changes(metadata, pod);
   return pod;
 }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "api/containers.h"
+#include "api/memory_options.h"
 #include "base/text.h"
 
 namespace na::api {
@@ -34,28 +36,60 @@ Amount go_mem_limit(std::string_view text) {
   return found == kUnits.end() ? 0 : times_power_of_1024(number, found - kUnits.begin());
 }
 
-/// Scripts pass options on in ways that we cannot follow, so the largest anywhere counts.
-void add_java_options(std::string_view text, model::Runtime& runtime) {
-  const auto each_value = [&](std::string_view option, const auto& take) {
-    for (size_t at = text.find(option); at != std::string_view::npos;
-         at = text.find(option, at + 1)) {
-      take(text.substr(at + option.size()));
+/// Whether a variable of this name may hold a heap size or a runtime's options.
+bool may_hold_options(std::string_view name) {
+  const std::string lower = lower_case(name);
+  return std::ranges::any_of(
+      std::array{"java", "jvm", "jdk", "opt", "arg", "flag", "heap", "xmx", "xms", "mem"},
+      [&](const char* part) { return lower.contains(part); });
+}
+
+/// As `$(NAME)`, which Kubernetes expands, or as a shell would write it.
+std::array<std::string, 3> references_to(std::string_view name) {
+  return {fmt::format("$({})", name), fmt::format("${{{}}}", name), fmt::format("${}", name)};
+}
+
+std::string expanded(std::string text, const std::vector<json::View>& variables) {
+  constexpr size_t kLongest = 1U << 16U;
+  for (const json::View variable : variables | std::views::reverse) {
+    if (!text.contains('$')) break;
+    if (variable["valueFrom"]) continue;
+    const std::string_view value = variable["value"].text();
+    for (const std::string& reference : references_to(variable["name"].text())) {
+      for (size_t at = text.find(reference); at != std::string::npos && text.size() < kLongest;
+           at = text.find(reference, at + value.size()))
+        text.replace(at, reference.size(), value);
     }
-  };
-  const auto take_heap = [&](std::string_view value) {
-    const auto [number, rest] = number_and_unit(value);
-    const size_t unit = rest.empty() ? std::string_view::npos
-                                     : std::string_view("kmgt").find(lower_case(rest.substr(0, 1)));
-    const size_t power = unit == std::string_view::npos ? 0 : unit + 1;
-    runtime.java_heap = std::max(runtime.java_heap, times_power_of_1024(number, power));
-  };
-  each_value("-Xmx", take_heap);
-  each_value("-XX:MaxHeapSize=", take_heap);
-  each_value("-XX:MaxRAMPercentage=", [&](std::string_view value) {
-    const double percent =
-        parse_double(value.substr(0, value.find_first_not_of("0123456789."))).value_or(0);
-    runtime.heap_percent = std::clamp(percent, runtime.heap_percent, 100.0);
-  });
+  }
+  return text;
+}
+
+/// `options` has the command line, and the values of variables that may hold options.
+void add_indirect(json::View variable, std::string_view options, model::Runtime& runtime) {
+  const json::View from = variable["valueFrom"];
+  const std::string_view name = variable["name"].text();
+  const bool from_size = from["resourceFieldRef"]["resource"].text().ends_with(".memory");
+  if (from_size || name == kGoVariables.memory) runtime.heap_percent = 100;
+  if (from["resourceFieldRef"]) return;
+  const auto in_options = [&](const std::string& reference) { return options.contains(reference); };
+  if (may_hold_options(name) ||
+      (from["configMapKeyRef"] && std::ranges::any_of(references_to(name), in_options)))
+    runtime.heap_unknown = true;
+}
+
+/// What is written to these counts against the container's limit.
+Amount volumes_in_memory(json::View container, json::View volumes) {
+  Amount total = 0;
+  for (const json::View volume : volumes.items()) {
+    if (volume["emptyDir"]["medium"].text() != "Memory") continue;
+    const auto mounts_it = [&](json::View mount) {
+      return mount["name"].text() == volume["name"].text();
+    };
+    if (std::ranges::none_of(container["volumeMounts"].items(), mounts_it)) continue;
+    total += decode_amount(model::Resource::kMemory, volume["emptyDir"]["sizeLimit"]).value_or(0);
+    total = std::min(total, model::kLargestAmount);
+  }
+  return total;
 }
 
 }  // namespace
@@ -68,22 +102,30 @@ std::optional<size_t> find_variable(json::View container, std::string_view name)
   return std::nullopt;
 }
 
-model::Runtime decode_runtime(json::View container) {
-  model::Runtime runtime;
-  bool go_limit_is_hidden = false;
-  for (const json::View variable : container["env"].items()) {
-    const std::string_view value = variable["value"].text();
-    add_java_options(value, runtime);
-    if (variable["name"].text() == kGoVariables.cpu) runtime.go.cpu = go_max_procs(value);
-    if (variable["name"].text() != kGoVariables.memory) continue;
-    runtime.go.memory = go_mem_limit(value);
-    go_limit_is_hidden = static_cast<bool>(variable["valueFrom"]);
-  }
+model::Runtime decode_runtime(json::View container, json::View volumes) {
+  std::string command;
   for (const char* list : {"command", "args"}) {
-    for (const json::View word : container[list].items()) add_java_options(word.text(), runtime);
+    for (const json::View word : container[list].items()) command.append(word.text()) += ' ';
   }
-  // Most often it is taken from the limit itself.
-  if (go_limit_is_hidden) runtime.heap_percent = 100;
+
+  model::Runtime runtime{.heap_unknown = !container["envFrom"].items().empty()};
+  const std::vector<json::View> variables = container["env"].items();
+  std::string options = command;
+  for (const json::View variable : variables) {
+    const std::string_view name = variable["name"].text();
+    const std::string_view value = variable["value"].text();
+    if (name == kGoVariables.cpu) runtime.go.cpu = go_max_procs(value);
+    if (name == kGoVariables.memory) runtime.go.memory = go_mem_limit(value);
+    if (name == kGoVariables.memory && value.contains('$'))
+      runtime.reserved = go_mem_limit(expanded(std::string(value), variables));
+    if (!variable["valueFrom"]) options.append(name).append("=").append(value) += ' ';
+    if (value.contains('$') && may_hold_options(name)) command.append(value) += ' ';
+  }
+  for (const json::View variable : variables) {
+    if (variable["valueFrom"]) add_indirect(variable, command, runtime);
+  }
+  add_memory_options(expanded(std::move(options), variables), runtime);
+  runtime.reserved += volumes_in_memory(container, volumes);
   return runtime;
 }
 

@@ -13,7 +13,7 @@ inline constexpr model::PerResource<std::string_view> kGoVariables{"GOMAXPROCS",
 /// The index in a container's `env` of the entry that takes effect: the last of that name.
 std::optional<size_t> find_variable(json::View container, std::string_view name);
 
-/// From a container's environment and command line. Only what Go or the JVM would accept counts.
-model::Runtime decode_runtime(json::View container);
+/// From a container's environment, command line and mounts of the pod's `volumes`.
+model::Runtime decode_runtime(json::View container, json::View volumes = {});
 
 }  // namespace na::api

@@ -79,7 +79,7 @@ std::shared_ptr<const model::Scheduling> decode_scheduling(json::View pod) {
   s.unschedulable = std::ranges::any_of(pod["status"]["conditions"].items(), is_unschedulable);
   s.live = (phase == "Pending" || phase == "Running") && !metadata["deletionTimestamp"];
   s.pool = metadata["labels"][kPoolLabel].text();
-  s.overhead = decode_amounts(spec["overhead"]);
+
   s.queue = metadata["labels"]["kai.scheduler/queue"].text();
   if (shares && !s.bound) {
     s.placement = placement_of(pod);

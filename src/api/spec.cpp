@@ -12,6 +12,7 @@ using Names = std::array<std::string_view, N>;
 constexpr Names<2> kSourceTypes{"MetricsServer", "Prometheus"};
 constexpr Names<2> kQueryTypes{"query", "query_range"};
 constexpr Names<2> kLimitPolicies{"Keep", "Follow"};
+constexpr Names<2> kOnDelete{"Keep", "Restore"};
 constexpr Names<3> kStrategies{"InPlace", "InPlaceOrRollout", "Rollout"};
 
 void describe_resources(Fields& f, std::vector<std::string>& resources) {
@@ -198,11 +199,12 @@ static void describe(Fields& f, ResourceSpec& resource) {
 
 static void describe(Fields& f, CpuSpec& cpu) {
   describe(f, static_cast<ResourceSpec&>(cpu));
-  f.value({.name = "riskPercent",
-           .doc = "The share of forecast steps in which usage may exceed the request. Default: 1.",
-           .min = 0.01,
-           .max = 50},
-          &cpu.risk_percent);
+  f.value(
+      {.name = "riskPercent",
+       .doc = "The share of forecast steps in which mean usage may exceed the request. Default: 1.",
+       .min = 0.01,
+       .max = 50},
+      &cpu.risk_percent);
 }
 
 static void describe(Fields& f, ResourcesSpec& resources) {
@@ -225,7 +227,8 @@ static void describe(Fields& f, ContainerSpec& container) {
 
 static void describe(Fields& f, ResizeSpec& resize) {
   f.value({"containerName",
-           "A container's name, or * for all, native sidecars included. Default: the first."},
+           "A container's name, or * for all, native sidecars included. Default: the template's "
+           "first."},
           &resize.container_name);
   f.value({.name = "minChangePercent",
            .doc = "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for "
@@ -255,6 +258,16 @@ static void describe(Fields& f, ResizeSpec& resize) {
   f.object({"resources", "If any resource is listed, only those listed are resized."},
            resize.resources);
   f.list({"containers", "Switches and bounds for single containers."}, resize.containers);
+  f.value({.name = "keepManualRaise",
+           .doc = "How long a raise of the template, or anyone else's resize of a pod, is not cut. "
+                  "Default: 24h.",
+           .max = seconds(365 * kDay)},
+          &resize.keep_manual_raise);
+  f.choice({.name = "onDelete",
+            .doc = "When this object is deleted, Keep, the default, leaves pods as they are. "
+                   "Restore raises what was cut, if the operator is running.",
+            .choices = kOnDelete},
+           resize.on_delete);
 }
 
 // NOLINTEND(misc-use-anonymous-namespace)

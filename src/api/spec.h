@@ -12,6 +12,7 @@
 namespace na::api {
 
 enum class SourceType : std::uint8_t { kMetricsServer, kPrometheus };
+enum class OnDelete : std::uint8_t { kKeep, kRestore };
 enum class QueryType : std::uint8_t { kInstant, kRange };
 
 struct TargetRef {
@@ -127,6 +128,8 @@ struct ResizeSpec {
   std::optional<ScaleDownSpec> scale_down;
   std::optional<ResourcesSpec> resources;
   std::vector<ContainerSpec> containers;
+  std::optional<Duration> keep_manual_raise;
+  std::optional<OnDelete> on_delete;
 };
 
 struct Spec {

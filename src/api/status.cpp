@@ -106,7 +106,9 @@ void describe(Fields& fields, Status& status) {
   fields.value({"recommendation", "The first container's recommendation, in one line."},
                &status.recommendation);
   fields.list({"containers", "Recommendations, by container."}, status.containers);
-  fields.object({"totals", "Sums over the containers of all pods that have a recommendation."},
+  fields.object({"totals",
+                 "Requests over all pods as the scheduler counts them, less the containers that "
+                 "have no recommendation."},
                 status.totals);
   fields.list(
       {"conditions",

@@ -53,7 +53,20 @@ Update decode_update(WorkloadKind kind, json::View object) {
     update.deadline = std::chrono::seconds(deadline);
   }
   update.min_ready = std::chrono::seconds(count(spec["minReadySeconds"]));
+  if (const json::View failure = condition_of(status, "ReplicaFailure");
+      failure["status"].text() == "True") {
+    update.failure = printable(failure["message"].text(), 600);
+    update.failing_since = decode_time(failure["lastTransitionTime"]).value_or(Instant());
+  }
   return update;
+}
+
+std::vector<std::string> custom_owners_of(json::View metadata) {
+  std::vector<std::string> owners;
+  for (const json::View owner : metadata["ownerReferences"].items()) {
+    if (!decode_workload_name(owner)) owners.push_back(kind_and_name(owner));
+  }
+  return owners;
 }
 
 }  // namespace
@@ -81,7 +94,8 @@ model::Workload decode_workload(WorkloadKind kind, json::View object) {
           .priority_class = pod["priorityClassName"].string(),
           .update = decode_update(kind, object),
           .ns = metadata["namespace"].string(),
-          .traits = kind == WorkloadKind::kReplicaSet ? model::Traits() : decode_traits(object)};
+          .traits = kind == WorkloadKind::kReplicaSet ? model::Traits() : decode_traits(object),
+          .custom_owners = custom_owners_of(metadata)};
 }
 
 }  // namespace na::api

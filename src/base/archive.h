@@ -37,6 +37,11 @@ class Archive {
   }
 
   bool is_reading() const { return out_ == nullptr; }
+
+  /// For bytes that were stored by an earlier release. Without this, the format is the latest.
+  void set_format(std::int64_t format) { format_ = format; }
+  /// Whether the bytes have what was added in this format.
+  bool has_format(std::int64_t format) const { return format_ >= format; }
   /// Whether everything was read, and was sound. If not, discard what it gave.
   bool finished() const { return sound_ && in_.empty(); }
   bool sound() const { return sound_; }
@@ -182,6 +187,7 @@ class Archive {
   std::string* out_;
   std::string_view in_;
   Trust trust_;
+  std::int64_t format_ = INT64_MAX;
   bool sound_ = true;
 };
 

@@ -41,8 +41,7 @@ std::optional<Amount> card_for(const Pod* pod, const Pool& pool, Amount default_
 model::PerResource<Amount> requests_of(const Pod* pod) {
   model::PerResource<Amount> requests;
   for (const model::Resource resource : model::kResources) {
-    requests[resource] =
-        total_of(pod->containers, resource).request + pod->scheduling->overhead[resource];
+    requests[resource] = pod_total(*pod, resource).request;
   }
   return requests;
 }

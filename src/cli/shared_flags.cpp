@@ -104,7 +104,7 @@ void add_sizing(Flags& flags, SizingFlags& sizing) {
                  "Take settings from a NeuralAutoscaler; flags override them");
   const Flag risk =
       flags.add("--risk-percent,--risk", "N", sizing.risk_percent, number_within(0.01, 50.0),
-                "The share of time that CPU usage may exceed the request. Default: 1");
+                "The share of steps in which mean CPU usage may exceed the request. Default: 1");
   flags
       .add("--headroom-percent", "N", sizing.headroom_percent, number_within(0.0, 1000.0),
            "A fixed margin in place of the learned one")

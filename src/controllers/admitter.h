@@ -4,12 +4,13 @@
 #include <string>
 
 #include "controllers/context.h"
+#include "controllers/creation_attempts.h"
 #include "http/server.h"
 
 namespace na::controllers {
 
 /// Answers admission requests. It reads only the watched caches, and the sizes come from the
-/// autoscalers' statuses, so every replica answers alike and none waits. It never refuses a pod.
+/// autoscalers' statuses, so no replica waits. It never refuses a pod.
 class Admitter {
  public:
   Admitter(const Options& options, const Cluster& cluster, Telemetry& telemetry)
@@ -19,14 +20,22 @@ class Admitter {
   http::Response answer(const http::Incoming& request) const;
 
  private:
-  std::string patch_for(const std::string& ns, json::View object) const;
+  struct Sizes {
+    model::Ledger ledger;
+    std::shared_ptr<const model::Settings> settings;  ///< Null if the spec is invalid.
+  };
+
+  std::string patch_for(const std::string& ns, json::View object, bool dry_run) const;
+  bool sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
+                         const model::Pod& sized) const;
   std::vector<model::WorkloadName> lineage_of(const std::string& ns, json::View pod) const;
-  std::optional<model::Ledger> ledger_of(const std::string& ns, const std::string& key) const;
+  std::optional<Sizes> sizes_of(const std::string& ns, const std::string& key) const;
   std::optional<model::Host> host_of(const model::Pod& pod, bool surges) const;
 
   const Options& options_;
   const Cluster& cluster_;
   Telemetry& telemetry_;
+  mutable CreationAttempts attempts_;
 };
 
 }  // namespace na::controllers

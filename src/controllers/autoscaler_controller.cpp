@@ -20,9 +20,9 @@ const std::string& namespace_of(const Assignment& assignment) {
   return assignment.autoscaler->spec->selection.ns;
 }
 
-bool needs_metrics(const Assignment& assignment) {
-  return assignment.autoscaler->spec && !assignment.autoscaler->spec->prometheus &&
-         !assignment.lineage.empty();
+bool needs_metrics(const Assignment& assignment, const Session& session) {
+  const auto& spec = assignment.autoscaler->spec;
+  return spec && !assignment.lineage.empty() && (!spec->prometheus || session.lacks_prometheus());
 }
 
 bool is_unwell(const Error& error) {
@@ -76,7 +76,9 @@ void AutoscalerController::tick(const std::stop_token& stop) {
   forget_all_but(assignments);
 
   // Those that do not need the metrics API should not wait for it.
-  const auto others = std::ranges::stable_partition(assignments, needs_metrics);
+  const auto others = std::ranges::stable_partition(assignments, [&](const Assignment& one) {
+    return needs_metrics(one, *sessions_.at(one.autoscaler->uid).session);
+  });
   for (Assignment& assignment : others) dispatch(std::move(assignment));
   assignments.erase(others.begin(), others.end());
 
@@ -93,6 +95,7 @@ Result<> AutoscalerController::learn_resize_support(const std::stop_token& stop)
   const json::Document resources = NA_TRY(context_.kube.get("/api/v1", stop));
   support_ = api::decode_resize_support(version.root(), resources.root());
   support_learned_at_ = uptime();
+  context_.support = *support_;
   return {};
 }
 
@@ -128,9 +131,10 @@ std::vector<Assignment> AutoscalerController::assign() {
     // An earlier leader's rollouts count before any of ours may start.
     if (autoscaler->rolling && rollout_can_move(*target, context_.cluster))
       context_.rollouts.set(autoscaler->uid, true);
+    if (!target->lineage.empty()) assignment.rival = vertical_rival(*target, round->finder);
     assignment.lineage = std::move(target->lineage);
   }
-  mark_rivals(assignments, round->finder);
+  mark_rivals(assignments);
   return assignments;
 }
 
@@ -147,6 +151,10 @@ std::vector<std::string> AutoscalerController::add_sessions_for(
     }
     known.source_key = autoscaler.source_key;
     known.by_policy = !autoscaler.policy_uid.empty();
+    const bool restores = !assignment.lineage.empty() && !assignment.rival &&
+                          autoscaler.spec->changes_pods() &&
+                          autoscaler.spec->settings->restore_on_delete;
+    known.to_hand_back = restores ? std::make_unique<std::string>(autoscaler.workload) : nullptr;
   }
   return newcomers;
 }
@@ -173,6 +181,7 @@ void AutoscalerController::forget_all_but(const std::vector<Assignment>& assignm
   std::erase_if(sessions_, [&](const auto& entry) {
     if (live.contains(entry.first)) return false;
     checkpointer_.remove(entry.first);
+    if (entry.second.to_hand_back) context_.hand_backs.add(*entry.second.to_hand_back, entry.first);
     return true;
   });
   context_.telemetry.keep_only(live);

@@ -46,6 +46,8 @@ class AutoscalerController {
     std::shared_ptr<Session> session;
     std::uint64_t source_key = 0;
     bool by_policy = false;
+    std::unique_ptr<std::string>
+        to_hand_back;  ///< Its workload, if deleting it is to restore that.
   };
 
   Context& context_;

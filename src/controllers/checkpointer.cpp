@@ -94,9 +94,10 @@ void Checkpointer::take(const CheckpointStore::Stored& stored) {
     context_.telemetry.count_checkpoint("newer");
     return;
   }
-  const auto saved_at =
-      stored.format < 1 ? fail("it names no format")
-                        : stored.bytes.and_then(std::bind_front(&Session::restore, entry.session));
+  const auto saved_at = stored.format < 1 ? fail("it names no format")
+                                          : stored.bytes.and_then([&](std::string_view bytes) {
+                                              return entry.session->restore(bytes, stored.format);
+                                            });
   entry.state = saved_at ? State::kStored : State::kCorrupt;
   context_.telemetry.count_checkpoint(saved_at ? "restored" : "corrupt");
   if (saved_at) {

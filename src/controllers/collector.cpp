@@ -16,6 +16,8 @@ Collector::Collector(Context& context, const api::Autoscaler& autoscaler,
                                              sources::PrometheusReader(reader_options(spec)),
                                              Backoff(interval / 2, 6 * interval));
   if (known_until) prometheus_->reader.resume_at(*known_until);
+  prometheus_->has_history = known_until.has_value();
+  prometheus_->options = reader_options(spec);
 }
 
 Collector::Outcome Collector::collect(const model::Target& target, const SharedMetrics& metrics,
@@ -32,9 +34,33 @@ Collector::Outcome Collector::collect(const model::Target& target, const SharedM
   }
   const Instant fresh_since =
       now - (prometheus_ ? prometheus_->reader.max_age() : sources::kMetricsServerMaxAge);
-  const Verdict verdict =
+  Verdict verdict =
       read ? judge(target, fresh_since) : Verdict::problem("FetchFailed", read.error().message);
+  if (prometheus_) {
+    prometheus_->failing =
+        verdict.kind == Verdict::Kind::kProblem && prometheus_->spec->query.empty();
+    if (prometheus_->failing && metrics && *metrics && fall_back(target, **metrics, sizer, now))
+      verdict.message += "; meanwhile pods grow from metrics-server's samples";
+  }
   return {verdict, {fresh_since, verdict.holds() && !lagging_}};
+}
+
+bool Collector::fall_back(const model::Target& target, const sources::PodMetrics& metrics,
+                          sizing::Sizer& sizer, Instant now) {
+  Prometheus& source = *prometheus_;
+  const history::Frame frame = metrics.frame_for(target, now);
+  if (frame.readings.empty()) return false;
+  // A sample of the present would shut out the history that is still to be read.
+  if (!sizer.latest_at() || (!source.has_history && !source.provisional)) {
+    if (sizer.latest_at() && uptime() - source.progressed_at < context_.options.slow_interval())
+      return false;
+    if (!source.has_history) source.reader = sources::PrometheusReader(source.options);
+    source.provisional = true;
+    sizer.forget_usage();
+  }
+  sizer.observe(frame, &target);
+  source.replaced_until = frame.at;
+  return true;
 }
 
 void Collector::take(const history::Frame& frame, const model::Target* present,
@@ -49,7 +75,7 @@ void Collector::take(const history::Frame& frame, const model::Target* present,
       sampled_at_ = frame.at;
     }
   }
-  sizer.observe(frame, present);
+  if (!prometheus_ || frame.at > prometheus_->replaced_until) sizer.observe(frame, present);
 }
 
 Result<> Collector::poll_prometheus(const model::Target& target, sizing::Sizer& sizer, Instant now,
@@ -60,6 +86,7 @@ Result<> Collector::poll_prometheus(const model::Target& target, sizing::Sizer& 
   if (source.last_read) {
     fetched_at_ = now;
     source.backoff.reset();
+    source.has_history = true;
   } else {
     context_.telemetry.count_source_failure("prometheus");
     source.endpoint.reset();  // Its Secret may have been rotated.
@@ -81,6 +108,11 @@ Result<> Collector::read_prometheus(const model::Target& target, sizing::Sizer& 
   bool any_new = false;
   NA_TRY(
       within("Prometheus", source.reader.read(api, target, now, [&](const history::Frame& frame) {
+        if (std::exchange(source.provisional, false)) {
+          sizer.forget_usage();
+          source.replaced_until = {};
+        }
+        source.progressed_at = uptime();
         take(frame, now - frame.at <= source.reader.max_age() ? &target : nullptr, sizer);
         any_new = true;
       })));
@@ -92,7 +124,9 @@ Verdict Collector::judge(const model::Target& target, Instant fresh_since) const
   const bool own_query = prometheus_ && !prometheus_->spec->query.empty();
   if (!own_query &&
       std::ranges::none_of(target.pods, [](const auto& pod) { return pod->running; })) {
-    return Verdict::waiting("NoRunningPods", "the target has no running pods");
+    const std::string& failure = target.update.failure;
+    return Verdict::waiting("NoRunningPods", "the target has no running pods" +
+                                                 (failure.empty() ? "" : ": " + failure));
   }
   if (!sampled_at_ || *sampled_at_ < fresh_since) {
     // A source takes a minute or two to notice a new pod.

@@ -29,9 +29,17 @@ class Collector {
   Collector(Context& context, const api::Autoscaler& autoscaler,
             std::optional<Instant> known_until);
 
-  /// `metrics` is needed only if the source is metrics-server.
+  /// `metrics` is needed if the source is metrics-server. While Prometheus fails, they stand in for
+  /// it if they are given, and then pods can grow but not shrink.
   Outcome collect(const model::Target& target, const SharedMetrics& metrics, sizing::Sizer& sizer,
                   Instant now, const std::stop_token& stop);
+
+  /// Whether `collect` could use metrics-server's list next time.
+  bool lacks_prometheus() const { return prometheus_ && prometheus_->failing; }
+
+  /// Whether the Sizer has only metrics-server's samples, which will give way to Prometheus's
+  /// history. A checkpoint of them would keep that from ever being read.
+  bool provisional() const { return prometheus_ && prometheus_->provisional; }
 
   std::optional<Instant> fetched_at() const { return fetched_at_; }
   /// The latest usage of all pods together; gaps where there was none.
@@ -48,6 +56,12 @@ class Collector {
     Duration resolved_at{};
     Duration retry_at{};
     Result<> last_read;
+    Duration progressed_at{};  ///< The uptime of the latest frame.
+    Instant replaced_until;    ///< metrics-server's samples reach this far.
+    bool has_history = false;  ///< All of it has been read, or came in a checkpoint.
+    bool failing = false;
+    bool provisional = false;
+    sources::PrometheusReader::Options options;
   };
 
   void take(const history::Frame& frame, const model::Target* present, sizing::Sizer& sizer);
@@ -55,6 +69,8 @@ class Collector {
                            const std::stop_token& stop);
   Result<> read_prometheus(const model::Target& target, sizing::Sizer& sizer, Instant now,
                            const std::stop_token& stop);
+  bool fall_back(const model::Target& target, const sources::PodMetrics& metrics,
+                 sizing::Sizer& sizer, Instant now);
   Verdict judge(const model::Target& target, Instant fresh_since) const;
 
   Context& context_;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <stop_token>
 #include <vector>
 
 #include "base/time.h"
 #include "controllers/cluster.h"
+#include "controllers/hand_back.h"
 #include "controllers/rollout_slots.h"
 #include "controllers/telemetry.h"
 #include "forecast/neural.h"
@@ -37,6 +39,9 @@ struct Options {
     return checkpoint_interval.value_or(30 * sample_interval);
   }
   Duration clock_settles_in() const { return std::min<Duration>(50 * sample_interval, 5min); }
+  /// How long a pod may go without samples before it is given a size that needs no watching: ten
+  /// minutes at the default interval.
+  Duration source_given_up_after() const { return std::min<Duration>(30 * sample_interval, 10min); }
   /// How often things that seldom matter are refreshed: five minutes at the default interval.
   Duration slow_interval() const { return std::min<Duration>(15 * sample_interval, 5min); }
 };
@@ -54,6 +59,8 @@ struct Context {
   /// Whether this replica may write now.
   std::function<bool()> leading;
   RolloutSlots rollouts;
+  HandBacks hand_backs;
+  std::atomic<model::ResizeSupport> support;  ///< As last read from the API server.
 };
 
 }  // namespace na::controllers

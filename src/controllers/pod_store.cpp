@@ -42,6 +42,15 @@ std::string restored(std::string_view shortened) {
                                         : std::string(shortened.substr(kUuidBytes + 1));
 }
 
+/// A status shows only the last two ends of a container, which may both be newer than a tick.
+void keep_recent_kills(const Pod& old, Pod& pod) {
+  for (model::Container& container : pod.containers) {
+    const model::Container* before = find_container(old.containers, container.name);
+    if (before != nullptr && before->oom_killed_at && wall_clock() - *before->oom_killed_at < 5min)
+      container.oom_killed_at = std::max(container.oom_killed_at, before->oom_killed_at);
+  }
+}
+
 }  // namespace
 
 std::string_view PodStore::Entry::name() const { return Archive::first_string_of(pod.bytes()); }
@@ -80,7 +89,42 @@ std::vector<PodStore::Pointer> PodStore::owned_by(const std::string& ns,
 bool PodStore::has_any_of(const std::string& ns, const std::string& owner_uid) const {
   const std::shared_lock lock(mutex_);
   const auto within = namespaces_.find(ns);
-  return within != namespaces_.end() && within->second.by_owner.contains(owner_uid);
+  if (within != namespaces_.end() && within->second.by_owner.contains(owner_uid)) return true;
+  const auto recent = recent_.find(stable_hash(owner_uid));
+  return recent != recent_.end() && !recent->second.killed.empty();
+}
+
+std::vector<PodStore::Pointer> PodStore::killed_and_gone(const std::string& owner_uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto recent = recent_.find(stable_hash(owner_uid));
+  if (recent == recent_.end() || uptime() - recent->second.killed_at > kRemembersFor) return {};
+  return recent->second.killed;
+}
+
+Duration PodStore::last_new_pod_at(const std::string& owner_uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto recent = recent_.find(stable_hash(owner_uid));
+  return recent == recent_.end() ? Duration() : recent->second.new_pod_at;
+}
+
+PodStore::Recent& PodStore::recent_of(const std::string& owner_uid) {
+  if (recent_.size() >= sweep_at_) {
+    std::erase_if(recent_, [now = uptime()](const auto& entry) {
+      return now - std::max(entry.second.new_pod_at, entry.second.killed_at) > kRemembersFor;
+    });
+    sweep_at_ = 2 * recent_.size() + 64;
+  }
+  return recent_[stable_hash(owner_uid)];
+}
+
+void PodStore::note_gone(Pod pod) {
+  constexpr size_t kMostKilled = 3;
+  const auto killed = [](const model::Container& one) { return one.oom_killed_at.has_value(); };
+  if (pod.owner_uid.empty() || std::ranges::none_of(pod.containers, killed)) return;
+  Recent& recent = recent_of(pod.owner_uid);
+  if (recent.killed.size() == kMostKilled) recent.killed.erase(recent.killed.begin());
+  recent.killed.push_back(std::make_shared<const Pod>(std::move(pod)));
+  recent.killed_at = uptime();
 }
 
 std::vector<PodStore::Pointer> PodStore::with_scheduling() const {
@@ -125,7 +169,7 @@ const std::string* PodStore::count_on_node(const Pod& pod, std::int64_t sign) {
   auto& [name, node] = *nodes_.try_emplace(pod.node).first;
   Amounts held;
   for (const model::Resource resource : model::kResources) {
-    held[resource] = held_on_node(pod, resource);
+    held[resource] = held_by(pod, resource).request;
     node.held[resource] = model::add_wrapping(node.held[resource], sign * held[resource]);
   }
   if (pod.daemon) {
@@ -155,22 +199,26 @@ void PodStore::count(Namespace& within, const Entry& entry, const Pod& pod, std:
 
 void PodStore::put(json::View object) {
   Pod pod = decode_(object);
+  std::pair key(object["metadata"]["namespace"].string(), pod.name);
+  const Pointer old = find(key.first, pod.name);  // Only this thread writes.
+  const bool is_new = !old || old->uid != pod.uid;
+  if (!is_new) keep_recent_kills(*old, pod);
   Pod own = pod;
   own.node = own.owner_uid = "";
   own.uid = shortened(pod.uid);
   Packed packed(own);
-  std::pair key(object["metadata"]["namespace"].string(), pod.name);
 
   const std::scoped_lock lock(mutex_);
+  if (is_new && old) note_gone(*old);
+  if (is_new && synced() && !pod.owner_uid.empty()) recent_of(pod.owner_uid).new_pod_at = uptime();
   Namespace& within = namespaces_[key.first];
   auto entry = within.pods.find(std::string_view(pod.name));
-  if (entry == within.pods.end()) {
+  if (!old) {
     entry = within.pods.emplace(std::move(packed)).first;
     count(within, *entry, pod, 1);
-  } else if (const Pod old = entry->unpack(); entry->pod.bytes() != packed.bytes() ||
-                                              old.node != pod.node ||
-                                              old.owner_uid != pod.owner_uid) {
-    count(within, *entry, old, -1);
+  } else if (entry->pod.bytes() != packed.bytes() || old->node != pod.node ||
+             old->owner_uid != pod.owner_uid) {
+    count(within, *entry, *old, -1);
     entry->pod = std::move(packed);
     count(within, *entry, pod, 1);
   }
@@ -182,9 +230,10 @@ void PodStore::put(json::View object) {
 
 PodStore::Entries::iterator PodStore::remove(const std::string& ns, Namespace& within,
                                              Entries::iterator entry) {
-  const Pod pod = entry->unpack();
+  Pod pod = entry->unpack();
   count(within, *entry, pod, -1);
   with_scheduling_.erase({ns, pod.name});
+  note_gone(std::move(pod));
   return within.pods.erase(entry);
 }
 

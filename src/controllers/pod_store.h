@@ -28,13 +28,23 @@ class PodStore final : public kube::Store {
     Amounts of_daemons;
   };
 
+  /// How long new and deleted pods are remembered: above a controller's longest back-off.
+  static constexpr Duration kRemembersFor = 20min;
+
   explicit PodStore(std::function<model::Pod(json::View)> decode) : decode_(std::move(decode)) {}
 
   // These leave out `Pod::scheduling`.
   Pointer find(const std::string& ns, std::string_view name) const;
   std::vector<Pointer> owned_by(const std::string& ns, const std::string& owner_uid) const;
 
+  /// The last few of an owner's that were deleted after an OOM kill or an eviction, which a tick
+  /// might otherwise never see.
+  std::vector<Pointer> killed_and_gone(const std::string& owner_uid) const;
+  /// Those count too.
   bool has_any_of(const std::string& ns, const std::string& owner_uid) const;
+
+  /// The uptime when the watch last showed a new pod of this owner; 0 if it has not lately.
+  Duration last_new_pod_at(const std::string& owner_uid) const;
   /// Those that have `Pod::scheduling`, in order of namespace and name.
   std::vector<Pointer> with_scheduling() const;
   /// In order.
@@ -76,6 +86,15 @@ class PodStore final : public kube::Store {
     std::int64_t pods = 0;
   };
 
+  struct Recent {
+    Duration new_pod_at{};
+    Duration killed_at{};
+    std::vector<Pointer> killed;
+  };
+
+  Recent& recent_of(const std::string& owner_uid);
+  void note_gone(model::Pod pod);
+
   /// A `sign` of -1 takes the pod out of the sums and indexes again.
   void count(Namespace& within, const Entry& entry, const model::Pod& pod, std::int64_t sign);
   /// Returns the node's name as the index keeps it.
@@ -87,6 +106,8 @@ class PodStore final : public kube::Store {
   std::map<std::string, Namespace> namespaces_;
   std::unordered_map<std::string, Node> nodes_;
   std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
+  std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
+  size_t sweep_at_ = 0;
   std::uint32_t list_ = 0;
 };
 

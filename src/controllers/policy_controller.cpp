@@ -14,9 +14,8 @@ namespace {
 using AutoscalerPointer = std::shared_ptr<const api::Autoscaler>;
 using model::WorkloadKind;
 
-void add_to_totals(const api::Autoscaler& autoscaler, api::PolicyStatus& status) {
+void add_to_totals(const api::Status& own, api::PolicyStatus& status) {
   ++*status.managed;
-  const api::Status own = autoscaler.status.unpack();
   const api::Condition* ready = api::find_condition(own.conditions, "Ready");
   if (ready != nullptr && ready->status == "True") ++*status.ready;
   if (!own.totals) return;
@@ -35,6 +34,15 @@ class PolicyController::Round {
   struct Entry {
     std::shared_ptr<const api::Policy> policy;
     api::PolicyStatus status;
+    std::int64_t failing = 0;  ///< Of its autoscalers, those that cannot read their source.
+    std::string source_failure;
+
+    void add(const api::Status& own) {
+      add_to_totals(own, status);
+      const api::Condition* source = api::find_condition(own.conditions, "MetricsReady");
+      if (source != nullptr && source->reason == "FetchFailed" && failing++ == 0)
+        source_failure = source->message;
+    }
 
     /// A slip in its spec must not cost the autoscalers that it has made their history.
     bool holds_still() const { return !policy->valid || policy->deleting; }
@@ -90,7 +98,7 @@ class PolicyController::Round {
     Entry* chosen = choose(kind, workload, *ns, key, existing ? entry_of(*existing) : nullptr);
     if (chosen == nullptr) return;
     if (existing) made_.erase(made);
-    if (existing) add_to_totals(*existing, chosen->status);
+    if (existing) chosen->add(existing->status.unpack());
     if (!chosen->holds_still()) keep(*chosen->policy, workload.ns, name, existing.get());
   }
 
@@ -151,6 +159,8 @@ class PolicyController::Round {
   void remove(const api::Autoscaler& autoscaler) {
     const Entry* entry = entry_of(autoscaler);
     if (entry == nullptr || entry->policy->deleting) return;
+    if (autoscaler.at_work)
+      owner_.context_.hand_backs.start(owner_.context_, autoscaler.workload, autoscaler.uid, stop_);
     write(*entry->policy, autoscaler.ns,
           {.method = "DELETE",
            .path = kAutoscalers.named(autoscaler.ns, autoscaler.name),
@@ -195,12 +205,15 @@ void PolicyController::tick(const std::stop_token& stop) {
   std::set<std::string> live;
   for (Round::Entry& entry : round.entries) {
     live.insert(entry.policy->uid);
-    if (!stop.stop_requested()) publish(*entry.policy, std::move(entry.status), now, stop);
+    if (entry.failing < entry.status.managed) entry.source_failure.clear();
+    if (!stop.stop_requested())
+      publish(*entry.policy, std::move(entry.status), entry.source_failure, now, stop);
   }
   std::erase_if(memories_, [&](const auto& entry) { return !live.contains(entry.first); });
 }
 
-void PolicyController::publish(const api::Policy& policy, api::PolicyStatus status, Instant now,
+void PolicyController::publish(const api::Policy& policy, api::PolicyStatus status,
+                               const std::string& source_failure, Instant now,
                                const std::stop_token& stop) {
   Memory& memory = memories_[policy.uid];
   std::erase_if(memory.retry_at, [&](const auto& entry) { return entry.second <= now; });
@@ -208,6 +221,9 @@ void PolicyController::publish(const api::Policy& policy, api::PolicyStatus stat
 
   api::Condition ready{"Ready", "True", "Applied", "every matching workload is accounted for",
                        policy.generation};
+  if (!source_failure.empty())
+    ready = {"Ready", "False", "FetchFailed",
+             "none of its autoscalers can read usage: " + source_failure, policy.generation};
   if (!memory.retry_at.empty())
     ready = {"Ready", "False", "Refused", memory.refusal, policy.generation};
   if (!policy.valid)

@@ -30,8 +30,8 @@ class PolicyController {
     Instant written_at;
   };
 
-  void publish(const api::Policy& policy, api::PolicyStatus status, Instant now,
-               const std::stop_token& stop);
+  void publish(const api::Policy& policy, api::PolicyStatus status,
+               const std::string& source_failure, Instant now, const std::stop_token& stop);
 
   Context& context_;
   kube::Informer<api::Policy> policies_;

@@ -39,25 +39,26 @@ bool is_news(const std::optional<api::Recommendation>& before,
 
 bool is_news(const api::Status& before, const api::Status& after) {
   const auto gist = [](const api::Condition& c) { return std::tie(c.type, c.status, c.reason); };
+  return before.ledger != after.ledger || before.observed_generation != after.observed_generation ||
+         before.containers.size() != after.containers.size() ||
+         !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist);
+}
+
+bool figures_moved(const api::Status& before, const api::Status& after) {
   const auto same = [](const api::ContainerStatus& a, const api::ContainerStatus& b) {
     return a.name == b.name && !is_news(a.cpu, b.cpu) && !is_news(a.memory, b.memory);
   };
-  const bool warming_up = before.last_metrics_count < forecast::kFewestSamples &&
-                          before.last_metrics_count != after.last_metrics_count;
   const auto model_of = [](const api::Status& status) {
     return status.last_forecast.value_or(api::ForecastStatus{}).model_version;
   };
-  return warming_up || before.ledger != after.ledger || model_of(before) != model_of(after) ||
-         before.observed_generation != after.observed_generation ||
-         before.last_resize_time != after.last_resize_time ||
-         !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist) ||
+  return model_of(before) != model_of(after) || before.last_resize_time != after.last_resize_time ||
          !std::ranges::equal(before.containers, after.containers, same);
 }
 
 /// What a rollout waits for, or a crash must not lose.
 bool is_urgent(const model::Ledger& before, const model::Ledger& after) {
   const auto gist = [](const model::Ledger& one) {
-    return std::tie(one.next_stamp, one.rollout, one.oom_floors);
+    return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal);
   };
   return gist(before) != gist(after);
 }
@@ -71,13 +72,19 @@ Verdict readiness(const Report& report) {
 
 }  // namespace
 
-Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval) {
+Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval,
+                     Duration routine) {
   if (is_news(previous, next)) return 0s;
+  if (figures_moved(previous, next)) return routine;
+  // A count of samples is worth a small part of the budget, and only to someone who is waiting.
+  if (previous.last_metrics_count < forecast::kFewestSamples &&
+      previous.last_metrics_count != next.last_metrics_count)
+    return 5 * routine;
   api::Status aged = previous;
   aged.last_fetch_time = next.last_fetch_time;
   aged.last_metrics_count = next.last_metrics_count;
-  if (aged != next) return slow_interval;
-  return previous == next ? Duration::max() : kHeartbeat;
+  if (previous == next) return Duration::max();
+  return std::max(aged != next ? slow_interval : kHeartbeat, routine);
 }
 
 Result<Publisher::Known> Publisher::status_of(const api::Autoscaler& autoscaler,
@@ -131,9 +138,9 @@ bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& pr
   }
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   context_.telemetry.report(autoscaler, next, problems);
-  const Duration delay = write_delay(previous, next, context_.options.slow_interval());
   const Duration routine = static_cast<std::int64_t>(fleet) * kBetweenRoutineWrites;
-  if (delay == 0s || std::chrono::abs(now - written_at_) >= std::max(delay, routine)) {
+  if (std::chrono::abs(now - written_at_) >=
+      write_delay(previous, next, context_.options.slow_interval(), routine)) {
     if (!is_urgent(previous.ledger, next.ledger) && !leeway.allows()) return false;
     write(autoscaler, next, warnings, stop);
   }

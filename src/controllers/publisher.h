@@ -21,9 +21,12 @@ struct Report {
   std::shared_ptr<const Verdict> checkpoint;  ///< Null while all is well.
 };
 
-/// How long after the last write `next` should replace `previous`: at once for news, after
+/// How long after the last write `next` should replace `previous`: at once for a condition or for
+/// what the operator acts on, after `routine` for figures that have moved notably, after
 /// `slow_interval` for drift, and after five minutes if only the time and sample count moved.
-Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval);
+/// `routine` is the interval at which all autoscalers together keep to the write budget.
+Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval,
+                     Duration routine);
 
 /// Tells users about one autoscaler, through its status and Events, without loading etcd.
 class Publisher {

@@ -9,6 +9,7 @@
 #include "api/patches.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "controllers/pod_resize.h"
 
 namespace na::controllers {
 namespace {
@@ -16,29 +17,14 @@ namespace {
 using model::ResizeState;
 using sizing::Fate;
 
-constexpr int kUnprocessable = 422;
-
-enum class Urgency : std::uint8_t { kRescue, kGrowth, kCut };
-
-Urgency urgency_of(const sizing::PodPlan& plan) {
+Urgency most_urgent(const sizing::PodPlan& plan) {
   Urgency most = Urgency::kCut;
   for (const sizing::Item& item : plan.items) {
-    const model::Size next = item.decision.next;
-    if (next.request <= item.before().request && next.limit <= item.before().limit) continue;
-    most = std::min(
-        most, is_rescue(item.decision.recommended.reason) ? Urgency::kRescue : Urgency::kGrowth);
+    // What a kubelet holds back holds up everything else.
+    const bool withdraws = item.changes() && item.decision.reason == sizing::Reason::kWithdrawn;
+    most = std::min({most, urgency_of(item), withdraws ? Urgency::kGrowth : Urgency::kCut});
   }
   return most;
-}
-
-/// The pod changed or went away after we read it; the next tick sees how.
-bool is_race(const Error& error) {
-  return error.status == kube::kConflict || error.status == kube::kNotFound;
-}
-
-/// The server has judged this very request, and would judge it the same way again.
-bool is_lasting(const Error& error) {
-  return error.status >= 400 && error.status < 500 && error.status != 401 && error.status != 429;
 }
 
 std::optional<Verdict> kubelet_trouble(const model::Pod& pod) {
@@ -79,7 +65,7 @@ std::string describe_changes(const sizing::PodPlan& plan) {
   return fmt::format("{}", fmt::join(changes, ", "));
 }
 
-std::vector<Fate> Resizer::apply(const model::Target& target, const sizing::Plan& plan,
+std::vector<Fate> Resizer::apply(const model::Target& target, sizing::Plan& plan,
                                  model::ResizeSupport support, Leeway leeway, Instant now,
                                  const std::stop_token& stop) {
   std::vector<Fate> fates(plan.size(), Fate::kCarriedOut);
@@ -87,69 +73,44 @@ std::vector<Fate> Resizer::apply(const model::Target& target, const sizing::Plan
   for (size_t i = 0; i < plan.size(); ++i) {
     if (!plan[i].changes()) continue;
     fates[i] = Fate::kRefused;
-    order.emplace_back(urgency_of(plan[i]), i);
+    order.emplace_back(most_urgent(plan[i]), i);
   }
   std::ranges::sort(order);
 
-  std::set<std::string_view> unfinished;
+  failures_.clear();
   for (const auto& [urgency, i] : order) {
     const model::Pod& pod = *plan[i].pod;
     if (stop.stop_requested() || context_.cluster.pause_of(target.ns, target.lineage)) break;
-    const auto refusal = refusals_.find(pod.uid);
-    if (refusal != refusals_.end() && now < refusal->second.retry_at) {
-      unfinished.insert(pod.uid);
-    } else if (urgency == Urgency::kCut && !leeway.allows()) {
+    if (urgency == Urgency::kCut && !leeway.allows()) {
       fates[i] = Fate::kPostponed;
-      unfinished.insert(pod.uid);
-    } else if (const Result<> patched = patch(target.ns, plan[i], support, stop)) {
+      continue;
+    }
+    const Result<> resized = PodResize(context_, target, plan[i], support, now, stop).run();
+    if (resized && plan[i].changes()) {
       log::info(
           "resized a pod",
           {{"namespace", target.ns}, {"pod", pod.name}, {"changes", describe_changes(plan[i])}});
       context_.telemetry.count_resize("applied");
       fates[i] = Fate::kCarriedOut;
-    } else {
-      note_failure(pod, patched.error(), now);
-      if (patched.error().status == 0 || patched.error().status >= 500) fates[i] = Fate::kUnknown;
-      unfinished.insert(pod.uid);
+    } else if (!resized && is_race(resized.error())) {
+      context_.telemetry.count_resize("conflict");
+      log::debug("a pod changed before its resize", {{"pod", pod.name}});
+    } else if (!resized) {
+      context_.telemetry.count_resize("failed");
+      log::warn("cannot resize a pod", {{"pod", pod.name}, {"error", resized.error().message}});
+      failures_[pod.uid] = resized.error().message;
+      if (resized.error().status == 0 || resized.error().status >= 500) fates[i] = Fate::kUnknown;
     }
   }
-  std::erase_if(refusals_, [&](const auto& entry) { return !unfinished.contains(entry.first); });
   return fates;
 }
 
-Result<> Resizer::patch(const std::string& ns, const sizing::PodPlan& plan,
-                        model::ResizeSupport support, const std::stop_token& stop) {
-  const std::vector<model::Container> wanted = plan.result();
-  const kube::Call call{
-      .method = "PATCH",
-      .path = kube::kPods.named(ns, plan.pod->name) + (support.subresource ? "/resize" : ""),
-      .body = api::resize_patch(*plan.pod, wanted),
-      .content_type = kube::kStrategicPatch};
-  const model::Pod stored = api::decode_pod(NA_TRY(context_.kube.send(call, stop)).root());
-  if (!std::ranges::equal(stored.containers, wanted, {}, &model::Container::spec,
-                          &model::Container::spec)) {
-    return std::unexpected(
-        Error{"the API server stored other sizes than those asked for", kUnprocessable});
-  }
-  return {};
-}
-
-void Resizer::note_failure(const model::Pod& pod, const Error& error, Instant now) {
-  if (is_race(error)) {
-    context_.telemetry.count_resize("conflict");
-    log::debug("a pod changed before its resize", {{"pod", pod.name}});
-    return;
-  }
-  context_.telemetry.count_resize(is_lasting(error) ? "refused" : "failed");
-  log::warn("cannot resize a pod", {{"pod", pod.name}, {"error", error.message}});
-  Refusal& refusal = refusals_[pod.uid];
-  refusal.message = error.message;
-  refusal.retry_at = is_lasting(error) ? now + refusal.backoff.next() : now;
-}
-
 std::optional<Verdict> Resizer::trouble_with(const sizing::PodPlan& plan) const {
-  if (const auto refusal = refusals_.find(plan.pod->uid); refusal != refusals_.end()) {
-    return Verdict::problem("Refused", refusal->second.message);
+  if (const auto failure = failures_.find(plan.pod->uid); failure != failures_.end())
+    return Verdict::problem("Refused", failure->second);
+  for (const sizing::Item& item : plan.items) {
+    if (item.decision.reason == sizing::Reason::kRefused)
+      return Verdict::problem("Refused", item.refusal->message);
   }
   if (auto trouble = kubelet_trouble(*plan.pod)) return trouble;
   std::optional<Verdict> caveat;

@@ -38,10 +38,20 @@ class Claims {
 
 }  // namespace
 
-void mark_rivals(std::span<Assignment> assignments, TargetFinder& finder) {
+std::shared_ptr<const Verdict> vertical_rival(const model::Target& target, TargetFinder& finder) {
+  const auto vpa = finder.vertical_scaler_of(target);
+  if (!vpa) return nullptr;
+  return std::make_shared<Verdict>(Verdict::problem(
+      "VerticalPodAutoscaler",
+      fmt::format("the VPA {} changes these pods; set its updateMode to Off to hand them over",
+                  *vpa)));
+}
+
+void mark_rivals(std::span<Assignment> assignments) {
   std::vector<Assignment*> acting;
   for (Assignment& one : assignments) {
-    if (!one.lineage.empty() && one.autoscaler->spec->changes_pods()) acting.push_back(&one);
+    if (!one.lineage.empty() && !one.rival && one.autoscaler->spec->changes_pods())
+      acting.push_back(&one);
   }
   // Creation times are whole seconds. Within one, whoever is at work already stays so.
   std::ranges::stable_sort(acting, {}, [](const Assignment* one) {
@@ -53,12 +63,7 @@ void mark_rivals(std::span<Assignment> assignments, TargetFinder& finder) {
   Claims claims;
   for (Assignment* one : acting) {
     const std::string& ns = one->autoscaler->spec->selection.ns;
-    if (const auto vpa = finder.vertical_scaler_of(ns, one->lineage)) {
-      one->rival = std::make_shared<Verdict>(Verdict::problem(
-          "VerticalPodAutoscaler",
-          fmt::format("the VPA {} changes these pods; set its updateMode to Off to hand them over",
-                      *vpa)));
-    } else if (const api::Autoscaler* earlier = claims.holder(ns, one->lineage)) {
+    if (const api::Autoscaler* earlier = claims.holder(ns, one->lineage)) {
       one->rival = std::make_shared<Verdict>(
           Verdict::problem("OtherNeuralAutoscaler",
                            fmt::format("the earlier NeuralAutoscaler {}/{} changes these pods",

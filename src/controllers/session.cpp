@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "controllers/roller.h"
 #include "controllers/summary.h"
+#include "sizing/unschedulable.h"
 
 namespace na::controllers {
 namespace {
@@ -17,15 +18,28 @@ std::optional<Verdict> check_container_name(const model::Target& target,
                                             const model::Settings& settings) {
   const auto has_one = [&](const auto& pod) {
     return std::ranges::any_of(pod->containers, [&](const model::Container& container) {
-      return sizing::is_selected(container, pod->containers, settings);
+      return sizing::is_selected(container, sizing::first_container(target, pod->containers),
+                                 settings);
     });
   };
-  if (target.pods.empty() || std::ranges::any_of(target.pods, has_one)) return std::nullopt;
+  if (target.pods.empty() || settings.container_name.empty() ||
+      std::ranges::any_of(target.pods, has_one))
+    return std::nullopt;
   return Verdict::problem(
       "ContainerNotFound",
       fmt::format(
           "spec.resize.containerName: the target's pods have no container or native sidecar {}",
           excerpt(settings.container_name)));
+}
+
+std::optional<Verdict> check_min(const sizing::Plan& plan) {
+  for (const sizing::PodPlan& pod : plan) {
+    for (const sizing::Item& item : pod.items) {
+      if (item.decision.reason == sizing::Reason::kMinimumTooLarge)
+        return explain_hold(item.decision.reason, "", item.container->name, item.resource);
+    }
+  }
+  return std::nullopt;
 }
 
 kube::Event resize_event(const std::vector<const sizing::PodPlan*>& applied) {
@@ -83,6 +97,7 @@ Progress Session::take_turn(const Assignment& assignment,
   if (target) {
     const Turn turn{assignment, autoscaler, *target, *known, wall_clock(), stop};
     adopt(turn);
+    hand_back_if_leaving(turn);
     if (!collected) collected = collect(turn);
     report = run_loop(turn, *collected);
   } else {
@@ -111,13 +126,15 @@ Progress Session::take_turn(const Assignment& assignment,
 std::optional<Session::Saved> Session::save(std::optional<std::uint32_t> known) {
   const std::unique_lock lock(busy_, kLongestWait);
   if (lock) take_up_restored();
-  if (!lock || revision_ == known || !sizer_ || !sizer_->latest_at()) return std::nullopt;
+  if (!lock || revision_ == known || !sizer_ || !sizer_->latest_at() ||
+      (collector_ && collector_->provisional()))
+    return std::nullopt;
   return Saved{save_checkpoint(*sizer_, source_key_, wall_clock()), revision_};
 }
 
-Result<Instant> Session::restore(std::string_view bytes) {
-  auto checkpoint =
-      std::make_shared<sizing::Checkpoint>(NA_TRY(sizing::load_checkpoint(bytes, forecasters())));
+Result<Instant> Session::restore(std::string_view bytes, std::int64_t format) {
+  auto checkpoint = std::make_shared<sizing::Checkpoint>(
+      NA_TRY(sizing::load_checkpoint(bytes, forecasters(), format)));
   const Instant saved_at = checkpoint->saved_at;
   restored_ = std::move(checkpoint);
   if (const std::unique_lock lock(busy_, std::try_to_lock); lock) take_up_restored();
@@ -143,13 +160,13 @@ void Session::adopt(const Turn& turn) {
   if (const Duration jump = jumps - std::exchange(clock_jumps_, jumps).value_or(jumps);
       jump != 0s && sizer_) {
     sizer_->shift_clock(jump);
-    resizer_.forget_refusals();
+    sizer_->forget_refusals();
   }
 
   const api::Autoscaler& autoscaler = turn.autoscaler;
   if (autoscaler.generation == generation_) return;
   generation_ = autoscaler.generation;
-  resizer_.forget_refusals();
+  if (sizer_) sizer_->forget_refusals();
   model::Settings settings = *autoscaler.spec->settings;
   settings.resize_timeout = context_.options.resize_timeout;
   settings.rollout_timeout = context_.options.rollout_timeout;
@@ -166,11 +183,23 @@ void Session::adopt(const Turn& turn) {
   if (ledger.workload == turn.target.key()) sizer_->recall(ledger);
 }
 
+/// The status shows which workload it has been sizing until this turn has replaced that.
+void Session::hand_back_if_leaving(const Turn& turn) {
+  const model::Ledger& ledger = turn.known.status.ledger;
+  const api::ValidSpec& spec = *turn.autoscaler.spec;
+  const bool stays = spec.resizes && ledger.workload == turn.target.key();
+  const bool allowed = context_.options.allow_cross_namespace ||
+                       ledger.workload.starts_with(turn.autoscaler.ns + '/');
+  if (!ledger.baselines.empty() && !stays && !spec.dry_run && allowed)
+    context_.hand_backs.start(context_, ledger.workload, "", turn.stop);
+}
+
 Collector::Outcome Session::collect(const Turn& turn) {
   const std::optional<Instant> before = sizer_->latest_at();
   Collector::Outcome outcome =
       collector_->collect(turn.target, turn.assignment.metrics, *sizer_, turn.now, turn.stop);
   if (sizer_->latest_at() != before) ++revision_;
+  lacks_prometheus_ = collector_->lacks_prometheus();
   return outcome;
 }
 
@@ -180,10 +209,11 @@ Report Session::run_loop(const Turn& turn, const Collector::Outcome& collected) 
   const Round& round = *turn.assignment.round;
   sizing::Evidence evidence = collected.evidence;
   if (round.doubt) evidence.healthy = false;
+  if (!round.doubt) evidence.given_up_before = turn.now - context_.options.source_given_up_after();
 
   sizer_->revise();
   sizer_->watch(target, turn.now);
-  const sizing::Plan plan = sizer_->plan(target, evidence, round.support, turn.now);
+  sizing::Plan plan = sizer_->plan(target, evidence, round.support, turn.now);
   // A plan is advice until `resize` has made more of it.
   for (const sizing::PodPlan& pod : plan) sizer_->settle(pod, sizing::Fate::kAdvice, turn.now);
 
@@ -194,7 +224,7 @@ Report Session::run_loop(const Turn& turn, const Collector::Outcome& collected) 
   const Verdict resized = advising ? *advising : act(turn, plan, ledger);
 
   Report report{figures(spec, plan), collected.verdict, judge_forecast(), resized,
-                fault ? fault : round.doubt};
+                fault ? fault : check_min(plan).or_else([&] { return round.doubt; })};
   report.figures.ledger = std::move(ledger);
   return report;
 }
@@ -220,7 +250,7 @@ std::optional<Verdict> Session::reason_to_advise(const Assignment& assignment) c
   return assignment.rival ? std::optional(*assignment.rival) : std::nullopt;
 }
 
-Verdict Session::act(const Turn& turn, const sizing::Plan& plan, model::Ledger& ledger) {
+Verdict Session::act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger) {
   const auto& [assignment, autoscaler, target, known, now, stop] = turn;
   const api::Status& status = known.status;
   ledger = status.ledger;
@@ -229,15 +259,20 @@ Verdict Session::act(const Turn& turn, const sizing::Plan& plan, model::Ledger& 
     return Verdict::waiting("SpecChanged", "the spec changed during this tick");
   }
   if (const auto paused = pause_of(target)) return *paused;
-  if (ledger.rollout && status.observed_generation != autoscaler.generation)
-    ledger.rollout->retry_at.reset();
+  if (status.observed_generation != autoscaler.generation) {
+    if (ledger.rollout) ledger.rollout->retry_at.reset();
+    ledger.withdrawal.reset();
+  }
 
   Verdict in_place = resize(turn, plan);
   if (const auto paused = pause_of(target)) return *paused;
   if (assignment.round->doubt) return *assignment.round->doubt;
   const model::Settings& settings = sizer_->settings();
+  // A rollout of ours has a deadline and a way back of its own.
+  std::string failure = ledger.rolling() ? "" : shrink_unschedulable(turn);
+  if (failure.empty()) failure = creation_failures_.check(context_, target, ledger, now, stop);
   sizing::Course course =
-      steer(target, plan, settings, sizer_->journal(), {ledger, known.cached}, now);
+      steer(target, plan, settings, sizer_->journal(), {ledger, known.cached, failure}, now);
   const auto rollout =
       Roller{context_, publisher_, autoscaler, target, stop}.follow(course, ledger);
   ledger = std::move(course.ledger);
@@ -248,7 +283,19 @@ Verdict Session::act(const Turn& turn, const sizing::Plan& plan, model::Ledger& 
   return in_place;
 }
 
-Verdict Session::resize(const Turn& turn, const sizing::Plan& plan) {
+/// Returns what is wrong, if there are such pods.
+std::string Session::shrink_unschedulable(const Turn& turn) {
+  if (turn.now < shrink_again_at_) return "";
+  sizing::Plan plan =
+      plan_unschedulable(turn.target, sizer_->settings(), sizer_->journal(), turn.now);
+  if (plan.empty()) return "";
+  shrink_again_at_ = turn.now + context_.options.resize_timeout / 5;
+  Resizer(context_).apply(turn.target, plan, turn.assignment.round->support,
+                          {context_.kube, Duration::max()}, turn.now, turn.stop);
+  return fmt::format("pod {}: {}", plan.front().pod->name, explain(sizing::Reason::kUnschedulable));
+}
+
+Verdict Session::resize(const Turn& turn, sizing::Plan& plan) {
   if (std::ranges::all_of(plan, [](const sizing::PodPlan& pod) { return pod.items.empty(); })) {
     return Verdict::waiting("NoRecommendation", "no pod has a forecast and a fresh sample");
   }
@@ -261,6 +308,10 @@ Verdict Session::resize(const Turn& turn, const sizing::Plan& plan) {
     if (fate == sizing::Fate::kCarriedOut && pod.changes()) applied.push_back(&pod);
   }
   cuts_wait_ = std::ranges::contains(fates, sizing::Fate::kPostponed);
+  if (std::ranges::all_of(fates,
+                          [](sizing::Fate fate) { return fate == sizing::Fate::kCarriedOut; }) ||
+      sizer_->journal().binding_mins().empty())
+    sizer_->note_mins(plan);
   if (!applied.empty()) {
     ++revision_;
     resized_at_ = align_down(turn.now, 1s);

@@ -10,6 +10,7 @@
 #include "controllers/assignment.h"
 #include "controllers/collector.h"
 #include "controllers/context.h"
+#include "controllers/creation_failures.h"
 #include "controllers/publisher.h"
 #include "controllers/resizer.h"
 #include "sizing/checkpoint.h"
@@ -44,7 +45,10 @@ class Session {
 
   /// Replaces what it has learned with a checkpoint, from its next turn on, and returns when that
   /// was made. It never waits.
-  Result<Instant> restore(std::string_view bytes);
+  Result<Instant> restore(std::string_view bytes, std::int64_t format = sizing::kCheckpointFormat);
+
+  /// Whether its Prometheus is failing, so that its next tick should have metrics-server's list.
+  bool lacks_prometheus() const { return lacks_prometheus_; }
 
  private:
   struct Unfinished {
@@ -71,8 +75,10 @@ class Session {
   Report run_loop(const Turn& turn, const Collector::Outcome& collected);
   std::optional<Verdict> pause_of(const model::Target& target) const;
   std::optional<Verdict> reason_to_advise(const Assignment& assignment) const;
-  Verdict act(const Turn& turn, const sizing::Plan& plan, model::Ledger& ledger);
-  Verdict resize(const Turn& turn, const sizing::Plan& plan);
+  void hand_back_if_leaving(const Turn& turn);
+  Verdict act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger);
+  Verdict resize(const Turn& turn, sizing::Plan& plan);
+  std::string shrink_unschedulable(const Turn& turn);
   Verdict judge_forecast() const;
   api::Status figures(const api::ValidSpec& spec, const sizing::Plan& plan) const;
 
@@ -83,6 +89,9 @@ class Session {
   std::uint64_t source_key_ = 0;
   std::uint32_t revision_ = 0;  ///< Grows with each sample and resize.
   bool cuts_wait_ = false;
+  std::atomic<bool> lacks_prometheus_ = false;
+  Instant shrink_again_at_;
+  CreationFailures creation_failures_;
   std::optional<Duration> clock_jumps_;
   std::optional<Collector> collector_;
   std::optional<sizing::Sizer> sizer_;

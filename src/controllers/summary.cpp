@@ -75,9 +75,20 @@ std::vector<api::ContainerStatus> summarise(const sizing::Plan& plan, const sizi
 std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
   api::Totals totals;
   for (const sizing::PodPlan& pod : plan) {
-    for (const sizing::Item& item : pod.items) {
-      totals.requested[item.resource] += item.before().request;
-      totals.recommended[item.resource] += item.decision.recommended.request;
+    for (const model::Resource resource : model::kResources) {
+      std::vector<model::Container> advised = pod.pod->containers;
+      model::Amount of_others = 0;
+      bool any = false;
+      for (model::Container& container : advised) {
+        const sizing::Item* item = pod.find(container.name, resource);
+        model::Amount& request = container.spec[resource].request;
+        if (item != nullptr) request = item->decision.recommended.request;
+        if (item == nullptr && container.role != model::Role::kInit) of_others += request;
+        any = any || item != nullptr;
+      }
+      if (!any) continue;
+      totals.requested[resource] += pod_total(*pod.pod, resource).request - of_others;
+      totals.recommended[resource] += pod_total(*pod.pod, advised, resource).request - of_others;
     }
   }
   return totals == api::Totals() ? std::nullopt : std::optional(totals);

@@ -11,10 +11,21 @@ using model::WorkloadKind;
 
 const std::string& name_of_pod(const std::shared_ptr<const model::Pod>& pod) { return pod->name; }
 
+/// "Kind/name" of everything through which another autoscaler could reach these pods.
+std::vector<std::string> scalable_names(const model::Target& target) {
+  std::vector<std::string> names = target.custom_owners;
+  for (const model::WorkloadName& name : target.lineage) names.push_back(format(name));
+  return names;
+}
+
 }  // namespace
 
 TargetFinder::TargetFinder(const Cluster& cluster) : cluster_(cluster) {
-  for (const auto& node : cluster.nodes->all()) nodes_.emplace(node->name, node);
+  for (const auto& node : cluster.nodes->all()) {
+    nodes_.emplace(node->name, node);
+    for (const model::Resource resource : model::kResources)
+      largest_node_[resource] = std::max(largest_node_[resource], node->allocatable[resource]);
+  }
 }
 
 const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
@@ -32,7 +43,7 @@ const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
   index.limit_ranges = cluster_.limit_ranges(ns);
   const auto add = [&](const kube::Informer<model::Scaler>& from, Scalers& to) {
     for (const auto& scaler : from->in(ns)) {
-      if (scaler->target) to.emplace(workload_key(ns, *scaler->target), scaler);
+      if (!scaler->target.empty()) to.emplace(scaler->target, scaler);
     }
   };
   add(cluster_.horizontal_scalers, index.horizontal);
@@ -72,25 +83,35 @@ Result<model::Target> TargetFinder::outline(const std::string& ns,
     target.uid = std::move(workload->uid);
     target.version = workload->version;
     target.update = workload->update;
+    target.custom_owners = std::move(workload->custom_owners);
     target.quotas = cluster_.quotas(ns, workload->priority_class);
   } else {
     target.pods = {bare};
+    if (!bare->custom_owner.empty()) target.custom_owners = {bare->custom_owner};
   }
 
   auto owner = workload ? workload->owner : owner_of(ns, *bare);
   while (owner && !std::ranges::contains(target.lineage, *owner)) {
     target.lineage.push_back(*owner);
     const auto above = cluster_.workload(ns, *owner);
-    owner = above ? above->owner : std::nullopt;
+    if (!above) break;
+    target.custom_owners.append_range(above->custom_owners);
+    if (bare && target.first_container.empty() && !above->containers.empty())
+      target.first_container = above->containers.front().name;
+    owner = above->owner;
   }
   return target;
 }
 
 void TargetFinder::add_pods(model::Target& target) {
   if (target.kind == WorkloadKind::kPod) return;
-  target.pods = cluster_.pods->owned_by(target.ns, target.uid);
+  const auto add = [&](const std::string& owner_uid) {
+    target.pods.append_range(cluster_.pods->owned_by(target.ns, owner_uid));
+    target.killed_and_gone.append_range(cluster_.pods->killed_and_gone(owner_uid));
+  };
+  add(target.uid);
   for (auto [at, end] = index_of(target.ns).replica_sets.equal_range(target.uid); at != end; ++at)
-    target.pods.append_range(cluster_.pods->owned_by(target.ns, at->second));
+    add(at->second);
   std::ranges::sort(target.pods, {}, name_of_pod);
 }
 
@@ -105,12 +126,11 @@ void TargetFinder::add_surroundings(model::Target& target) {
     target.quotas = cluster_.quotas(target.ns, target.pods.front()->priority_class);
   target.limit_ranges = index.limit_ranges;
   apply_defaults(target.limit_ranges, target.template_containers);
-  for (const model::WorkloadName& name : target.lineage) {
-    for (auto [at, end] = index.horizontal.equal_range(workload_key(target.ns, name)); at != end;
-         ++at) {
+  for (const std::string& name : scalable_names(target)) {
+    for (auto [at, end] = index.horizontal.equal_range(name); at != end; ++at)
       target.utilisations.append_range(at->second->utilisations);
-    }
   }
+  target.largest_node = largest_node_;
   for (const auto& pod : target.pods) {
     if (const auto node = nodes_.find(pod->node); node != nodes_.end())
       target.hosts.try_emplace(pod->node, cluster_.host(*node->second));
@@ -124,11 +144,10 @@ Result<model::Target> TargetFinder::find(const std::string& ns, const api::Targe
   return target;
 }
 
-std::optional<std::string> TargetFinder::vertical_scaler_of(
-    const std::string& ns, std::span<const model::WorkloadName> lineage) {
-  const Scalers& scalers = index_of(ns).vertical;
-  for (const model::WorkloadName& name : lineage) {
-    const auto found = scalers.find(workload_key(ns, name));
+std::optional<std::string> TargetFinder::vertical_scaler_of(const model::Target& target) {
+  const Scalers& scalers = index_of(target.ns).vertical;
+  for (const std::string& name : scalable_names(target)) {
+    const auto found = scalers.find(name);
     if (found != scalers.end()) return found->second->name;
   }
   return std::nullopt;

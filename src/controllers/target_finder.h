@@ -24,8 +24,7 @@ class TargetFinder {
   Result<model::Target> outline(const std::string& ns, const api::TargetRef& reference) const;
 
   /// The name of a VPA that changes the pods of this workload or its owners, if there is one.
-  std::optional<std::string> vertical_scaler_of(const std::string& ns,
-                                                std::span<const model::WorkloadName> lineage);
+  std::optional<std::string> vertical_scaler_of(const model::Target& target);
 
  private:
   using Scalers = std::multimap<std::string, std::shared_ptr<const model::Scaler>>;
@@ -33,7 +32,7 @@ class TargetFinder {
   struct Index {
     std::multimap<std::string, std::string> replica_sets;  ///< UIDs, by their owner's.
     std::vector<model::LimitRange> limit_ranges;
-    Scalers horizontal;  ///< By the key of their workload.
+    Scalers horizontal;  ///< By "Kind/name" of their target.
     Scalers vertical;
   };
 
@@ -44,6 +43,7 @@ class TargetFinder {
 
   const Cluster& cluster_;
   std::unordered_map<std::string_view, std::shared_ptr<const model::Node>> nodes_;
+  model::PerResource<model::Amount> largest_node_;
   std::mutex mutex_;
   std::map<std::string, Index> indexes_;
 };

@@ -20,6 +20,8 @@ void ReplicaLoad::add(model::Resource resource, Instant at, double usage, double
     latest_at_ = at;
     first_second_ = static_cast<std::uint32_t>(at.time_since_epoch() / 1s);
   }
+  held_.advance(latest_at_, at);
+
   const double kept = std::exp2(-seconds(at - latest_at_) / seconds(kHalfLife[resource]));
   own_peak_ = static_cast<float>(std::max(own_peak_ * kept, usage));
   typical_peak_ = static_cast<float>(std::max(typical_peak_ * kept, typical));

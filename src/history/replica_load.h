@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "base/time.h"
+#include "history/held_peak.h"
 #include "history/recent_peak.h"
 #include "model/resource.h"
 
@@ -14,6 +15,10 @@ class ReplicaLoad {
  public:
   /// `typical` is the typical replica's usage at the same time. Times must increase.
   void add(model::Resource resource, Instant at, double usage, double typical);
+
+  /// Counts the latest sample toward `held_peak`, which is as of `latest_at`.
+  void hold_latest() { held_.add(latest_); }
+  const HeldPeak& held_peak() const { return held_; }
 
   /// Carries a figure about the typical replica, such as its forecast, over to this one.
   double scale(double typical) const;
@@ -28,6 +33,7 @@ class ReplicaLoad {
 
   void archive(auto& archive) {
     archive(first_second_, latest_at_, recent_peak_, latest_, own_peak_, typical_peak_, samples_);
+    if (archive.has_format(2)) archive(held_);
   }
 
  private:
@@ -39,6 +45,7 @@ class ReplicaLoad {
   float own_peak_ = 0;
   float typical_peak_ = 0;
   std::uint32_t samples_ = 0;
+  HeldPeak held_;
 };
 
 }  // namespace na::history

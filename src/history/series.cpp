@@ -40,6 +40,26 @@ void Series::end_step(Instant at, Duration step) {
   coarse_.add(at, code);
   record_ =
       slot == coarse_.newest() ? std::max(record_, code) : coarse_.peak_ago(0, CoarseSlots::kSize);
+  if (slot != coarse_.newest()) count_slots();
+}
+
+void Series::count_slots() {
+  filled_slots_ = filled_slots_of_eight_days_ = 0;
+  for (int age = 1; age < CoarseSlots::kSize; ++age) {
+    if (coarse_.ago(age) == kNoCode) continue;
+    ++filled_slots_;
+    if (age < 8 * CoarseSlots::kPerDay) ++filled_slots_of_eight_days_;
+  }
+}
+
+Duration Series::retained() const {
+  const auto time_in = [&](int slots) {
+    const Duration open = step_ended_at_.time_since_epoch() % CoarseSlots::kWidth;
+    return slots * std::max(CoarseSlots::kWidth, step_) + open + (latest_at_ - step_ended_at_);
+  };
+  if (steps_ == 0) return 0s;
+  const Duration recent = time_in(filled_slots_of_eight_days_);
+  return std::min(covered_, recent < kDay ? recent : time_in(filled_slots_));
 }
 
 double Series::ago(int age) const {
@@ -57,6 +77,7 @@ void Series::archive(Archive& archive) {
     return step_ended_at_.time_since_epoch() / slots.kWidth == slots.newest();
   };
   archive.require(step_ > 0s && step_ended_at_ <= latest_at_ && newest(fine_) && newest(coarse_));
+  if (archive.is_reading() && archive.sound()) count_slots();
 }
 
 }  // namespace na::history

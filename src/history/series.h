@@ -36,6 +36,9 @@ class Series {
   double recent_peak() const { return recent_peak_.value(); }
   /// The time that samples cover, without the gaps.
   Duration covered() const { return covered_; }
+  /// As much of that as is still in the history. If the last eight days hold less than a day, only
+  /// that counts: older peaks have too little weight to justify a cut.
+  Duration retained() const;
 
   std::int64_t steps() const { return steps_; }
   /// When the last step ended.
@@ -58,6 +61,7 @@ class Series {
 
  private:
   void end_step(Instant at, Duration step);
+  void count_slots();
 
   model::Resource resource_;
   int replicas_ = 1;
@@ -77,6 +81,9 @@ class Series {
   FineSlots fine_;
   CoarseSlots coarse_;
   Code record_ = kNoCode;
+  // Coarse slots that have a value, apart from the newest.
+  std::int16_t filled_slots_ = 0;
+  std::int16_t filled_slots_of_eight_days_ = 0;
 };
 
 }  // namespace na::history

@@ -20,6 +20,13 @@ struct Baseline {
   Amount go_value = 0;
   Amount java_heap = 0;
   std::optional<Instant> edited_at;
+  std::optional<Instant>
+      raised_at;  ///< Of the latest edit that raised it, if none has cut it since.
+
+  void archive(auto& archive) {
+    archive(container, resource, size, go_value, java_heap, edited_at);
+    if (archive.has_format(2)) archive(raised_at);
+  }
 
   static Baseline of(const Container& container, Resource resource) {
     return {container.name, resource, container.spec[resource], container.runtime.go[resource],
@@ -28,6 +35,7 @@ struct Baseline {
   bool describes(const Container& other) const {
     Baseline theirs = of(other, resource);
     theirs.edited_at = edited_at;
+    theirs.raised_at = raised_at;
     return theirs == *this;
   }
   bool operator==(const Baseline&) const = default;
@@ -53,6 +61,23 @@ struct OomFloor {
   Instant killed_at;
 
   bool operator==(const OomFloor&) const = default;
+};
+
+/// A `min` that keeps pods above what they need.
+struct BindingMin {
+  std::string container;
+  Resource resource{};
+  Amount amount = 0;
+
+  bool operator==(const BindingMin&) const = default;
+};
+
+/// New pods are left as their template has them, since pods with our sizes could not start.
+struct Withdrawal {
+  std::string message;
+  Instant until;
+
+  bool operator==(const Withdrawal&) const = default;
 };
 
 /// The latest rolling update that we started.
@@ -85,6 +110,8 @@ struct Ledger {
   std::vector<OomFloor> oom_floors;
   std::string next_stamp;  ///< Of a rollout that is about to start.
   std::optional<Rollout> rollout;
+  std::vector<BindingMin> binding_mins;
+  std::optional<Withdrawal> withdrawal;
 
   bool rolling() const { return rollout && rollout->active(); }
   bool operator==(const Ledger&) const = default;

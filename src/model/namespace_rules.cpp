@@ -25,6 +25,7 @@ void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& 
   for (const LimitRange& range : ranges) {
     for (Container& container : containers) {
       for (const Resource resource : kResources) {
+        if (container.zero_limit[resource]) continue;
         Size& size = container.spec[resource];
         if (size.request == 0) size.request = range.defaults[resource].request;
         if (size.limit == 0) size.limit = range.defaults[resource].limit;
@@ -34,12 +35,11 @@ void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& 
 }
 
 void Tenancy::add(const Pod& pod, std::int64_t sign) {
-  if (pod.has_overhead || pod.fixture == Fixture::kPodLevelResources) uncountable += sign;
-  if (pod.finished) return;
+  if (pod.finished || pod.deleting) return;
   Share& share = by_priority_class[pod.priority_class];
   for (const Resource resource : kResources) {
-    const Size total = total_of(pod.containers, resource);
-    Size& sum = (pod.deleting ? share.going : share.staying)[resource];
+    const Size total = held_by(pod, resource);
+    Size& sum = share.staying[resource];
     sum = {add_wrapping(sum.request, sign * total.request),
            add_wrapping(sum.limit, sign * total.limit)};
   }

@@ -34,13 +34,11 @@ void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& 
 /// What a namespace's pods add up to, as its quotas count them.
 struct Tenancy {
   struct Share {
-    Sizes staying;
-    Sizes going;  ///< Of pods that are being deleted.
+    Sizes staying;  ///< Without pods that are being deleted.
     std::int64_t pods = 0;
   };
 
   std::map<std::string, Share> by_priority_class;
-  std::int64_t uncountable = 0;  ///< Pods that take more than their containers do.
 
   /// A `sign` of -1 takes the pod out again.
   void add(const Pod& pod, std::int64_t sign = 1);

@@ -25,17 +25,32 @@ Size total_of(const std::vector<Container>& containers, Resource resource) {
   return {total(&Size::request), total(&Size::limit)};
 }
 
-Amount held_on_node(const Pod& pod, Resource resource) {
-  if (pod.finished) return 0;
-  if (pod.resize == ResizeState::kNone) return total_of(pod.containers, resource).request;
-  const bool denied =
-      pod.resize == ResizeState::kDeferred || pod.resize == ResizeState::kInfeasible;
+Size pod_total(const Pod& pod, const std::vector<Container>& containers, Resource resource) {
+  Size total = total_of(containers, resource);
+  if (!pod.resources) return total;
+  const Size own = pod.resources->pod_level[resource];
+  if (own.request > 0) total.request = own.request;
+  if (own.limit > 0) total.limit = own.limit;
+  const Amount overhead = pod.resources->overhead[resource];
+  return {total.request + overhead, total.limit > 0 ? total.limit + overhead : 0};
+}
+
+Size held_by(const Pod& pod, const Container& container, Resource resource) {
+  const Size granted = container.granted(resource);
+  const Size asked = container.spec[resource];
+  if (pod.resize == ResizeState::kInfeasible) return granted;
+  return {std::max(granted.request, asked.request), std::max(granted.limit, asked.limit)};
+}
+
+Size held_by(const Pod& pod, Resource resource) {
+  if (pod.finished) return {};
+  const auto settled = [&](const Container& one) {
+    return one.granted(resource) == one.spec[resource];
+  };
+  if (std::ranges::all_of(pod.containers, settled)) return pod_total(pod, resource);
   std::vector<Container> held = pod.containers;
-  for (Container& container : held) {
-    Amount& request = container.spec[resource].request;
-    request = std::max(container.granted(resource).request, denied ? 0 : request);
-  }
-  return total_of(held, resource).request;
+  for (Container& container : held) container.spec[resource] = held_by(pod, container, resource);
+  return pod_total(pod, held, resource);
 }
 
 Qos qos_of(const std::vector<Container>& containers) {

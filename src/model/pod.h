@@ -27,7 +27,9 @@ enum class Role : std::uint8_t { kApp, kSidecar, kInit };
 struct Runtime {
   PerResource<Amount> go;  ///< GOMAXPROCS, and GOMEMLIMIT in bytes.
   Amount java_heap = 0;
-  double heap_percent = 0;  ///< A heap that is a share of the memory limit at the start.
+  double heap_percent = 0;    ///< A heap that is a share of the memory limit at the start.
+  Amount reserved = 0;        ///< Other runtimes' heaps, caches, and volumes in memory, added up.
+  bool heap_unknown = false;  ///< Its options come from somewhere that we cannot read.
 
   bool operator==(const Runtime&) const = default;
 };
@@ -41,9 +43,20 @@ struct Container {
   bool running = false;
   Runtime runtime;
   std::optional<Instant> started_at;     ///< While it runs.
-  std::optional<Instant> oom_killed_at;  ///< If that is how it last ended.
+  std::optional<Instant> oom_killed_at;  ///< If that is how it last ended, or it was evicted.
+  Amount evicted_using = 0;              ///< The memory that the kubelet says it had then.
+  PerResource<bool> zero_limit;  ///< Written as 0: no limit, yet no request may be above it.
+  bool is_default = false;       ///< kubectl's annotation names it, as injectors see to.
+
+  // Who was the last to set a request or a limit by a resize. Each may have set one of the two.
+  PerResource<bool> resized_by_us;
+  PerResource<std::optional<Instant>> resized_by_others_at;
+  std::optional<Sizes> original;  ///< From before our first change, if an annotation has that.
 
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
+  bool sized_by_others(Resource resource) const {
+    return resized_by_others_at[resource] && !resized_by_us[resource];
+  }
   bool operator==(const Container&) const = default;
 };
 
@@ -54,6 +67,12 @@ enum class ResizeState : std::uint8_t { kNone, kInProgress, kDeferred, kInfeasib
 
 /// A property that makes the API server refuse every resize of a pod.
 enum class Fixture : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
+
+/// What a pod asks for apart from its containers.
+struct PodResources {
+  PerResource<Amount> overhead;  ///< From its RuntimeClass.
+  Sizes pod_level;               ///< Each that is set stands in place of the containers' total.
+};
 
 struct Pod {
   std::string name;  ///< It comes first, so that packed pods can be looked up by it.
@@ -68,8 +87,8 @@ struct Pod {
   bool ready = false;
   bool finished = false;  ///< It has succeeded or failed, and holds no resources.
   bool deleting = false;
-  bool daemon = false;          ///< A DaemonSet owns it.
-  bool has_overhead = false;    ///< From its RuntimeClass.
+  bool daemon = false;  ///< A DaemonSet owns it.
+
   bool sized_at_birth = false;  ///< By our webhook.
   Instant created_at;
   std::optional<Instant> resize_since;  ///< When the kubelet began to say `resize`.
@@ -78,15 +97,33 @@ struct Pod {
   std::string priority_class;
   std::string restart_stamp;  ///< Its template's `kubectl rollout restart` annotation.
   std::shared_ptr<const Scheduling> scheduling;
+  std::optional<PodResources> resources;
+  std::string custom_owner;  ///< "Kind/name" of a controller that is no workload of ours.
+  bool starting = false;     ///< It runs, but is not Ready.
+  PerResource<bool>
+      lacks_node;         ///< The scheduler has found too little of it on some node, and no node.
+  bool evicted = false;   ///< By its kubelet, for the node's memory.
+  std::string rejection;  ///< Why its kubelet would not start it.
 };
 
 const Container* find_container(const std::vector<Container>& containers, std::string_view name);
 
-/// What the scheduler, a quota and a LimitRange count for a pod with these containers.
+/// The most that these containers take at one time, init containers included.
 Size total_of(const std::vector<Container>& containers, Resource resource);
 
-/// The requests that a pod holds on its node, whatever it may have asked for since.
-Amount held_on_node(const Pod& pod, Resource resource);
+/// What the scheduler and a quota count for `pod` if it has these containers. All room, quota and
+/// savings are counted with this.
+Size pod_total(const Pod& pod, const std::vector<Container>& containers, Resource resource);
+inline Size pod_total(const Pod& pod, Resource resource) {
+  return pod_total(pod, pod.containers, resource);
+}
+
+/// The size that is counted for a container while it is being resized: the larger of what it asks
+/// for and what it has, unless what it asks for is Infeasible.
+Size held_by(const Pod& pod, const Container& container, Resource resource);
+
+/// `pod_total` of those sizes, and nothing for a pod that has finished.
+Size held_by(const Pod& pod, Resource resource);
 
 /// The class that Kubernetes gives a pod with these containers.
 Qos qos_of(const std::vector<Container>& containers);

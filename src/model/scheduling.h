@@ -43,29 +43,16 @@ struct Scheduling {
   std::vector<std::string> other_gates;
   std::vector<Membership> memberships;
 
-  // For a pod that is not bound.
   Result<std::optional<GpuRequest>> gpu;  ///< An error names the annotation.
-  std::string placement;                  ///< Its constraints, as canonical JSON.
-  std::vector<std::string> claims;
-  PerResource<Amount> overhead;
   std::string queue;
 
-  // For a placeholder.
+  // For a pod that is not bound.
+  std::string placement;  ///< Its constraints, as canonical JSON.
+  std::vector<std::string> claims;
+
+  // For a placeholder, or the guard that follows one.
   std::string shape;
   std::string pool;
-};
-
-struct PodGroup {
-  std::int64_t min_member = 1;
-  std::map<std::string, std::int64_t> leaves;  ///< KAI's subgroups, which replace `min_member`.
-  std::string queue;
-  bool held_by_quota = false;
-};
-
-struct Queue {
-  std::string name;
-  std::string parent;
-  std::optional<Amount> free;  ///< GPU shares left below its limit, if it has one.
 };
 
 struct Taint {

@@ -73,6 +73,8 @@ struct Settings {
   std::map<std::string, PerResource<Override>, std::less<>> overrides;  ///< By container.
   Strategy strategy = Strategy::kInPlace;
 
+  Duration keep_manual_raise = 24h;
+  bool restore_on_delete = false;
   Duration resize_timeout = 5min;    ///< How long a pod may wait for a size in place.
   Duration rollout_timeout = 10min;  ///< For workloads with no progress deadline of their own.
 };

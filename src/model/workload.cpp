@@ -38,6 +38,14 @@ const Host* Target::host_of(const Pod& pod) const {
   return found == hosts.end() ? nullptr : &found->second;
 }
 
+std::optional<Size> Target::original_of(const Container& container, Resource resource) const {
+  if (container.original) return (*container.original)[resource];
+  const Container* written = container.resized_by_us[resource]
+                                 ? find_container(template_containers, container.name)
+                                 : &container;
+  return written != nullptr ? std::optional(written->spec[resource]) : std::nullopt;
+}
+
 std::string Target::place_of(const Pod& pod) const {
   const Host* host = host_of(pod);
   return model::place_of(pod, kind, host != nullptr ? &host->node : nullptr);

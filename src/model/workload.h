@@ -64,6 +64,8 @@ struct Update {
   std::int64_t existing = 0;
   std::int64_t updated = 0;
   std::int64_t available = 0;
+  std::string failure;  ///< The message of its `ReplicaFailure` condition.
+  Instant failing_since;
 
   bool observed() const { return observed_generation >= generation; }
   /// Every pod is there and is of the present template, ready or not.
@@ -82,7 +84,8 @@ struct Workload {
   std::string priority_class;
   Update update;
   std::string ns;
-  Traits traits;  ///< Not kept for a ReplicaSet.
+  Traits traits;                           ///< Not kept for a ReplicaSet.
+  std::vector<std::string> custom_owners;  ///< "Kind/name" of owners that are no workloads of ours.
 };
 
 struct Node {
@@ -111,7 +114,7 @@ struct Utilisation {
 /// An HPA or a VPA.
 struct Scaler {
   std::string name;
-  std::optional<WorkloadName> target;  ///< Unset if it changes nothing that we could target.
+  std::string target;  ///< "Kind/name", of any kind. Empty if it changes nothing.
   std::vector<Utilisation> utilisations;
 };
 
@@ -132,6 +135,10 @@ struct Target {
   std::string uid;
   std::string version;
   Update update;
+  std::vector<std::string> custom_owners;  ///< Of everything in `lineage`; see Workload.
+  std::string first_container;             ///< Of the template that its pods are made from.
+  std::vector<std::shared_ptr<const Pod>> killed_and_gone;  ///< Lately deleted, after a kill.
+  PerResource<Amount> largest_node;  ///< Of the cluster; 0 if that is not known.
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether a pod's replacement takes over its very role, and so should have its size.
@@ -141,10 +148,12 @@ struct Target {
   std::string place_of(const Pod& pod) const;
   /// Null if the node is not known.
   const Host* host_of(const Pod& pod) const;
+  /// What a pod's container had before our first change, unless that is not known.
+  std::optional<Size> original_of(const Container& container, Resource resource) const;
 };
 
 /// How far the cluster's version supports resizing.
-struct ResizeSupport {
+struct alignas(4) ResizeSupport {  // So that an atomic one needs no lock.
   bool subresource = true;
   bool sidecars = true;
   bool lower_memory_limit = true;

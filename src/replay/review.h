@@ -9,6 +9,11 @@ struct Outcome {
   model::Amount request = 0;  ///< For the median pod, now.
   double mean_request = 0;    ///< For one pod, over the backtest.
   Score score;
+  /// Its share of what the pod reserves beyond its containers, as for a larger init container.
+  double pod_extra = 0;
+
+  /// What it takes of a node.
+  double reserved() const { return mean_request + pod_extra; }
 };
 
 /// One link in the chain from usage to a request.

@@ -1,6 +1,7 @@
 #include "replay/trial.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace na::replay {
 namespace {
@@ -27,6 +28,27 @@ auto readings_of(const history::Frame& frame, const std::string& container, Reso
 const model::Container* live_container(const model::Target& live, const Reading& reading) {
   const auto pod = std::ranges::find(live.pods, reading.pod, &model::Pod::name);
   return pod == live.pods.end() ? nullptr : find_container((*pod)->containers, reading.container);
+}
+
+/// A cut below an init container, or within pod-level resources, saves nothing.
+void add_pod_extra(const model::Pod& pod, Resource resource, Rule rule,
+                   std::vector<Review>& reviews) {
+  std::vector<model::Container> containers = pod.containers;
+  std::vector<std::pair<Outcome*, double>> shares;
+  double all_shares = 0;
+  model::Amount running = 0;
+  for (model::Container& container : containers) {
+    model::Amount& request = container.spec[resource].request;
+    const auto review = std::ranges::find(reviews, container.name, &Review::container);
+    if (review != reviews.end() && review->findings[resource]) {
+      Outcome& outcome = *review->findings[resource]->rules[rule];
+      all_shares += shares.emplace_back(&outcome, static_cast<double>(request) + 1).second;
+      request = std::llround(outcome.mean_request);
+    }
+    if (container.role != model::Role::kInit) running += request;
+  }
+  const auto extra = static_cast<double>(pod_total(pod, containers, resource).request - running);
+  for (const auto& [outcome, share] : shares) outcome->pod_extra = extra * share / all_shares;
 }
 
 }  // namespace
@@ -156,6 +178,11 @@ std::vector<Review> Trial::reviews(const model::Target& present, const sizing::P
                            track.container, plan.size());
     }
     reviews.back().findings[track.resource] = std::move(finding);
+  }
+  const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
+  if (pod == present.pods.end()) return reviews;
+  for (const Resource resource : model::kResources) {
+    for (const Rule rule : kContenders) add_pod_extra(**pod, resource, rule, reviews);
   }
   return reviews;
 }

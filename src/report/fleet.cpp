@@ -37,7 +37,7 @@ double Fleet::monthly_saving(const Review& review, Resource resource) const {
   if (!finding || !finding->rules[Rule::kOurs]) return 0;
   const auto& before = finding->rules[finding->rules[Rule::kToday] ? Rule::kToday : Rule::kVpa];
   return static_cast<double>(review.replicas) *
-         prices.monthly(resource, before->mean_request - finding->rules[Rule::kOurs]->mean_request);
+         prices.monthly(resource, before->reserved() - finding->rules[Rule::kOurs]->reserved());
 }
 
 double Fleet::monthly_saving(const Review& review) const {
@@ -65,7 +65,7 @@ std::optional<Total> total_of(const Fleet& fleet, Rule rule) {
       if (!finding || !finding->rules[rule]) continue;
       if (!total) total.emplace();
       const replay::Outcome& outcome = *finding->rules[rule];
-      total->amount[resource] += static_cast<double>(review.replicas) * outcome.mean_request;
+      total->amount[resource] += static_cast<double>(review.replicas) * outcome.reserved();
       total->risk[resource] += (outcome.score.risk(resource) - total->risk[resource]) / ++count;
     }
     if (total) total->monthly_cost += fleet.prices.monthly(resource, total->amount[resource]);

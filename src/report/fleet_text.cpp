@@ -119,7 +119,7 @@ std::string fleet_csv(const Fleet& fleet) {
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     const double per_unit = amounts_per_unit(resource);
     for (const Rule rule : kShown) {
-      const auto& [request, mean, score] = *finding.rules[rule];
+      const auto& [request, mean, score, pod_extra] = *finding.rules[rule];
       auto& row = rows.emplace_back(
           std::vector{review.ns, review.workload, review.container, std::to_string(review.replicas),
                       std::string(name_of(resource)), std::string(name_of(rule))});

@@ -79,7 +79,7 @@ class Stocktaker {
                                       target.error().message);
       return;
     }
-    if (finder_.vertical_scaler_of(ns, target->lineage)) with_vpa_.push_back(target->key());
+    if (finder_.vertical_scaler_of(*target)) with_vpa_.push_back(target->key());
     inventory_.targets.push_back(std::move(*target));
   }
 

@@ -29,6 +29,7 @@ api::MetricsSpec source_from(const api::MetricsSpec& asked, const Prometheus& pr
   api::PrometheusSpec source =
       own_server ? *asked.prometheus : api::PrometheusSpec{.url = prometheus.url_for_operator};
   add_dialect(source, prometheus.dialect);
+  if (prometheus.delay) source.delay = prometheus.delay;
   return {.type = api::SourceType::kPrometheus, .prometheus = source};
 }
 

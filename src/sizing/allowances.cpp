@@ -1,6 +1,7 @@
 #include "sizing/allowances.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace na::sizing {
 namespace {
@@ -32,19 +33,20 @@ struct Totals {
 Totals totals_of(const model::Target& target, Resource resource, Amount Size::* part) {
   Totals totals;
   for (const auto& pod : target.pods) {
-    const Amount total = pod->finished ? 0 : total_of(pod->containers, resource).*part;
+    const Amount total = held_by(*pod, resource).*part;
     totals = {totals.sum + total, std::max(totals.largest, total)};
   }
   return totals;
 }
 
 Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
-  Amount growth = 0;
-  for (const Item& item : plan.items) {
-    if (item.resource != resource) continue;
-    growth += std::max<Amount>(item.decision.next.*part - item.before().*part, 0);
+  if (!plan.changes()) return 0;
+  std::vector<model::Container> grown = plan.result();
+  for (const auto& [next, before] : std::views::zip(grown, plan.pod->containers)) {
+    Amount& amount = next.spec[resource].*part;
+    amount = std::max(amount, held_by(*plan.pod, before, resource).*part);
   }
-  return growth;
+  return pod_total(*plan.pod, grown, resource).*part - held_by(*plan.pod, resource).*part;
 }
 
 }  // namespace
@@ -69,7 +71,7 @@ std::vector<Allowance> Rations::for_pod(const PodPlan& plan) const {
   const auto taken = taken_.find(plan.pod->node);
   for (const Resource resource : model::kResources) {
     if (host->node.allocatable[resource] == 0) continue;
-    const Amount wanted = total_of(plan.result(), resource).request;
+    const Amount wanted = pod_total(*plan.pod, plan.result(), resource).request;
     Allowance& node = allowances.emplace_back(
         wanted > host->node.allocatable[resource] ? Reason::kNodeTooSmall : Reason::kNodeFull,
         "node " + host->node.name);
@@ -86,8 +88,7 @@ void Rations::take(const PodPlan& confined) {
   }
 }
 
-std::vector<Allowance> allowances_at_birth(const model::Target& target,
-                                           const std::vector<model::Container>& containers,
+std::vector<Allowance> allowances_at_birth(const model::Target& target, const model::Pod& pod,
                                            bool on_present_nodes) {
   std::vector<Allowance> allowances;
   allowances.reserve(target.quotas.size() + 1);
@@ -96,7 +97,7 @@ std::vector<Allowance> allowances_at_birth(const model::Target& target,
     allowances.push_back(from_quota(quota, [&](Resource resource, auto part, Amount free) {
       // A tight quota stops growth. It is no reason to give a pod less than the one before it.
       const auto [sum, largest] = totals_of(target, resource, part);
-      return std::max((free + sum) / pods, largest) - total_of(containers, resource).*part;
+      return std::max((free + sum) / pods, largest) - pod_total(pod, resource).*part;
     }));
   }
   if (!on_present_nodes) return allowances;
@@ -105,25 +106,21 @@ std::vector<Allowance> allowances_at_birth(const model::Target& target,
     Amount most = 0;
     for (const auto& [name, host] : target.hosts)
       most = std::max(most, host.beside_daemons[resource]);
-    if (most > 0) largest.room[resource].request = most - total_of(containers, resource).request;
+    if (most > 0) largest.room[resource].request = most - pod_total(pod, resource).request;
   }
   return allowances;
 }
 
 model::Quota once_settled(model::Quota quota, const model::Tenancy& tenancy) {
-  // Counting afresh also covers a pod that has just gone, but only its containers can be counted.
-  const bool countable = tenancy.uncountable == 0;
+  // Counting afresh also covers a pod that has just gone.
   for (const Resource resource : model::kResources) {
     for (const auto part : kParts) {
       Amount staying = 0;
-      Amount going = 0;
       for (const auto& [priority_class, share] : tenancy.by_priority_class) {
-        if (!quota.counts(priority_class)) continue;
-        staying += share.staying[resource].*part;
-        going += share.going[resource].*part;
+        if (quota.counts(priority_class)) staying += share.staying[resource].*part;
       }
       Amount& free = quota.free[resource].*part;
-      free = std::max(free, countable ? quota.hard[resource].*part - staying : free + going);
+      free = std::max(free, quota.hard[resource].*part - staying);
     }
   }
   return quota;
@@ -136,13 +133,13 @@ std::vector<Allowance> allowances_now(const model::Pod& pod, std::span<const mod
   allowances.reserve(quotas.size() + 1);
   for (const model::Quota& quota : quotas) {
     allowances.push_back(from_quota(quota, [&](Resource resource, auto part, Amount left) {
-      return left / std::max<Amount>(missing, 1) - total_of(pod.containers, resource).*part;
+      return left / std::max<Amount>(missing, 1) - pod_total(pod, resource).*part;
     }));
   }
   if (!free) return allowances;
   Allowance& node = allowances.emplace_back(Reason::kNodeFull, "node " + pod.node);
   for (const Resource resource : model::kResources) {
-    node.room[resource].request = (*free)[resource] - total_of(pod.containers, resource).request;
+    node.room[resource].request = (*free)[resource] - pod_total(pod, resource).request;
   }
   return allowances;
 }

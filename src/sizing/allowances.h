@@ -25,10 +25,9 @@ class Rations {
   std::map<std::string, model::PerResource<model::Amount>> taken_;  ///< By node.
 };
 
-/// How far above `containers` a new pod may be, if every replica and a rollout's surge are to fit
+/// How far above `pod` a new pod may be, if every replica and a rollout's surge are to fit
 /// the quotas. With `on_present_nodes`, it must also fit the largest node that its pods are on.
-std::vector<Allowance> allowances_at_birth(const model::Target& target,
-                                           const std::vector<model::Container>& containers,
+std::vector<Allowance> allowances_at_birth(const model::Target& target, const model::Pod& pod,
                                            bool on_present_nodes);
 
 /// The quota as it will be once those of a namespace's pods that are on their way out have gone. A

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sizing/birth_rules.h"
 #include "sizing/go_values.h"
+#include "sizing/scope.h"
 
 namespace na::sizing {
 namespace {
@@ -16,6 +18,9 @@ const model::BirthSize* entry_for(const Container& container, Resource resource,
   if (container.role == model::Role::kInit ||
       std::ranges::contains(birth.already_sized, container.name))
     return nullptr;
+  if (birth.settings != nullptr &&
+      !is_resized(container, birth.first_container, resource, *birth.settings))
+    return nullptr;
   const model::Baseline* baseline = find_baseline(birth.ledger.baselines, container.name, resource);
   if (baseline != nullptr && !baseline->describes(container)) return nullptr;
   const model::BirthSize* entry =
@@ -23,18 +28,52 @@ const model::BirthSize* entry_for(const Container& container, Resource resource,
   return entry != nullptr && entry->size.request > 0 ? entry : nullptr;
 }
 
+/// Whoever may write a status must not get more from it than the spec allows.
+Size within_spec(Size wanted, Size own, const model::Policy& policy, model::LimitPolicy limits) {
+  const model::Amount most = std::max(policy.max, own.request);
+  const bool follows = limits == model::LimitPolicy::kFollow && own.request > 0;
+  const model::Amount most_limit =
+      std::max({most, own.limit, follows ? model::scale_up(own.limit, most, own.request) : 0});
+  return {std::clamp(wanted.request, std::min(policy.min, own.request), most),
+          std::min(wanted.limit, most_limit)};
+}
+
 /// No limit is added or removed. One without a baseline may have been raised by its injector.
-Size fitted(Size wanted, const Container& container, Resource resource, const Birth& birth,
+Size fitted(const model::BirthSize& entry, Container container, const Birth& birth,
             bool guaranteed) {
-  const model::Amount own = container.spec[resource].limit;
-  if (own == 0) return {wanted.request, 0};
-  const bool known = wanted.limit > 0 &&
-                     find_baseline(birth.ledger.baselines, container.name, resource) != nullptr;
-  const model::Amount limit = std::max({wanted.request, wanted.limit, known ? 0 : own});
-  return {guaranteed ? limit : wanted.request, limit};
+  const Resource resource = entry.resource;
+  const bool valid = birth.settings != nullptr;
+  const model::Policy policy =
+      valid ? policy_for(container, birth.first_container, resource, *birth.settings)
+            : model::Policy();
+  const model::LimitPolicy limits = valid ? birth.settings->limits : model::LimitPolicy::kFollow;
+
+  Size size = within_spec(entry.size, container.spec[resource], policy, limits);
+  if (size.limit == 0 || find_baseline(birth.ledger.baselines, container.name, resource) == nullptr)
+    size.limit = std::max(size.limit, container.spec[resource].limit);
+  if (entry.go_value > 0) container.runtime.go = {};
+  return safe_at_birth(size, container, resource, guaranteed, policy, limits);
 }
 
 }  // namespace
+
+void confine_at_birth(PodPlan& plan, std::span<const model::LimitRange> ranges,
+                      std::span<const Allowance> allowances) {
+  const bool guaranteed = qos_of(plan.pod->containers) == model::Qos::kGuaranteed;
+  for (Item& item : plan.items)
+    item.decision.needed_limit = guaranteed ? 0 : item.decision.next.limit;
+  confine(plan, ranges, allowances);
+
+  bool rounded = false;
+  for (Item& item : plan.items) {
+    if (item.resource != Resource::kCpu || item.bound_by.empty() ||
+        !has_whole_cores(*item.container, guaranteed))
+      continue;
+    const Size whole = whole_cores_within(item.decision.next, *item.container);
+    rounded = std::exchange(item.decision.next, whole) != whole || rounded;
+  }
+  if (rounded) confine(plan, ranges, allowances);
+}
 
 std::vector<Container> born(const model::Pod& pod, const Birth& birth) {
   if (pod.fixture == model::Fixture::kPodLevelResources) return pod.containers;
@@ -44,13 +83,11 @@ std::vector<Container> born(const model::Pod& pod, const Birth& birth) {
     for (const Resource resource : model::kResources) {
       if (const model::BirthSize* entry = entry_for(container, resource, birth)) {
         plan.items.push_back(
-            {&container,
-             resource,
-             {.next = fitted(entry->size, container, resource, birth, guaranteed)}});
+            {&container, resource, {.next = fitted(*entry, container, birth, guaranteed)}});
       }
     }
   }
-  confine(plan, birth.limit_ranges, birth.allowances);
+  confine_at_birth(plan, birth.limit_ranges, birth.allowances);
 
   std::vector<Container> containers = plan.result();
   for (const Item& item : plan.items) {

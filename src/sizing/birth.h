@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/ledger.h"
+#include "model/settings.h"
 #include "sizing/confine.h"
 
 namespace na::sizing {
@@ -16,7 +17,14 @@ struct Birth {
   std::vector<std::string> already_sized;  ///< Containers, when admission asks a second time.
   std::span<const model::LimitRange> limit_ranges;
   std::vector<Allowance> allowances;
+  /// The spec, which the ledger's sizes are held to. Null if it is invalid.
+  const model::Settings* settings = nullptr;
+  std::string first_container;  ///< Of the template.
 };
+
+/// `confine`, for a pod that is yet to be created.
+void confine_at_birth(PodPlan& plan, std::span<const model::LimitRange> ranges,
+                      std::span<const Allowance> allowances);
 
 /// The pod's containers with their sizes and Go variables. If admission would have taken the pod,
 /// it takes these. Whatever differs from the ledger's baseline is the user's edit, and stays.

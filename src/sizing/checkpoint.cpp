@@ -39,13 +39,15 @@ std::string save_checkpoint(const Sizer& sizer, std::uint64_t source, Instant no
   return compress(content);
 }
 
-Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters) {
+Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters,
+                                   std::int64_t format) {
   const std::string content = NA_TRY(decompress(bytes));
   Archive archive = Archive::reading(content, Archive::Trust::kForeign);
+  archive.set_format(format);
   Checkpoint checkpoint{Sizer({}, forecasters)};
   archive(checkpoint.source, checkpoint.saved_at);
   checkpoint.sizer.archive(archive, checkpoint.saved_at);
-  if (!archive.finished()) return fail("its content does not follow format {}", kCheckpointFormat);
+  if (!archive.finished()) return fail("its content does not follow format {}", format);
   return checkpoint;
 }
 

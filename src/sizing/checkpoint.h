@@ -12,7 +12,7 @@ namespace na::sizing {
 
 /// Raise it with any change to those lists, or to a struct in them, and go on reading the old
 /// formats: tests/data/checkpoints has one of each.
-inline constexpr std::int64_t kCheckpointFormat = 1;
+inline constexpr std::int64_t kCheckpointFormat = 2;
 
 struct Checkpoint {
   Sizer sizer;  ///< With default settings but for the model, until it is reconfigured.
@@ -23,6 +23,7 @@ struct Checkpoint {
 /// `source` identifies the samples that it was fed. It must have had some.
 std::string save_checkpoint(const Sizer& sizer, std::uint64_t source, Instant now);
 
-Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters);
+Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters,
+                                   std::int64_t format = kCheckpointFormat);
 
 }  // namespace na::sizing

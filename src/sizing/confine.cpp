@@ -17,10 +17,12 @@ void restrict_to(Item& item, Size next, Reason reason, const std::string& name) 
   if (next == item.decision.next) return;
   // Room comes and goes by crumbs, and a resize for each would never end.
   const Amount before = item.before().request;
-  const bool trifling = next.request != item.decision.next.request &&
-                        !is_rescue(item.decision.recommended.reason) &&
-                        static_cast<double>(std::abs(next.request - before)) <
-                            item.least_change * static_cast<double>(before);
+  const Amount change = std::abs(next.request - before);
+  const bool trifling =
+      next.request != item.decision.next.request && !is_rescue(item.decision.recommended.reason) &&
+      item.decision.needed_limit <= item.before().limit &&
+      (change < item.least_step ||
+       static_cast<double>(change) < item.least_change * static_cast<double>(before));
   item.decision.next = trifling ? item.before() : next;
   item.decision.reason = reason;
   item.bound_by = name;
@@ -42,31 +44,67 @@ Size within(Size next, Size before, Resource resource, model::Bounds bounds) {
   return next;
 }
 
-/// A limit that was to rise with the request rises only in step with what the request gets.
-Size within(Size next, Size before, Resource resource, Size room) {
-  const auto reach = [&](Amount from, Amount by) {
-    return std::max(from, round_down(resource, from + std::max<Amount>(by, 0)));
-  };
-  Size fitted{std::min(next.request, reach(before.request, room.request)),
-              std::min(next.limit, reach(before.limit, room.limit))};
+/// A limit that was to rise with the request rises in step with what the request gets, or as far
+/// as it is needed for its own sake.
+Size within(const Item& item, Size most) {
+  const Size next = item.decision.next;
+  const Size before = item.before();
+  Size fitted{std::min(next.request, most.request), std::min(next.limit, most.limit)};
   if (next.limit == 0) return fitted;
   fitted.request = std::min(fitted.request, fitted.limit);
   if (fitted.request < next.request && next.limit > before.limit) {
-    const Amount in_step = model::scale_down(next.limit, fitted.request, next.request);
-    fitted.limit = std::clamp(round_down(resource, in_step), std::max(before.limit, fitted.request),
-                              fitted.limit);
+    const Amount in_step =
+        round_down(item.resource, model::scale_down(next.limit, fitted.request, next.request));
+    fitted.limit =
+        std::min(fitted.limit,
+                 std::max({in_step, before.limit, fitted.request, item.decision.needed_limit}));
   }
   return fitted;
 }
 
-void share_out(PodPlan& plan, Allowance allowance) {
+/// Room is for the pod's total, so growth below an init container's size takes none. A cut frees
+/// none until the kubelet has made it.
+void share_out(PodPlan& plan, const Allowance& allowance) {
+  const model::Pod& pod = *plan.pod;
+  std::vector<model::Container> held = pod.containers;
+  model::Sizes ceiling;
+  for (const Resource resource : model::kResources) {
+    for (model::Container& one : held) one.spec[resource] = held_by(pod, one, resource);
+    const Size total = pod_total(pod, held, resource);
+    const Size room = allowance.room[resource];
+    ceiling[resource] = {total.request + std::max<Amount>(room.request, 0),
+                         total.limit + std::max<Amount>(room.limit, 0)};
+  }
+
   for (Item& item : plan.items) {
-    const Size before = item.before();
-    Size& room = allowance.room[item.resource];
-    restrict_to(item, within(item.decision.next, before, item.resource, room), allowance.reason,
-                allowance.name);
-    room.request -= std::max<Amount>(item.decision.next.request - before.request, 0);
-    room.limit -= std::max<Amount>(item.decision.next.limit - before.limit, 0);
+    Size& size = held.at(item.container - pod.containers.data()).spec[item.resource];
+    const Size base = size;
+    const auto grown_to = [&](Size next) {
+      return Size{std::max(base.request, next.request), std::max(base.limit, next.limit)};
+    };
+    if (!item.changes()) continue;
+    size = grown_to(item.decision.next);
+    const Size total = pod_total(pod, held, item.resource);
+    const auto reach = [&](Amount Size::* part) {
+      const Amount over = total.*part - ceiling[item.resource].*part;
+      return over <= 0 ? size.*part
+                       : std::max(base.*part, round_down(item.resource, size.*part - over));
+    };
+    Size fitted = within(item, {reach(&Size::request), reach(&Size::limit)});
+    if (qos_of(pod.containers) == Qos::kGuaranteed) fitted.limit = fitted.request;
+    restrict_to(item, fitted, allowance.reason, allowance.name);
+    size = grown_to(item.decision.next);
+  }
+}
+
+/// A limit that rose without its request may have outrun the ratio.
+void fit_ratio(PodPlan& plan, const LimitRange& range) {
+  for (Item& item : plan.items) {
+    const Amount ratio = range.container[item.resource].ratio_milli;
+    Size& next = item.decision.next;
+    if (ratio == 0 || next.limit <= item.before().limit) continue;
+    const Amount most = round_down(item.resource, model::scale_down(next.request, ratio, 1000));
+    next.limit = std::min(next.limit, std::max({most, item.before().limit, next.request}));
   }
 }
 
@@ -137,6 +175,7 @@ void confine(PodPlan& plan, std::span<const LimitRange> ranges,
   if (!plan.changes()) return;
   for (const LimitRange& range : ranges) fit_range(plan, range);
   for (const Allowance& allowance : allowances) share_out(plan, allowance);
+  for (const LimitRange& range : ranges) fit_ratio(plan, range);
 
   const Qos qos = qos_of(plan.pod->containers);
   const auto rations_limits = [](const Allowance& one) {

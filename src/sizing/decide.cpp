@@ -17,7 +17,8 @@ constexpr double kLimitClearance = 1.25;
 
 /// Stacks, metadata and code come on top of a heap.
 constexpr double kGoOverhead = 1.1;
-constexpr double kJavaOverhead = 1.25;
+constexpr double kHeapOverhead = 1.25;
+constexpr double kAboveInheritedPeak = 1.08;
 
 Proposal at_least(Proposal proposal, Amount floor, Reason reason) {
   return proposal.request < floor ? Proposal{floor, reason} : proposal;
@@ -25,9 +26,13 @@ Proposal at_least(Proposal proposal, Amount floor, Reason reason) {
 
 Pacer pacer(const Situation& s) { return {s.resource, s.demand, s.policy}; }
 
-bool may_lower_limit(const Situation& s) {
-  const bool heap_follows_limit = s.resource == Resource::kMemory && s.runtime.heap_percent > 0;
-  return s.may_lower_limit && s.demand.start_seen && !heap_follows_limit;
+/// What keeps a limit where it is, whatever the usage.
+std::optional<Reason> limit_stays(const Situation& s) {
+  if (!s.may_lower_limit) return Reason::kMemoryLimitFixed;
+  if (!s.demand.start_seen) return Reason::kStartUnseen;
+  if (s.resource != Resource::kMemory) return std::nullopt;
+  if (s.runtime.heap_unknown) return Reason::kHeapUnknown;
+  return s.runtime.heap_percent > 0 ? std::optional(Reason::kRuntimeHeap) : std::nullopt;
 }
 
 bool limit_would_equal(Amount request, const Situation& s) {
@@ -50,8 +55,15 @@ Proposal recommend(const Situation& s) {
   if (s.demand.oom_floor > 0 && s.demand.oom_floor >= wanted.request) {
     wanted = {s.demand.oom_floor, Reason::kOomKill};
   }
-  if (wanted.request > s.policy.max) return {s.policy.max, Reason::kMaximum};
-  return at_least(wanted, std::max<Amount>(s.policy.min, 1), Reason::kMinimum);
+  const bool near_limit = wanted.reason == Reason::kNearLimit;
+  wanted = wanted.request > s.policy.max
+               ? Proposal{s.policy.max, Reason::kMaximum}
+               : at_least(wanted, std::max<Amount>(s.policy.min, 1), Reason::kMinimum);
+  // Whichever rule asks for the most, it is a rescue until the shortage has been answered.
+  if (near_limit && wanted.reason == Reason::kMinimum) wanted.reason = Reason::kNearLimit;
+  if (s.demand.oom_floor > std::max(s.in_force.request, s.in_force.limit))
+    wanted.reason = Reason::kOomKill;
+  return wanted;
 }
 
 /// A process may yet fill the heap that it was promised at its start.
@@ -67,14 +79,33 @@ Proposal keep_heap(Proposal proposal, Size from, const Situation& s) {
                   Reason::kRuntimeHeap);
 }
 
+Proposal keep_inherited_peak(Proposal proposal, Size from, const Situation& s) {
+  const Amount floor =
+      std::min({from.request, s.policy.max,
+                round_up(s.resource, s.demand.inherited_peak * kAboveInheritedPeak)});
+  if (proposal.request >= floor) return proposal;
+  return {pacer(s).worth_changing(from.request, floor) || from.request > s.policy.max
+              ? floor
+              : from.request,
+          Reason::kGonePodsPeak};
+}
+
+/// A start takes more than what follows it, and whoever raised a size may know what is coming.
+Proposal keep_for_others(Proposal proposal, Size from, const Situation& s, Instant now) {
+  if (proposal.request >= from.request) return proposal;
+  if (s.starting) return {from.request, Reason::kNotReady};
+  if (!s.manual_raise) return proposal;
+  const Amount floor = std::min({from.request, s.manual_raise->size.request, s.policy.max});
+  if (proposal.request >= floor) return proposal;
+  return {floor, Reason::kManualRaise, s.manual_raise->until - now};
+}
+
 /// A Guaranteed pod's request falls only as far as its limit may.
 Proposal keep_guaranteed(Proposal proposal, Size from, const Situation& s) {
   if (!s.guaranteed || proposal.request >= from.request) return proposal;
   if (!s.follow) return {from.request, Reason::kGuaranteedQos};
-  if (!s.may_lower_limit) return {from.request, Reason::kMemoryLimitFixed};
-  if (!may_lower_limit(s))
-    return {from.request, s.demand.start_seen ? Reason::kRuntimeHeap : Reason::kStartUnseen};
-  const Amount floor = clear_of_peak(s);
+  if (const auto reason = limit_stays(s)) return {from.request, *reason};
+  const Amount floor = lowest_limit(s);
   if (proposal.request >= floor) return proposal;
   if (floor < from.request && pacer(s).worth_changing(from.request, floor)) {
     return {floor, Reason::kLimitNearUsage};
@@ -92,43 +123,96 @@ Amount limit_for(Amount request, Size from, const Situation& s) {
   const Amount followed =
       std::max(request, round_up(s.resource, static_cast<double>(request) * ratio));
   if (request > from.request) return std::max(from.limit, followed);
-  return may_lower_limit(s) ? std::min(from.limit, std::max(followed, clear_of_peak(s)))
-                            : from.limit;
+  if (limit_stays(s)) return from.limit;
+  const Amount theirs = s.manual_raise ? s.manual_raise->size.limit : 0;
+  return std::min(from.limit, std::max({followed, lowest_limit(s), theirs}));
+}
+
+Decision move_to(Proposal paced, Size from, Proposal wanted, const Situation& s, Instant now) {
+  paced = keep_for_others(keep_heap(keep_inherited_peak(paced, from, s), from, s), from, s, now);
+  const Proposal next = keep_guaranteed(paced, from, s);
+  Decision decision{wanted, {next.request, limit_for(next.request, from, s)}, next.reason, paced};
+  if (!s.guaranteed && needs_rescue(s, wanted))
+    decision.needed_limit = std::min(decision.next.limit, wanted.request);
+  return decision;
+}
+
+/// What only a higher `min` held goes back at once: to its need if history allows a cut, and
+/// otherwise to its original size. A limit goes only as far as the original, so it needs no start
+/// to have been seen.
+std::optional<Decision> free_from_min(Size from, Proposal wanted, Situation s, Instant now) {
+  if (from.request > s.former_min || !s.original || !s.demand.complete || s.demand.recently_limited)
+    return std::nullopt;
+  if (s.guaranteed || s.demand.history < s.policy.scale_down.min_history) {
+    wanted.request = std::max(wanted.request, std::min(s.original->request, s.policy.max));
+    s.demand.start_seen = s.demand.start_seen || wanted.request >= s.original->request;
+  }
+  if (wanted.request >= from.request) return std::nullopt;
+  if (s.guaranteed) s.follow = Size{1, 1};
+  return move_to({wanted.request, Reason::kMinimumLowered}, from, wanted, s, now);
 }
 
 Decision move_from(Size from, Proposal wanted, const Situation& s, Instant now) {
-  const Proposal paced = pacer(s).pace(wanted, from.request, now);
-  const Proposal next = keep_guaranteed(keep_heap(paced, from, s), from, s);
-  return {wanted, {next.request, limit_for(next.request, from, s)}, next.reason, paced};
+  const Decision paced = move_to(pacer(s).pace(wanted, from.request, now), from, wanted, s, now);
+  std::optional<Decision> freed = free_from_min(from, wanted, s, now);
+  if (!freed || freed->next.request >= paced.next.request) return paced;
+  freed->recommended = wanted;
+  return *freed;
 }
 
 /// Any change of the limit makes the kubelet set the pod's cgroup too.
 Decision confirm_limit(Decision decision, const Situation& s) {
   const Amount limit = s.spec.limit + granule(s.resource);
-  if (decision.next != s.spec || s.spec != s.in_force || s.spec.limit == 0 || limit > s.policy.max)
+  if (decision.next.limit != s.spec.limit || s.spec != s.in_force || s.spec.limit == 0 ||
+      limit > s.policy.max)
     return decision;
-  decision.next = {s.guaranteed ? limit : s.spec.request, limit};
+  decision.next = {s.guaranteed ? limit : decision.next.request, limit};
+  decision.needed_limit = s.guaranteed ? 0 : limit;
   decision.reason = Reason::kOomKill;
   return decision;
 }
 
-/// The node has no room for the last request. Asking for more is no use, but what was never granted
-/// can be taken back without pacing.
-Decision retreat(Proposal wanted, const Situation& s, Instant now) {
-  Decision smaller = move_from(s.in_force, wanted, s, now);
-  const Decision wait{wanted, s.spec, Reason::kResizePending, smaller.paced};
-  if (s.spec.request <= s.in_force.request) return wait;
-  const bool wants_less = s.demand.complete && wanted.request < s.spec.request &&
-                          pacer(s).worth_changing(s.spec.request, wanted.request);
-  if (!wants_less && !s.withdraw) return wait;
-  if (!wants_less) smaller = {wanted, s.in_force, Reason::kWithdrawn, smaller.paced};
+/// A container that restarts under a lowered CPU limit may never pass its probes.
+Decision restore_start_limit(Decision decision, const Situation& s) {
+  if (s.resource != Resource::kCpu || !s.starting || !s.original) return decision;
+  const Amount limit = s.guaranteed ? std::min(s.original->limit, s.policy.max) : s.original->limit;
+  if (decision.next.limit == 0 || decision.next.limit >= limit) return decision;
+  decision.next = {s.guaranteed ? limit : decision.next.request, limit};
+  decision.needed_limit = s.guaranteed ? 0 : limit;
+  decision.reason = Reason::kNotReady;
+  return decision;
+}
+
+/// What was never granted can be taken back without pacing, in either direction.
+Size taken_back(Size to, const Situation& s) {
   // A limit that the user set or raised meanwhile is not ours to take back.
   const bool limit_is_ours = s.follow || s.spec.limit == s.spec.request;
-  if (!s.may_lower_limit || !limit_is_ours || s.in_force.limit == 0) {
-    smaller.next.limit = s.spec.limit;
+  const bool lowers = to.limit < s.spec.limit;
+  if (s.spec.limit == 0 || to.limit == 0 || (lowers && (!s.may_lower_limit || !limit_is_ours)))
+    to.limit = s.spec.limit;
+  return s.guaranteed ? Size{to.limit, to.limit} : to;
+}
+
+/// The kubelet applies a pod's resize whole or not at all, so while it holds one back, asking for
+/// more is no use. A rescue goes in the same patch that withdraws the rest.
+Decision withdraw_or_wait(Proposal wanted, const Situation& s, Instant now) {
+  const Decision afresh = move_from(s.in_force, wanted, s, now);
+  const Decision wait{wanted, s.spec, Reason::kResizePending, afresh.paced};
+  if (s.spec == s.in_force) {
+    const bool rescues = needs_rescue(s, wanted) && afresh.next.limit > s.spec.limit;
+    return s.withdraw && rescues ? afresh : wait;
   }
-  const bool keeps_qos = !s.guaranteed || smaller.next.limit == smaller.next.request;
-  return keeps_qos && smaller.next.request < s.spec.request ? smaller : wait;
+
+  const bool wants_less = s.spec.request > s.in_force.request && !s.manual_raise &&
+                          s.demand.complete && wanted.request < s.spec.request &&
+                          pacer(s).worth_changing(s.spec.request, wanted.request);
+  if (!wants_less && !s.withdraw) return wait;
+  Decision decision = afresh;
+  if (!wants_less) decision.reason = Reason::kWithdrawn;
+  decision.next = taken_back(wants_less ? afresh.next : s.in_force, s);
+  if (decision.next.limit > 0)
+    decision.next.limit = std::max(decision.next.limit, afresh.needed_limit);
+  return decision.next == s.spec ? wait : decision;
 }
 
 }  // namespace
@@ -138,22 +222,33 @@ Amount clear_of_peak(const Situation& situation) {
                   situation.demand.oom_floor);
 }
 
+Amount lowest_limit(const Situation& situation) {
+  return std::max(clear_of_peak(situation),
+                  round_up(situation.resource, situation.demand.inherited_peak * kLimitClearance));
+}
+
+bool needs_rescue(const Situation& situation, Proposal wanted) {
+  return is_rescue(wanted.reason) ||
+         (wanted.reason == Reason::kMaximum && situation.demand.recently_limited);
+}
+
 Amount heap_with_overhead(const model::Runtime& runtime) {
-  return round_up(Resource::kMemory,
-                  std::max(static_cast<double>(runtime.go.memory) * kGoOverhead,
-                           static_cast<double>(runtime.java_heap) * kJavaOverhead));
+  const double heap = std::max(static_cast<double>(runtime.go.memory) * kGoOverhead,
+                               static_cast<double>(runtime.java_heap) * kHeapOverhead);
+  return round_up(Resource::kMemory, heap + static_cast<double>(runtime.reserved) * kHeapOverhead);
 }
 
 Decision decide(const Situation& situation, Instant now) {
   const Proposal wanted = recommend(situation);
   if (!situation.policy.resized) return {wanted, situation.spec, Reason::kRecommendOnly};
-  if (situation.resize == ResizeState::kDeferred || situation.resize == ResizeState::kInfeasible) {
-    return retreat(wanted, situation, now);
-  }
-  const Decision decision = move_from(situation.spec, wanted, situation, now);
+  if (situation.resize != ResizeState::kNone && situation.resize != ResizeState::kInProgress)
+    return withdraw_or_wait(wanted, situation, now);
+
+  Decision decision = move_from(situation.spec, wanted, situation, now);
   if (situation.resize != ResizeState::kNone && decision.next.request < situation.spec.request) {
     return {wanted, situation.spec, Reason::kResizePending, decision.paced};
   }
+  decision = restore_start_limit(decision, situation);
   return situation.demand.limit_in_doubt ? confirm_limit(decision, situation) : decision;
 }
 

@@ -9,6 +9,12 @@
 
 namespace na::sizing {
 
+/// A size that someone else chose, in the template or on the pod.
+struct ManualRaise {
+  model::Size size;
+  Instant until;
+};
+
 /// One resource of one container, and everything that bears on its size.
 struct Situation {
   model::Resource resource{};
@@ -23,7 +29,12 @@ struct Situation {
   /// With `limits: Follow`, the size whose ratio of limit to request is kept.
   std::optional<model::Size> follow;
   model::Runtime runtime;  ///< What the running process believes.
-  bool withdraw = false;   ///< A pending resize has been waited for long enough.
+  bool withdraw = false;   ///< A pending resize is to be taken back now.
+  bool starting = false;   ///< Its pod is not Ready.
+  /// Its size before our first change; unset if that is unknown, or someone else has resized it.
+  std::optional<model::Size> original;
+  std::optional<ManualRaise> manual_raise;
+  model::Amount former_min = 0;  ///< A `min` that has held it up, and has been lowered since.
 };
 
 struct Decision {
@@ -31,12 +42,20 @@ struct Decision {
   model::Size next;      ///< What to ask for now; the spec itself if nothing changes.
   Reason reason{};       ///< The rule that decided `next`.
   Proposal paced;        ///< How far pacing lets it go now, if nothing else stood in the way.
+  /// How much of `next.limit` it needs even if its request cannot grow. A limit takes no room.
+  model::Amount needed_limit = 0;
 };
 
 /// The least limit that is clear of the peak, and of any OOM kill.
 model::Amount clear_of_peak(const Situation& situation);
 
-/// The least memory for a process with this GOMEMLIMIT or fixed JVM heap; 0 if it has neither.
+/// The least that a limit may be lowered to: clear of that, and of an inherited peak.
+model::Amount lowest_limit(const Situation& situation);
+
+/// Whether it is being throttled or killed, so that no growth is too small or has to wait.
+bool needs_rescue(const Situation& situation, Proposal wanted);
+
+/// The least memory for a process with these fixed heaps and caches; 0 if it has none.
 model::Amount heap_with_overhead(const model::Runtime& runtime);
 
 Decision decide(const Situation& situation, Instant now);

@@ -38,6 +38,9 @@ struct Demand {
   bool start_seen = true;       ///< For memory: the samples include a start of the container.
   model::Amount oom_floor = 0;  ///< What an OOM kill calls for, as request and as limit.
   bool limit_in_doubt = false;  ///< See OomKills::limit_in_doubt. Only while the container runs.
+  /// For memory, the peak of a pod that has gone, whose work may now fall to this one. It holds
+  /// back cuts, but is no reason to grow.
+  double inherited_peak = 0;
 };
 
 /// Usage this near a limit is being held down by it.

@@ -48,16 +48,58 @@ void Estimator::observe(Instant at, std::span<Sample> samples, const model::Sett
   for (const Sample& sample : samples) {
     const std::uint64_t pod = stable_hash(sample.pod);
     Replica* known = replicas_.find(pod);
-    (known != nullptr ? *known : replicas_.add(pod))
-        .add(resource_, at, sample.usage, typical, sample.in_force);
-    if (resource_ == Resource::kMemory) note_start(sample, known == nullptr, at);
+    Replica& replica = known != nullptr ? *known : replicas_.add(pod);
+    replica.add(resource_, at, sample.usage, typical, sample.in_force);
+    if (resource_ != Resource::kMemory) continue;
+    note_start(sample, known == nullptr, at);
+    if (samples.size() > 1) replica.hold_latest();  // A lone replica's peaks are in the series.
   }
   lasting_.add(std::ranges::max(samples, {}, &Sample::usage).usage);
-  replicas_.erase_if([&](const Replicas::Entry& entry) {
+  if (series_.samples() > 0) of_gone_pods_.advance(series_.latest_at(), at);
+  series_.set_replicas(static_cast<int>(samples.size()));
+  const bool ends_step = series_.add(at, typical, settings.horizon.step);
+  forget_replicas([&](const Replicas::Entry& entry) {
     return at - entry.replica.load().latest_at() > kReplicaMemory;
   });
-  series_.set_replicas(static_cast<int>(samples.size()));
-  if (series_.add(at, typical, settings.horizon.step)) end_step(settings);
+  if (ends_step) end_step(settings);
+  find_inherited_peak();
+}
+
+void Estimator::forget_replicas(const std::function<bool(const Replicas::Entry&)>& gone) {
+  replicas_.erase_if([&](const Replicas::Entry& entry) {
+    if (!gone(entry)) return false;
+    history::HeldPeak peak = entry.replica.load().held_peak();
+    peak.advance(entry.replica.load().latest_at(), series_.latest_at());
+    of_gone_pods_.merge(peak);
+    return true;
+  });
+}
+
+double Estimator::own_peak(const Replica& replica) const {
+  const double held = replica.load().held_peak().value();
+  // It is rounded up, so the exact figure is better where they agree.
+  const double recent = replica.load().recent_peak();
+  return std::min(held < recent * 1.001 ? std::min(held, recent) : held, lasting_.value());
+}
+
+/// The highest peak of any replica is known even if a checkpoint has left out whose it was. If
+/// neither the series nor a present replica shows it, it counts as a gone pod's.
+void Estimator::find_inherited_peak() {
+  constexpr double kRounding = 1.005;
+  if (resource_ != Resource::kMemory) return;
+  double shown =
+      history::decode(series_.coarse().peak_ago(0, 9L * history::CoarseSlots::kPerDay + 1));
+  for (const auto& [pod, replica] : replicas_)
+    shown = std::max(shown, replica.load().held_peak().value());
+  const double highest = lasting_.value();
+  inherited_peak_ = static_cast<float>(
+      highest > shown * kRounding ? highest : std::min(highest, of_gone_pods_.value()));
+}
+
+double Estimator::days_peak(std::string_view pod) const {
+  const double typical = history::decode(series_.fine().peak_ago(0, history::FineSlots::kPerDay));
+  const Replica* known = replica(pod);
+  return known != nullptr ? known->load().scale(typical) : typical;
 }
 
 /// In history there are no start times, but a pod that joins an unbroken series has just started.
@@ -81,11 +123,12 @@ void Estimator::take_attendance(std::span<const Attendee> pods, bool names_retur
     const auto found = std::ranges::lower_bound(pods, entry.pod, {}, &Attendee::pod);
     return found != pods.end() && found->pod == entry.pod ? &*found : nullptr;
   };
-  if (!names_return) replicas_.erase_if(std::not_fn(attendee));
+  if (!names_return) forget_replicas(std::not_fn(attendee));
   for (Replicas::Entry& entry : replicas_) {
     if (const Attendee* present = attendee(entry))
       entry.replica.account_for(present->resized_at, saved_at_, took_over_at);
   }
+  find_inherited_peak();
 }
 
 void Estimator::shift_clock(Duration jump) {
@@ -134,7 +177,7 @@ std::optional<double> Estimator::forecast() const {
 
 bool Estimator::learned_margin(const model::Settings& settings) const {
   if (settings.headroom_percent) return false;
-  return resource_ == Resource::kCpu ? calibrator_.calibrated() : series_.covered() >= kDay;
+  return resource_ == Resource::kCpu ? calibrator_.calibrated() : series_.retained() >= kDay;
 }
 
 std::optional<double> Estimator::observed_risk() const {
@@ -168,10 +211,16 @@ Estimator::Need Estimator::need_of(const Replica& replica, const Need& typical,
   // With nothing forecast there is no ratio of margin to carry over.
   const double amount =
       typical.peak > 0 ? peak * typical.amount / typical.peak : peak * headroom(settings);
-  const double floor = cover(load.recent_peak(), settings);
+  const double recent = cover(load.recent_peak(), settings);
+  const double own = own_peak(replica);
+  const double floor =
+      std::max(recent, own * (learned_margin(settings) ? 1 + forecast::DailyPeaks::kLeastMargin
+                                                       : headroom(settings)));
+  Reason rule = typical.rule;
   // Rounding must not decide which rule is named.
-  const Reason rule = floor > amount * 1.0001 ? Reason::kRecentPeak : typical.rule;
-  return {std::max(amount, floor), std::max(peak, load.recent_peak()), rule};
+  if (floor > amount * 1.0001)
+    rule = floor > recent * 1.0001 ? Reason::kDailyPeaks : Reason::kRecentPeak;
+  return {std::max(amount, floor), std::max({peak, load.recent_peak(), own}), rule};
 }
 
 /// The typical replica's history leaves out a peak that replicas go through one at a time.
@@ -188,7 +237,7 @@ Estimator::Need Estimator::with_start_up(Need need, const model::Settings& setti
 Lasting Estimator::lasting(double level, const Replica& replica,
                            const model::Settings& settings) const {
   const bool is_cpu = resource_ == Resource::kCpu;
-  const double recent = !is_cpu || series_.covered() < kDay ? replica.load().recent_peak() : 0;
+  const double recent = !is_cpu || series_.retained() < kDay ? replica.load().recent_peak() : 0;
   const double peak = std::max({level, recent, start_up_.peak()});
   if (is_cpu || !learned_margin(settings)) return {peak * headroom(settings), peak};
   const double spread = peaks_.need() / peaks_.peak();
@@ -214,8 +263,9 @@ std::optional<Demand> Estimator::demand(std::string_view pod, const model::Setti
 
   const Need typical = typical_need(settings);
   const Need need = with_start_up(need_of(replica, typical, settings), settings);
-  const double own_level =
-      resource_ == Resource::kCpu ? lasting_.value() : load.scale(peaks_.peak());
+  const double own_level = resource_ == Resource::kCpu
+                               ? lasting_.value()
+                               : std::max(load.scale(peaks_.peak()), own_peak(replica));
   const bool learned = learned_margin(settings);
   const bool is_new = load.samples() < forecast::kFewestSamples ||
                       load.observed() < settings.policies[resource_].scale_down.min_history;
@@ -226,7 +276,7 @@ std::optional<Demand> Estimator::demand(std::string_view pod, const model::Setti
       .sustained = load.scale(series_.sustained()),
       .peak = need.peak,
       .siblings_need = is_new ? siblings_need(typical, settings) : 0,
-      .history = series_.covered(),
+      .history = series_.retained(),
       .last_cut = replica.last_cut(),
       .complete = load.latest_at() == series_.latest_at(),
       .recently_limited = replica.recently_limited(series_.step()),
@@ -236,12 +286,15 @@ std::optional<Demand> Estimator::demand(std::string_view pod, const model::Setti
       .forgone = replica.forgone(),
       .lasting = lasting(own_level, replica, settings),
       .lasting_of_busiest = lasting(std::max(own_level, lasting_.value()), replica, settings),
-      .start_seen = resource_ == Resource::kCpu || start_up_.seen()};
+      .start_seen = resource_ == Resource::kCpu ? load.samples() >= forecast::kFewestSamples
+                                                : start_up_.seen(),
+      .inherited_peak = inherited_peak_};
 }
 
 void Estimator::archive(Archive& archive, size_t most_replicas, Instant saved_at) {
   archive(series_, *forecaster_, forecast_, calibrator_, peaks_, start_up_, lasting_,
           observed_risk_);
+  if (archive.has_format(2)) archive(of_gone_pods_);
   if (archive.is_reading()) {
     archive(replicas_, forgotten_load_);
     saved_at_ = saved_at;
@@ -250,7 +303,7 @@ void Estimator::archive(Archive& archive, size_t most_replicas, Instant saved_at
   }
   const double peak = std::max({forecast_, peaks_.peak(), 1.0});
   const auto load = [&](const Replicas::Entry& entry) {
-    return entry.replica.load().scale(peak) / peak;
+    return std::max(entry.replica.load().scale(peak), own_peak(entry.replica)) / peak;
   };
   std::vector<Replicas::Entry> busiest(replicas_.begin(), replicas_.end());
   std::erase_if(busiest,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -56,6 +57,9 @@ class Estimator {
   std::optional<Demand> demand(std::string_view pod, const model::Settings& settings,
                                Instant fresh_since) const;
 
+  /// The peak of the last day, as far as it is known for this pod; 0 if it is not.
+  double days_peak(std::string_view pod) const;
+
   /// Null for a pod without samples.
   Replica* replica(std::string_view pod);
   const Replica* replica(std::string_view pod) const;
@@ -94,6 +98,9 @@ class Estimator {
   void note_start(const Sample& sample, bool is_new, Instant at);
   double siblings_need(const Need& typical, const model::Settings& settings) const;
   float load_of_forgotten() const;
+  double own_peak(const Replica& replica) const;
+  void find_inherited_peak();
+  void forget_replicas(const std::function<bool(const Replicas::Entry&)>& gone);
 
   model::Resource resource_;
   history::Series series_;
@@ -108,6 +115,8 @@ class Estimator {
   Instant saved_at_;  ///< When the checkpoint that it comes from was made.
   Duration covered_when_saved_{};
   float forgotten_load_ = 1;  ///< Of the busiest replica that that left out, over the typical.
+  float inherited_peak_ = 0;  ///< See Demand::inherited_peak.
+  history::HeldPeak of_gone_pods_;  ///< As of the series' latest sample.
 };
 
 }  // namespace na::sizing

@@ -27,32 +27,17 @@ bool is_pending(const Pod& pod) {
          });
 }
 
-/// Where the node's own figures explain a refusal, they also say what would fit. A kubelet before
-/// 1.33 does not name the resource; CPU is then suspected first, so that memory gets a try alone.
-std::optional<Resource> denied_without_cause(const Pod& pod, const model::Host* host) {
-  std::optional<Resource> suspect;
-  for (const Resource resource : model::kResources) {
-    const model::Amount growth =
-        total_of(pod.containers, resource).request - held_on_node(pod, resource);
-    if (growth <= 0) continue;
-    if (host != nullptr && host->node.allocatable[resource] > 0 && growth > host->free[resource])
-      return std::nullopt;
-    if (!suspect || pod.resize_message.contains(name_of(resource))) suspect = resource;
-  }
-  return suspect;
-}
-
 bool is_idle(const PodEvents& events, Instant now) {
   return !events.pending_since && !events.short_since && !events.denials.cpu &&
-         !events.denials.memory && std::ranges::all_of(events.kills, [&](const auto& entry) {
-           return entry.second.idle(now);
-         });
+         !events.denials.memory && events.refusals.empty() && events.manual_raises.empty() &&
+         std::ranges::all_of(events.kills,
+                             [&](const auto& entry) { return entry.second.idle(now); });
 }
 
 bool lacks_room(const Item& item) {
   using enum Reason;
   return std::ranges::contains(
-      std::array{kNodeFull, kNodeTooSmall, kDeferred, kInfeasible, kWithdrawn},
+      std::array{kNodeFull, kNodeTooSmall, kDeferred, kInfeasible, kWithdrawn, kRefused},
       item.decision.reason);
 }
 
@@ -60,6 +45,7 @@ bool lacks_room(const Item& item) {
 
 void Journal::recall(const model::Ledger& ledger) {
   if (!ledger.baselines.empty()) baselines_ = ledger.baselines;
+  binding_mins_ = ledger.binding_mins;
   for (const OomFloor& floor : ledger.oom_floors) {
     OomFloor* known = floor_of(floors_, floor.container);
     if (known == nullptr) known = &floors_.emplace_back();
@@ -82,12 +68,18 @@ void Journal::archive(Archive& archive) {
   recalled_floors_ = floors_;
 }
 
-void Journal::observe(const model::Target& target, const RecentPeak& recent_memory, Instant now) {
+void Journal::observe(const model::Target& target, const model::Settings& settings,
+                      const RecentPeak& recent_memory, Instant now) {
   observe_template(target, now);
+  for (const auto& pod : target.killed_and_gone) observe_last_kills(*pod, recent_memory, now);
   std::set<std::string_view> live;
   for (const auto& pod : target.pods) {
-    if (!pod->running) continue;
-    observe_resize(*pod, target.host_of(*pod), now);
+    if (!pod->running) {
+      observe_last_kills(*pod, recent_memory, now);
+      continue;
+    }
+    observe_resize(*pod, target.host_of(*pod), settings, now);
+    observe_manual_raises(*pod, settings.keep_manual_raise, now);
     observe_kills(*pod, recent_memory, now);
     if (const auto known = pods_.find(pod->uid);
         known != pods_.end() && !is_idle(known->second, now))
@@ -103,15 +95,22 @@ void Journal::observe_template(const model::Target& target, Instant now) {
     if (container.role == model::Role::kInit) continue;
     for (const Resource resource : model::kResources) {
       model::Baseline& baseline = present.emplace_back(model::Baseline::of(container, resource));
-      if (const model::Baseline* before = find_baseline(baselines_, container.name, resource)) {
-        baseline.edited_at = before->describes(container) ? before->edited_at : align_down(now, 1s);
+      const model::Baseline* before = find_baseline(baselines_, container.name, resource);
+      if (before == nullptr) continue;
+      baseline.edited_at = before->describes(container) ? before->edited_at : align_down(now, 1s);
+      if (baseline.size == before->size) {
+        baseline.raised_at = before->raised_at;
+      } else if (baseline.size.request > before->size.request ||
+                 baseline.size.limit > before->size.limit) {
+        baseline.raised_at = baseline.edited_at;
       }
     }
   }
   if (present != baselines_) baselines_ = std::move(present);
 }
 
-void Journal::observe_resize(const Pod& pod, const model::Host* host, Instant now) {
+void Journal::observe_resize(const Pod& pod, const model::Host* host,
+                             const model::Settings& settings, Instant now) {
   if (!is_pending(pod)) {
     if (const auto known = pods_.find(pod.uid); known != pods_.end())
       known->second.pending_since.reset();
@@ -120,25 +119,67 @@ void Journal::observe_resize(const Pod& pod, const model::Host* host, Instant no
   PodEvents& events = pods_[pod.uid];
   events.pending_since =
       std::min(events.pending_since.value_or(now), pod.resize_since.value_or(now));
-  if (pod.resize != ResizeState::kDeferred && pod.resize != ResizeState::kInfeasible) return;
-  if (const auto resource = denied_without_cause(pod, host)) {
-    events.denials[*resource] = {
-        pod.resize == ResizeState::kDeferred ? Reason::kDeferred : Reason::kInfeasible, now};
+  note_denial(pod, host, settings.resize_timeout, now, events.denials);
+}
+
+void Journal::observe_manual_raises(const Pod& pod, Duration stands_for, Instant now) {
+  for (const model::Container& container : pod.containers) {
+    for (const Resource resource : model::kResources) {
+      const std::optional<Instant> at = container.resized_by_others_at[resource];
+      if (!at || *at + stands_for <= now || stands_for == 0s) continue;
+      auto& raise = pods_[pod.uid].manual_raises[container.name][resource];
+      // If it is the same resize, we may have raised another of its fields since.
+      if (!raise || raise->until != *at + stands_for || pod.resized_at < at)
+        raise = {container.spec[resource], *at + stands_for};
+    }
   }
+  const auto known = pods_.find(pod.uid);
+  if (known == pods_.end()) return;
+  const auto over = [&](const std::optional<ManualRaise>& raise) {
+    return !raise || raise->until <= now || stands_for == 0s;
+  };
+  std::erase_if(known->second.manual_raises, [&](const auto& entry) {
+    return over(entry.second.cpu) && over(entry.second.memory);
+  });
+}
+
+/// A pod that no longer runs keeps the size that it was killed with, so this can be repeated.
+void Journal::observe_last_kills(const Pod& pod, const RecentPeak& recent_memory, Instant now) {
+  for (const model::Container& container : pod.containers) {
+    if (!container.oom_killed_at || container.role == model::Role::kInit) continue;
+    const Instant at = *container.oom_killed_at;
+    const OomFloor* known = floor_of(floors_, container.name);
+    const bool answered =
+        !pod.evicted && known != nullptr && known->killed_at >= at && pod.resized_at > at;
+    const bool recovered = container.running && !pod.evicted && now - at > 30min;
+    if (answered || recovered || now - at > kDay) continue;
+
+    const model::Size size = container.granted(Resource::kMemory);
+    const model::Amount used = container.evicted_using > 0
+                                   ? container.evicted_using
+                                   : round_up(Resource::kMemory, recent_memory(pod, container));
+    // An eviction within its request was another's doing.
+    if (pod.evicted && used > 0 && used <= size.request) continue;
+    const model::Amount had =
+        pod.evicted || size.limit == 0 ? std::max(used, size.request) : size.limit;
+    raise_floor({container.name, raised_after_kill(had), at});
+  }
+}
+
+void Journal::raise_floor(const OomFloor& own) {
+  OomFloor* shared = floor_of(floors_, own.container);
+  if (shared == nullptr) shared = &floors_.emplace_back(own);
+  *shared = {own.container, std::max(own.amount, faded(*shared, own.killed_at)),
+             std::max(own.killed_at, shared->killed_at)};
 }
 
 void Journal::observe_kills(const Pod& pod, const RecentPeak& recent_memory, Instant now) {
   for (const model::Container& container : pod.containers) {
     if (!container.oom_killed_at) continue;
     OomKills& kills = pods_[pod.uid].kills[container.name];
-    if (!kills.observe(container, recent_memory(pod, container),
-                       floor_of(recalled_floors_, container.name), now))
-      continue;
-    const OomFloor& own = kills.floor();
-    OomFloor* shared = floor_of(floors_, container.name);
-    if (shared == nullptr) shared = &floors_.emplace_back(own);
-    *shared = {container.name, std::max(own.amount, faded(*shared, own.killed_at)),
-               std::max(own.killed_at, shared->killed_at)};
+    if (kills.observe(container, recent_memory(pod, container),
+                      floor_of(recalled_floors_, container.name), now))
+      raise_floor(kills.floor());
   }
 }
 
@@ -151,12 +192,69 @@ void Journal::settle(const PodPlan& plan, bool refused, Instant now) {
     known->second.short_since.reset();
   }
   for (const Item& item : plan.items) {
+    if (!item.refusal) continue;
+    auto& of_container = pods_[uid].refusals[item.container->name];
+    const bool accepted = !refused && item.changes() && item.decision.reason != Reason::kRefused &&
+                          item.grows() == item.refusal->grew;
+    of_container[item.resource] = accepted ? nullptr : item.refusal;
+    if (!of_container.cpu && !of_container.memory) pods_[uid].refusals.erase(item.container->name);
+  }
+  for (const Item& item : plan.items) {
     const model::Amount from = item.container->granted(item.resource).limit;
     if (refused || item.resource != Resource::kMemory ||
         item.decision.next.limit <= item.before().limit)
       continue;
     pods_[uid].kills[item.container->name].note_raise(from, item.container->running, now);
   }
+}
+
+void Journal::forget_refusals() {
+  for (auto& [uid, events] : pods_) events.refusals.clear();
+}
+
+void Journal::note_mins(const Plan& plan) {
+  std::vector<model::BindingMin> binding;
+  const auto add = [&](const Item& item, model::Amount amount) {
+    const auto known = std::ranges::find_if(binding, [&](const model::BindingMin& one) {
+      return one.container == item.container->name && one.resource == item.resource;
+    });
+    if (known == binding.end()) {
+      binding.emplace_back(item.container->name, item.resource, amount);
+    } else {
+      known->amount = std::max(known->amount, amount);
+    }
+  };
+  bool any_sampled = false;
+  for (const PodPlan& pod : plan) {
+    for (const Item& item : pod.items) {
+      any_sampled = true;
+      const Proposal wanted = item.decision.recommended;
+      if (wanted.reason == Reason::kMinimum &&
+          wanted.request > model::kDefaultPolicies[item.resource].min)
+        add(item, wanted.request);
+      // It is remembered until every pod has been freed, or has something else to hold it.
+      const model::Amount former = binding_min(item.container->name, item.resource);
+      using enum Reason;
+      if (former > 0 && std::ranges::contains(
+                            std::array{kMinimumLowered, kDoubtfulData, kResizePending, kNotReady},
+                            item.decision.reason))
+        add(item, former);
+    }
+  }
+  if (any_sampled) binding_mins_ = std::move(binding);
+}
+
+model::Amount Journal::binding_min(std::string_view container, Resource resource) const {
+  for (const model::BindingMin& min : binding_mins_) {
+    if (min.container == container && min.resource == resource) return min.amount;
+  }
+  return 0;
+}
+
+model::Amount Journal::oom_floor_at_birth(const Pod& pod, std::string_view container,
+                                          Instant now) const {
+  const OomFloor* floor = floor_of(floors_, container);
+  return floor != nullptr && pod.created_at >= floor->killed_at ? faded(*floor, now) : 0;
 }
 
 bool Journal::awaits_a_start(Instant now) const {

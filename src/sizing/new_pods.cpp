@@ -5,7 +5,10 @@
 #include <set>
 
 #include "sizing/allowances.h"
+#include "sizing/birth.h"
+#include "sizing/birth_rules.h"
 #include "sizing/go_values.h"
+#include "sizing/oom_kills.h"
 #include "sizing/scope.h"
 
 namespace na::sizing {
@@ -45,16 +48,26 @@ class Shaper {
     for (const PodPlan& pod : plan) {
       for (const Container& container : pod.pod->containers) {
         if (find_container(newborn_->containers, container.name) != nullptr) continue;
-        newborn_->containers.push_back({container.name, container.role, container.spec});
+        Container& injected = newborn_->containers.emplace_back(
+            container.name, container.role, container.original.value_or(container.spec));
+        injected.runtime = container.runtime;
+        injected.runtime.go = {};
+        injected.zero_limit = container.zero_limit;
       }
     }
+    if (!target.pods.empty()) newborn_->resources = target.pods.front()->resources;
   }
 
   NewPods run() {
     for (const Container& container : newborn_->containers) {
-      if (!is_selected(container, newborn_->containers, settings_)) continue;
       for (const Resource resource : model::kResources) {
-        if (is_ours(container, resource)) choose(container, resource);
+        if (!is_resized(container, first_, resource, settings_) || container.zero_limit[resource])
+          continue;
+        if (scaled_on(target_, container.name, resource) == nullptr) {
+          choose(container, resource);
+        } else if (resource == Resource::kMemory) {
+          choose_limit_alone(container);
+        }
       }
     }
     for (const auto& [place, successors] : chosen_) shape(place);
@@ -67,23 +80,77 @@ class Shaper {
  private:
   using Key = std::pair<const Container*, Resource>;
 
-  bool is_ours(const Container& container, Resource resource) const {
-    return settings_.collected[resource] &&
-           policy_for(container, newborn_->containers, resource, settings_).resized &&
-           scaled_on(target_, container.name, resource) == nullptr;
+  model::Policy policy_of(const Container& container, Resource resource) const {
+    return policy_for(container, first_, resource, settings_);
+  }
+
+  bool guaranteed() const { return qos_of(newborn_->containers) == model::Qos::kGuaranteed; }
+
+  Amount oom_floor(const Container& container, Resource resource) const {
+    const auto floor =
+        std::ranges::find(ledger_.oom_floors, container.name, &model::OomFloor::container);
+    if (resource != Resource::kMemory || floor == ledger_.oom_floors.end()) return 0;
+    return std::min(faded(*floor, now_), policy_of(container, resource).max);
+  }
+
+  /// What new pods get so far.
+  Size present_size(const Container& container, Resource resource, std::string_view place) const {
+    const BirthSize* entry = find_size(ledger_.new_pods, container.name, resource, place);
+    return entry != nullptr ? entry->size : container.spec[resource];
+  }
+
+  /// What one pod was refused, no new pod is given. A rollout may still try what was refused only
+  /// for being a resize.
+  const Refusal* refusal_of(const Container& container, Resource resource) const {
+    for (const PodPlan& pod : plan_) {
+      const Item* item = pod.find(container.name, resource);
+      if (item != nullptr && item->refusal &&
+          (item->refusal->about_size || watched_ == Watched::kNo))
+        return item->refusal.get();
+    }
+    return nullptr;
+  }
+
+  Voice voice_of(const model::Pod& pod, const Item& item, const Container& written,
+                 const Refusal* refusal) const {
+    Voice voice{target_.place_of(pod), *item.successor};
+    Successor& successor = voice.successor;
+    Amount& request = successor.paced.request;
+    // A pod that is born below both its template and its need would fit a full node, and no node
+    // would be added for it. A daemon has no other node to go to.
+    const Amount least =
+        pod.daemon ? 0 : std::min(written.spec[item.resource].request, successor.recommended);
+    const auto cap_at = [&](Amount most) {
+      request = std::min(request, std::max(most, least));
+      successor.recommended = std::min(successor.recommended, std::max(most, least));
+    };
+
+    if (successor.temporary) {
+      const Size present = present_size(written, item.resource, voice.place);
+      request = std::min(request, std::max(successor.recommended, present.request));
+      successor.least_limit =
+          std::min(successor.least_limit, std::max(successor.clearance, present.limit));
+    }
+    if (watched_ == Watched::kNo) cap_at(successor.fits);
+    const Size granted = item.container->granted(item.resource);
+    if (refusal != nullptr && refusal->grew) {
+      cap_at(granted.request);
+      successor.clearance = std::min(successor.clearance, granted.limit);
+      successor.least_limit = std::min(successor.least_limit, granted.limit);
+    } else if (refusal != nullptr) {
+      request = std::max(request, granted.request);
+    }
+    return voice;
   }
 
   /// Largest first, and only the largest of each place.
   std::vector<Voice> voices(const Container& container, Resource resource) const {
+    const Refusal* refusal = refusal_of(container, resource);
     std::vector<Voice> all;
     for (const PodPlan& pod : plan_) {
       const Item* item = pod.find(container.name, resource);
-      if (item == nullptr || !item->successor) continue;
-      Successor& successor =
-          all.emplace_back(target_.place_of(*pod.pod), *item->successor).successor;
-      if (watched_ == Watched::kYes) continue;
-      successor.paced.request = std::min(successor.paced.request, successor.fits);
-      successor.recommended = std::min(successor.recommended, successor.fits);
+      if (item != nullptr && item->successor)
+        all.push_back(voice_of(*pod.pod, *item, container, refusal));
     }
     std::ranges::stable_sort(all, std::greater(), &Voice::request);
     std::set<std::string> heard;
@@ -96,8 +163,7 @@ class Shaper {
   /// With no pod to speak for it, an entry goes once it is out of bounds, or seems to be what keeps
   /// a pod from starting.
   bool may_stand(const BirthSize& entry, const Container& container) const {
-    const model::Policy policy =
-        policy_for(container, newborn_->containers, entry.resource, settings_);
+    const model::Policy policy = policy_of(container, entry.resource);
     const auto is_stranded = [&](const auto& pod) {
       return pod->sized_at_birth && !pod->running && !pod->finished && !pod->deleting &&
              now_ - pod->created_at > settings_.resize_timeout;
@@ -107,8 +173,41 @@ class Shaper {
            !(grown && std::ranges::any_of(target_.pods, is_stranded));
   }
 
+  /// The request is an HPA's, but a limit that a kill has raised is passed on while it is needed.
+  void choose_limit_alone(const Container& container) {
+    const Size written = container.spec.memory;
+    Amount limit = oom_floor(container, Resource::kMemory);
+    for (const PodPlan& pod : plan_) {
+      const Item* item = pod.find(container.name, Resource::kMemory);
+      if (item == nullptr) continue;
+      const Amount clear = round_up(Resource::kMemory,
+                                    static_cast<double>(item->decision.recommended.request) * 1.25);
+      limit = std::max(limit, std::min(item->decision.next.limit, clear));
+    }
+    if (guaranteed() || written.limit == 0 || limit <= written.limit ||
+        refusal_of(container, Resource::kMemory) != nullptr)
+      return;
+    chosen_[""][{&container, Resource::kMemory}] = {.paced = {written.request},
+                                                    .recommended = written.request,
+                                                    .clearance = limit,
+                                                    .least_limit = limit};
+  }
+
+  /// A kill counts even if it left no pod with samples to speak of it.
+  std::vector<Voice> voices_or_kill(const Container& container, Resource resource) const {
+    std::vector<Voice> all = voices(container, resource);
+    const Amount floor = oom_floor(container, resource);
+    if (!all.empty() || floor <= container.spec[resource].request) return all;
+    const Size present = present_size(container, resource, "");
+    const Amount request = std::clamp(present.request, floor, policy_of(container, resource).max);
+    const Amount limit = std::max(floor, present.limit);
+    return {
+        {"",
+         {.paced = {request}, .recommended = request, .clearance = limit, .least_limit = limit}}};
+  }
+
   void choose(const Container& container, Resource resource) {
-    const std::vector<Voice> all = voices(container, resource);
+    const std::vector<Voice> all = voices_or_kill(container, resource);
     size_t places = 0;
     for (const BirthSize& before : ledger_.new_pods) {
       if (before.container != container.name || before.resource != resource) continue;
@@ -136,7 +235,14 @@ class Shaper {
             return !voice.successor.resizable || voice.successor.urge != Successor::Urge::kNone;
           });
     }
-    chosen_[""][key] = without_cut_on_silence(general->successor, container, resource);
+    Successor& chosen = chosen_[""][key] =
+        without_cut_on_silence(general->successor, container, resource);
+    // A new pod may take over from any that has no entry of its own.
+    for (auto other = target_.has_places() ? general : all.begin();
+         resource == Resource::kMemory && other != all.end(); ++other) {
+      chosen.clearance = std::max(chosen.clearance, other->successor.clearance);
+      chosen.least_limit = std::max(chosen.least_limit, chosen.clearance);
+    }
   }
 
   /// A pod with no samples may be the busy one, so a rollout does not cut it.
@@ -166,27 +272,37 @@ class Shaper {
     return now_ - *baseline->edited_at < std::max(rule.interval, rule.min_history);
   }
 
-  Size size_for(const Container& container, Resource resource, const Successor& successor) const {
+  bool newly_raised(const Container& container, Resource resource) const {
+    const model::Baseline* baseline = find_baseline(ledger_.baselines, container.name, resource);
+    return baseline != nullptr && baseline->raised_at &&
+           now_ - *baseline->raised_at < settings_.keep_manual_raise;
+  }
+
+  Size size_for(Container container, Resource resource, const Successor& successor) const {
     const Size written = container.spec[resource];
+    const model::Policy policy = policy_of(container, resource);
     const bool edited = newly_edited(container, resource, successor);
-    Amount request =
-        edited ? std::max(successor.recommended, written.request) : successor.paced.request;
-    if (resource == Resource::kMemory) {
-      model::Runtime kept = container.runtime;
-      if (!successor.resizable) kept.go = {};
-      request = std::max(request, std::min(written.request, heap_with_overhead(kept)));
-    }
-    if (written.limit == 0) return {request, 0};
+    const bool raised = newly_raised(container, resource);
+    Amount request = edited ? successor.recommended : successor.paced.request;
+    if (edited || raised) request = std::max(request, std::min(written.request, policy.max));
 
     Amount limit = written.limit;
     if (settings_.limits == model::LimitPolicy::kFollow && written.request > 0 &&
-        request != written.request) {
+        request != written.request)
       limit =
           round_up(resource,
                    static_cast<double>(model::scale_down(written.limit, request, written.request)));
-    }
-    limit = std::max({limit, request, edited ? successor.clearance : successor.least_limit});
-    return {qos_of(newborn_->containers) == model::Qos::kGuaranteed ? limit : request, limit};
+    limit = std::max(limit, edited ? successor.clearance : successor.least_limit);
+    // Without a resize to follow, the new process gets a GOMEMLIMIT to suit its size.
+    if (!successor.resizable) container.runtime.go = {};
+    // Rounding up to whole cores must not take it past what its node could give it.
+    if (resource == Resource::kCpu && watched_ == Watched::kNo &&
+        has_whole_cores(container, guaranteed()) &&
+        (std::max(request, limit) + 999) / 1000 * 1000 > successor.fits &&
+        request > written.request)
+      return whole_cores_within({request, request}, container);
+    return safe_at_birth({request, limit}, container, resource, guaranteed(), policy,
+                         settings_.limits);
   }
 
   void shape(const std::string& place) {
@@ -197,10 +313,10 @@ class Shaper {
       pod.items.push_back(
           {key.first, key.second, {.next = size_for(*key.first, key.second, successor)}});
     }
-    confine(pod, target_.limit_ranges,
-            allowances_at_birth(
-                target_, newborn_->containers,
-                watched_ == Watched::kNo && target_.kind != model::WorkloadKind::kDaemonSet));
+    confine_at_birth(pod, target_.limit_ranges,
+                     allowances_at_birth(target_, *newborn_,
+                                         watched_ == Watched::kNo &&
+                                             target_.kind != model::WorkloadKind::kDaemonSet));
 
     for (const Item& item : pod.items) {
       const auto own = chosen_.at(place).find({item.container, item.resource});
@@ -217,6 +333,7 @@ class Shaper {
   const Plan& plan_;
   const model::Settings& settings_;
   const model::Ledger& ledger_;
+  std::string_view first_ = target_.template_containers.front().name;
   Watched watched_;
   Instant now_;
   std::shared_ptr<model::Pod> newborn_ = std::make_shared<model::Pod>();

@@ -17,6 +17,11 @@ constexpr std::array<Amount, 3> kSteps{120, 150, 200};
 constexpr Duration kCrashLoop = 30min;
 constexpr Duration kRaiseTakes = 3s;
 
+Amount raised(Amount had, Amount percent) {
+  const Amount amount = std::max(model::scale_up(had, percent, 100), had + kLeastRaise);
+  return round_down(Resource::kMemory, amount + model::kMi - 1);
+}
+
 }  // namespace
 
 Amount faded(const model::OomFloor& floor, Instant now) {
@@ -24,6 +29,8 @@ Amount faded(const model::OomFloor& floor, Instant now) {
   const double amount = static_cast<double>(floor.amount) * std::exp2(-days_over);
   return amount < model::kMi ? 0 : round_up(Resource::kMemory, amount);
 }
+
+Amount raised_after_kill(Amount had) { return raised(had, kSteps.front()); }
 
 bool OomKills::observe(const model::Container& container, double recent_peak,
                        const model::OomFloor* known, Instant now) {
@@ -51,11 +58,7 @@ bool OomKills::observe(const model::Container& container, double recent_peak,
     ++futile_raises_;
   }
   Amount amount = floor_.amount;
-  if (futile_raises_ < kSteps.size()) {
-    const Amount raised =
-        std::max(model::scale_up(had, kSteps.at(futile_raises_), 100), had + kLeastRaise);
-    amount = round_down(Resource::kMemory, raised + model::kMi - 1);
-  }
+  if (futile_raises_ < kSteps.size()) amount = raised(had, kSteps.at(futile_raises_));
   if (known != nullptr && at <= known->killed_at) amount = std::min(amount, known->amount);
   floor_ = {container.name, amount, at};
   killed_with_ = had;

@@ -9,6 +9,9 @@ namespace na::sizing {
 /// A floor holds for a day after its kill, and then halves each day.
 model::Amount faded(const model::OomFloor& floor, Instant now);
 
+/// What a container needs after its first kill with this much.
+model::Amount raised_after_kill(model::Amount had);
+
 /// The OOM kills of one pod's container.
 class OomKills {
  public:

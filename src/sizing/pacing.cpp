@@ -12,6 +12,8 @@ constexpr double kLeastChangePercent = 10;
 /// A learned margin can be well under 10%, and what is skipped has to be smaller than the margin.
 constexpr model::PerResource<double> kLeastChangePercentOnceLearned{.cpu = 3, .memory = 5};
 
+constexpr model::PerResource<Amount> kLeastStep{.cpu = 6, .memory = 4 * model::kMi};
+
 // A change has a price, in units of the series' usual slack, so that a rough series is not chased.
 constexpr double kGrowthPrice = 0.25;
 constexpr Duration kCutPrice = 24min;
@@ -24,10 +26,15 @@ double least_change(model::Resource resource, const model::Policy& policy, bool 
   return policy.min_change_percent.value_or(fallback) / 100;
 }
 
+Amount least_step(model::Resource resource, const model::Policy& policy) {
+  return policy.min_change_percent == 0 ? 0 : kLeastStep[resource];
+}
+
 bool Pacer::worth_changing(Amount current, Amount wanted) const {
-  return static_cast<double>(std::abs(wanted - current)) /
-             static_cast<double>(std::max<Amount>(current, 1)) >=
-         least_change(resource, policy, demand.learned_margin);
+  const Amount change = std::abs(wanted - current);
+  return change >= least_step(resource, policy) &&
+         static_cast<double>(change) / static_cast<double>(std::max<Amount>(current, 1)) >=
+             least_change(resource, policy, demand.learned_margin);
 }
 
 Proposal Pacer::pace(Proposal wanted, Amount current, Instant now) const {
@@ -45,9 +52,17 @@ Proposal Pacer::pace_growth(Proposal wanted, Amount current) const {
   const bool within_noise =
       !policy.min_change_percent && demand.sustained <= static_cast<double>(current) &&
       static_cast<double>(wanted.request - current) < kGrowthPrice * demand.slack;
-  if (within_noise || !worth_changing(current, wanted.request))
+  if (within_noise) return {current, Reason::kSmallChange};
+  if (worth_changing(current, wanted.request)) return wanted;
+
+  // Growth that is needed, but is less than the least step, takes a whole one.
+  const bool needed =
+      resource == model::Resource::kMemory || demand.usage > static_cast<double>(current);
+  const double share = static_cast<double>(wanted.request - current) /
+                       static_cast<double>(std::max<Amount>(current, 1));
+  if (!needed || share < least_change(resource, policy, demand.learned_margin))
     return {current, Reason::kSmallChange};
-  return wanted;
+  return {std::min(current + least_step(resource, policy), policy.max), wanted.reason};
 }
 
 Proposal Pacer::pace_cut(Proposal wanted, Amount current, Instant now) const {

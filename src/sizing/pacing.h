@@ -15,6 +15,9 @@ struct Proposal {
 /// The smallest change worth making, as a share of the request.
 double least_change(model::Resource resource, const model::Policy& policy, bool learned_margin);
 
+/// The same as an amount. A share of a small request is noise, and frees nothing on a node.
+model::Amount least_step(model::Resource resource, const model::Policy& policy);
+
 /// The rules of pacing for one resource of one container.
 struct Pacer {
   model::Resource resource;

@@ -4,6 +4,7 @@
 
 #include "sizing/allowances.h"
 #include "sizing/successor.h"
+#include "sizing/yielding.h"
 
 namespace na::sizing {
 namespace {
@@ -15,19 +16,6 @@ using model::Size;
 using model::Strategy;
 using Urge = Successor::Urge;
 
-/// After a kubelet's refusal, growth is not asked for again for this many resize timeouts.
-constexpr int kTimeoutsAfterDenial = 3;
-
-/// The template's ratio; the pod's own where the template has none, as for an injected sidecar.
-std::optional<Size> ratio_to_follow(const Container& container, Resource resource,
-                                    const model::Target& target) {
-  const Container* original = find_container(target.template_containers, container.name);
-  const bool from_template = original != nullptr && original->spec[resource].limit > 0;
-  const Size size = (from_template ? *original : container).spec[resource];
-  if (size.limit == 0 || size.request == 0) return std::nullopt;
-  return size;
-}
-
 /// Pods say when they were last given sizes, so the pace of rollouts needs no clock of its own.
 std::optional<Instant> rolled_at(const model::Target& target) {
   std::optional<Instant> oldest;
@@ -38,17 +26,36 @@ std::optional<Instant> rolled_at(const model::Target& target) {
   return oldest;
 }
 
+/// What a resize that the kubelet is holding back stands in the way of.
+enum class Blocked : std::uint8_t { kNothing, kGrowth, kKillRescue };
+
+Blocked blocked_by_pending(Situation situation, Instant now) {
+  const bool is_pending =
+      situation.spec != situation.in_force && situation.resize != model::ResizeState::kInfeasible;
+  situation.spec = situation.in_force;
+  situation.resize = model::ResizeState::kNone;
+  const Decision afresh = decide(situation, now);
+  if (needs_rescue(situation, afresh.recommended) && afresh.next.limit > situation.spec.limit)
+    return situation.demand.oom_floor > situation.spec.limit ? Blocked::kKillRescue
+                                                             : Blocked::kGrowth;
+  return !is_pending && afresh.next.request > situation.spec.request ? Blocked::kGrowth
+                                                                     : Blocked::kNothing;
+}
+
+/// For a pending resize of a resource that no rule of ours has taken back.
+void withdraw(Item& item, model::ResizeSupport support) {
+  const Size granted = item.container->granted(item.resource);
+  const Size asked = item.before();
+  const bool may_lower = item.resource == Resource::kCpu || support.lower_memory_limit;
+  const bool limit_stays =
+      asked.limit == 0 || granted.limit == 0 || (!may_lower && granted.limit < asked.limit);
+  item.decision.next = {granted.request, limit_stays ? asked.limit : granted.limit};
+  if (item.changes()) item.decision.reason = Reason::kWithdrawn;
+}
+
 class Planner {
  public:
-  Planner(const model::Target& target, const Demands& demands, const model::Settings& settings,
-          model::ResizeSupport support, Instant now, const Journal& journal)
-      : target_(target),
-        demands_(demands),
-        settings_(settings),
-        support_(support),
-        now_(now),
-        journal_(journal),
-        rolled_at_(rolled_at(target)) {}
+  explicit Planner(const Facts& facts) : facts_(facts), rolled_at_(rolled_at(facts.target)) {}
 
   Plan plan() const {
     Plan plans;
@@ -57,10 +64,11 @@ class Planner {
       if (pod->running) plans.push_back(plan_pod(pod));
     }
     discount_the_unsized(plans);
+
     Rations rations(target_, plans);
     for (PodPlan& plan : plans) {
       if (plan.changes()) {
-        confine(plan, target_.limit_ranges, with_denial(rations.for_pod(plan), *plan.pod));
+        confine(plan, target_.limit_ranges, rations.for_pod(plan));
         rations.take(plan);
       }
       for (Item& item : plan.items) {
@@ -72,76 +80,96 @@ class Planner {
   }
 
  private:
+  struct Slot {
+    const Container* container;
+    Resource resource;
+    std::optional<Situation> situation;
+  };
+
   PodPlan plan_pod(const std::shared_ptr<const Pod>& pod) const {
-    PodPlan plan{pod};
-    plan.items.reserve(pod->containers.size() * model::kResources.size());
+    std::vector<Slot> slots;
+    slots.reserve(pod->containers.size() * model::kResources.size());
     for (const Container& container : pod->containers) {
-      if (!is_selected(container, pod->containers, settings_)) continue;
-      for (const Resource resource : model::kResources) {
-        if (const auto demand = demand_of(*pod, container, resource)) {
-          plan.items.push_back(
-              plan_item(*pod, container, situation_of(*pod, container, resource, *demand)));
-        }
-      }
+      if (container.role == model::Role::kInit) continue;
+      for (const Resource resource : model::kResources)
+        slots.emplace_back(&container, resource, facts_.situation_of(*pod, container, resource));
+    }
+    const bool rescues = pod->resize > model::ResizeState::kInProgress &&
+                         clear_the_way(*pod, slots) == Blocked::kKillRescue &&
+                         settings_.strategy != Strategy::kRollout;
+
+    PodPlan plan{pod};
+    plan.items.reserve(slots.size());
+    for (const auto& [container, resource, situation] : slots) {
+      Item item = situation ? plan_item(*pod, *container, *situation)
+                            : Item{container, resource, {.next = container->spec[resource]}};
+      const bool in_the_way = rescues && !item.changes() &&
+                              pod->resize != model::ResizeState::kError &&
+                              item.before().request != container->granted(resource).request &&
+                              !obstacle_to(*pod, *container, resource, target_, facts_.support);
+      if (in_the_way) withdraw(item, facts_.support);
+      const bool gives_back = give_back(*pod, item);
+      if (!situation && !gives_back && !in_the_way) continue;
+      obey_refusals(*pod, item);
+      plan.items.push_back(std::move(item));
     }
     return plan;
   }
 
-  /// A kill needs no samples. An edit of the template, or a size given at birth, restarts pacing.
-  std::optional<Demand> demand_of(const Pod& pod, const Container& container,
-                                  Resource resource) const {
-    std::optional<Demand> demand = demands_(pod, container, resource);
-    if (const OomKills* kills = kills_of(pod, container, resource);
-        kills != nullptr && settings_.collected.memory) {
-      const model::Amount floor = faded(kills->floor(), now_);
-      if (!demand && floor > 0) demand = Demand{.complete = false, .start_seen = false};
-      if (demand) demand->oom_floor = floor;
-      if (demand) demand->limit_in_doubt = container.running && kills->limit_in_doubt(now_);
+  /// A pending resize is withdrawn early for other growth. Someone else's is withdrawn only if it
+  /// can never be applied, or for a kill.
+  Blocked clear_the_way(const Pod& pod, std::vector<Slot>& slots) const {
+    Blocked blocked = Blocked::kNothing;
+    for (const auto& [container, resource, situation] : slots) {
+      if (!situation || obstacle_to(pod, *container, resource, target_, facts_.support)) continue;
+      const Blocked own = blocked_by_pending(*situation, now_);
+      if (own == Blocked::kKillRescue || scaled_on(target_, container->name, resource) == nullptr)
+        blocked = std::max(blocked, own);
     }
-    if (!demand) return std::nullopt;
-    if (pod.sized_at_birth)
-      demand->last_cut = std::max(demand->last_cut, std::optional(pod.created_at));
-    if (const auto edited = edited_at(container, resource)) {
-      demand->history = std::min(demand->history, now_ - *edited);
-      demand->last_cut = std::max(demand->last_cut, edited);
+    if (blocked == Blocked::kNothing) return blocked;
+    const bool firm =
+        blocked == Blocked::kKillRescue || pod.resize != model::ResizeState::kDeferred;
+    for (auto& [container, resource, situation] : slots) {
+      if (situation && (firm || !container->resized_by_others_at[resource]))
+        situation->withdraw = true;
     }
-    return demand;
+    return blocked;
   }
 
-  Situation situation_of(const Pod& pod, const Container& container, Resource resource,
-                         const Demand& demand) const {
-    const bool follows = settings_.limits == model::LimitPolicy::kFollow;
-    return {.resource = resource,
-            .demand = demand,
-            .policy = policy_for(container, pod.containers, resource, settings_),
-            .spec = container.spec[resource],
-            .in_force = container.granted(resource),
-            .resize = pod.resize,
-            .guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed,
-            .fixed_headroom = settings_.headroom_percent.has_value(),
-            .may_lower_limit = resource == Resource::kCpu || support_.lower_memory_limit,
-            .follow = follows ? ratio_to_follow(container, resource, target_) : std::nullopt,
-            .runtime = container.runtime,
-            .withdraw = pod.resize == model::ResizeState::kInfeasible ||
-                        overdue(journal_.of(pod).pending_since)};
-  }
-
-  Item plan_item(const Pod& pod, const Container& container, const Situation& situation) const {
+  Item plan_item(const Pod& pod, const Container& container, Situation situation) const {
     const Resource resource = situation.resource;
+    const std::optional<Reason> bad_min = drop_min_that_cannot_fit(pod, situation);
+    const model::Utilisation* hpa = scaled_on(target_, container.name, resource);
+    // Under an HPA a pending resize is withdrawn whole, and not replaced by a smaller one.
+    if (hpa != nullptr) situation.demand.complete = false;
     Item item{&container, resource, decide(situation, now_),
               least_change(resource, situation.policy, situation.demand.learned_margin)};
     item.need = situation.demand.need;
     item.need_rule = situation.demand.rule;
+    item.least_step = least_step(resource, situation.policy);
     if (!situation.policy.resized) return item;
-    if (const model::Utilisation* hpa = scaled_on(target_, container.name, resource)) {
-      item.hold(Reason::kHorizontalAutoscaler);
-      item.bound_by = "HorizontalPodAutoscaler " + hpa->scaler;
+
+    const auto obstacle = obstacle_to(pod, container, resource, target_, facts_.support);
+    if (hpa != nullptr) {
+      yield_to_hpa(*hpa, situation, item);
+      apply_or_replace(item, obstacle, Urge::kAlways);
       return item;
     }
+    // The webhook leaves these alone, so a new pod would be the same as the old.
+    if (obstacle == Reason::kStaticPod || obstacle == Reason::kPodLevelResources ||
+        obstacle == Reason::kZeroLimit) {
+      item.hold(*obstacle);
+      return item;
+    }
+    if (bad_min == Reason::kMinimumTooLarge && situation.spec == situation.in_force &&
+        !needs_rescue(situation, item.decision.recommended)) {
+      item.hold(*bad_min);
+      return item;
+    }
+
     const Succession succession{
         resource == Resource::kMemory ? journal_.oom_floor(container.name, now_) : 0,
-        std::max(rolled_at_, edited_at(container, resource)), target_.has_places()};
-    const auto obstacle = obstacle_to(pod, container, resource, target_, support_);
+        std::max(rolled_at_, facts_.edited_at(container, resource)), target_.has_places()};
     if (settings_.strategy == Strategy::kRollout) {
       item.decision = replace(item, situation, succession, std::nullopt);
       item.hold(item.decision.reason);
@@ -151,13 +179,65 @@ class Planner {
     } else {
       item.successor = successor_of(situation, item.decision, succession);
     }
-    if (pod.created_at < edited_at(container, resource)) item.successor->held_go_value = 0;
-    // The webhook leaves these alone, so a new pod would be the same as the old.
-    if (obstacle == Reason::kStaticPod || obstacle == Reason::kPodLevelResources) {
-      item.successor.reset();
-      item.hold(*obstacle);
+    if (pod.created_at < facts_.edited_at(container, resource)) item.successor->held_go_value = 0;
+    if (bad_min == Reason::kNodeTooSmall) {
+      if (!item.changes()) item.decision.reason = *bad_min;
+      item.bound_by = "node " + pod.node;
+      const std::string_view first = first_container(target_, pod.containers);
+      model::Amount& request = item.successor->paced.request;
+      request = std::max(request, policy_for(container, first, resource, settings_).min);
     }
     return item;
+  }
+
+  /// Taking a whole node, on the way to a `min` that is beyond it, would only starve its other
+  /// pods.
+  std::optional<Reason> drop_min_that_cannot_fit(const Pod& pod, Situation& situation) const {
+    if (situation.policy.min <= situation.in_force.request) return std::nullopt;
+    const model::Host* host = target_.host_of(pod);
+    const model::Amount own_node = host != nullptr ? host->node.allocatable[situation.resource] : 0;
+    const model::Amount largest = std::max(own_node, target_.largest_node[situation.resource]);
+    const model::Amount total =
+        total_at_min(pod, first_container(target_, pod.containers), situation.resource, settings_);
+    if (own_node == 0 || total <= own_node) return std::nullopt;
+    situation.policy.min = situation.in_force.request;
+    return total > largest ? Reason::kMinimumTooLarge : Reason::kNodeTooSmall;
+  }
+
+  /// Returns whether the resource is not ours, and has a cut of ours to be given back.
+  bool give_back(const Pod& pod, Item& item) const {
+    const Container& container = *item.container;
+    if (is_resized(container, first_container(target_, pod.containers), item.resource, settings_) &&
+        scaled_on(target_, container.name, item.resource) == nullptr)
+      return false;
+    const std::optional<Size> owed = owed_to(container, item.resource, target_);
+    if (!owed || item.decision.reason == Reason::kWithdrawn) return false;
+    hand_back(*owed, item);
+    apply_or_replace(item, obstacle_to(pod, container, item.resource, target_, facts_.support),
+                     Urge::kForSize);
+    return true;
+  }
+
+  /// For a change to what is not ours to size. Where that cannot be made in place, it is left to
+  /// a rollout if the strategy has any.
+  void apply_or_replace(Item& item, std::optional<Reason> obstacle, Urge urge) const {
+    if (!item.changes() || (!obstacle && settings_.strategy != Strategy::kRollout)) return;
+    if (settings_.strategy != Strategy::kInPlace) {
+      item.successor = {.paced = {item.decision.next.request},
+                        .resizable = false,
+                        .urge = urge,
+                        .cause = item.decision.reason};
+    }
+    item.hold(obstacle.value_or(item.decision.reason));
+  }
+
+  void obey_refusals(const Pod& pod, Item& item) const {
+    const PodEvents& events = journal_.of(pod);
+    if (const auto& denial = events.denials[item.resource]) obey(*denial, pod, item, now_);
+    const auto refused = events.refusals.find(item.container->name);
+    if (refused == events.refusals.end()) return;
+    item.refusal = refused->second[item.resource];
+    obey_refusal(item, now_);
   }
 
   /// Gives the item the successor of a pod that cannot be resized in place.
@@ -175,25 +255,17 @@ class Planner {
     return decision;
   }
 
-  std::vector<Allowance> with_denial(std::vector<Allowance> allowances, const Pod& pod) const {
-    for (const Resource resource : model::kResources) {
-      const auto& denial = journal_.of(pod).denials[resource];
-      if (!denial || now_ - denial->at >= kTimeoutsAfterDenial * settings_.resize_timeout) continue;
-      allowances.emplace_back(denial->reason, "node " + pod.node).room[resource].request = 0;
-    }
-    return allowances;
-  }
-
   /// Names what has gone wrong in place, and with InPlaceOrRollout calls for a new pod.
   void judge_trouble(Item& item, const Pod& pod) const {
     if (!item.successor || settings_.strategy == Strategy::kRollout) return;
     const PodEvents& events = journal_.of(pod);
-    const OomKills* kills = kills_of(pod, *item.container, item.resource);
+    const OomKills* kills = facts_.kills_of(pod, *item.container, item.resource);
     const model::Size granted = item.container->granted(item.resource);
     Reason& reason = item.decision.reason;
     if (!item.changes() && kills != nullptr && kills->ineffective(now_)) {
       reason = Reason::kIneffective;
-    } else if (!item.changes() && item.before() != granted && overdue(events.pending_since)) {
+    } else if (!item.changes() && item.before() != granted &&
+               facts_.overdue(events.pending_since)) {
       reason = Reason::kResizeStuck;
     }
 
@@ -206,7 +278,7 @@ class Planner {
         item.changes() || successor.paced.request > granted.request || item.before() != granted;
     if (reason == Reason::kIneffective) {
       successor.urge = Urge::kAlways;
-    } else if (hopeless || (wants_more && overdue(events.short_since))) {
+    } else if (hopeless || (wants_more && facts_.overdue(events.short_since))) {
       successor.urge = Urge::kForSize;
       // Or a ramp would cause a rollout at each of its steps.
       successor.paced.request = std::max(successor.paced.request, successor.lasting);
@@ -219,7 +291,13 @@ class Planner {
     const model::Host* host = target_.host_of(pod);
     if (!item.successor || host == nullptr || host->node.allocatable[item.resource] == 0) return;
     const model::Amount granted = item.container->granted(item.resource).request;
-    const model::Amount inherited = pod.daemon && target_.update.surge > 0 ? 0 : granted;
+    // What the pod holds beyond its running containers, for an init container or a pending resize.
+    model::Amount spare = held_by(pod, item.resource).request;
+    if (pod.resources) spare -= pod.resources->overhead[item.resource];
+    for (const Container& container : pod.containers) {
+      if (container.role != model::Role::kInit) spare -= container.granted(item.resource).request;
+    }
+    const model::Amount inherited = pod.daemon && target_.update.surge > 0 ? 0 : granted + spare;
     const model::Amount most = round_down(item.resource, inherited + host->free[item.resource]);
     const bool worth_it =
         static_cast<double>(most - granted) >= item.least_change * static_cast<double>(granted);
@@ -231,27 +309,11 @@ class Planner {
     if (settings_.strategy == Strategy::kRollout) item.hold(Reason::kNodeFull);
   }
 
-  bool overdue(std::optional<Instant> since) const {
-    return since && now_ - *since >= settings_.resize_timeout;
-  }
-
-  const OomKills* kills_of(const Pod& pod, const Container& container, Resource resource) const {
-    const auto& kills = journal_.of(pod).kills;
-    const auto found = kills.find(container.name);
-    return resource == Resource::kMemory && found != kills.end() ? &found->second : nullptr;
-  }
-
-  std::optional<Instant> edited_at(const Container& container, Resource resource) const {
-    const model::Baseline* baseline = find_baseline(journal_.baselines(), container.name, resource);
-    return baseline != nullptr ? baseline->edited_at : std::nullopt;
-  }
-
-  const model::Target& target_;
-  const Demands& demands_;
-  const model::Settings& settings_;
-  model::ResizeSupport support_;
-  Instant now_;
-  const Journal& journal_;
+  const Facts& facts_;
+  const model::Target& target_ = facts_.target;
+  const model::Settings& settings_ = facts_.settings;
+  const Journal& journal_ = facts_.journal;
+  Instant now_ = facts_.now;
   std::optional<Instant> rolled_at_;
 };
 
@@ -259,7 +321,11 @@ class Planner {
 
 Plan plan(const model::Target& target, const Demands& demands, const model::Settings& settings,
           model::ResizeSupport support, Instant now, const Journal& journal) {
-  return Planner(target, demands, settings, support, now, journal).plan();
+  return Planner({target, demands, settings, support, now, journal}).plan();
+}
+
+Plan plan_hand_back(const model::Target& target, model::ResizeSupport support, Instant now) {
+  return plan(target, {}, {.collected = {false, false}}, support, now);
 }
 
 }  // namespace na::sizing

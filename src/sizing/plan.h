@@ -8,16 +8,16 @@
 #include "sizing/journal.h"
 #include "sizing/pod_plan.h"
 #include "sizing/scope.h"
+#include "sizing/situation.h"
 
 namespace na::sizing {
-
-/// Nothing, while there are too few samples or the latest is stale.
-using Demands = std::function<std::optional<Demand>(const model::Pod&, const model::Container&,
-                                                    model::Resource)>;
 
 /// The one decision function: pure, and shared by everything that sizes pods. What it changes in
 /// place never changes a pod's QoS class or restarts a container; the rest it leaves to successors.
 Plan plan(const model::Target& target, const Demands& demands, const model::Settings& settings,
           model::ResizeSupport support, Instant now, const Journal& journal = {});
+
+/// Gives back all that we have cut from the target's running pods, as far as there is room.
+Plan plan_hand_back(const model::Target& target, model::ResizeSupport support, Instant now);
 
 }  // namespace na::sizing

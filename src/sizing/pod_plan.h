@@ -31,6 +31,21 @@ struct Successor {
   bool resizable = true;                       ///< In place.
   Urge urge = Urge::kNone;
   Reason cause{};  ///< Of the urge.
+  /// Its pod is kept above its need for a passing reason of its own, which a new pod will not have.
+  bool temporary = false;
+};
+
+/// The API server's refusal of a change to one resource of one container.
+struct Refusal {
+  std::string message;
+  bool grew = false;
+  model::Amount distance = 0;  ///< From the size that it had.
+  Proposal recommended;
+  /// False if any resize of the pod would have been refused, which says nothing of new pods.
+  bool about_size = true;
+  int count = 1;  ///< In a row.
+  Instant retry_at;
+  bool of_limit = true;  ///< False if it may have been the request alone that was refused.
 };
 
 /// The decision for one resource of one container.
@@ -45,9 +60,19 @@ struct Item {
 
   double need = 0;  ///< With its margin, before any bound.
   Reason need_rule{};
+  model::Amount least_step = 0;
+  std::shared_ptr<const Refusal> refusal;  ///< The latest, until a change like it is accepted.
 
   model::Size before() const { return container->spec[resource]; }
   bool changes() const { return decision.next != before(); }
+  bool grows() const {
+    return decision.next.request > before().request || decision.next.limit > before().limit;
+  }
+  model::Amount distance() const {
+    return std::max(std::abs(decision.next.request - before().request),
+                    std::abs(decision.next.limit - before().limit));
+  }
+
   /// How far a node or a namespace rule keeps it below its recommendation.
   model::Amount shortfall() const {
     const bool bound = !bound_by.empty() && is_obstacle(decision.reason);
@@ -57,6 +82,12 @@ struct Item {
   void hold(Reason reason) {
     decision.next = before();
     decision.reason = reason;
+  }
+
+  /// The same, but its limit still rises as far as a rescue needs.
+  void hold_request(Reason reason) {
+    hold(reason);
+    decision.next.limit = std::max(decision.next.limit, decision.needed_limit);
   }
 };
 

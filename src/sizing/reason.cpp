@@ -20,6 +20,12 @@ Words words_for(Reason reason) {
     case kOomMargin: return {"OOMMargin", "the limit equals the request, so the margin is wider"};
     case kMinimum: return {"Minimum", "raised to min"};
     case kMaximum: return {"Maximum", "capped at max"};
+    case kMinimumLowered: return {"MinimumLowered", "only an earlier, higher min held it"};
+    case kSourceDown:
+      return {"SourceDown",
+              "with no samples for long, it goes back up to its original size or the day's peak"};
+    case kHandedBack:
+      return {"HandedBack", "it is no longer ours to size, so what we cut is given back"};
     case kSmallChange: return {"SmallChange", "the change is too small to be worth making"};
     case kRecentlyLimited: return {"RecentlyLimited", "a limit hid demand in the last few minutes"};
     case kShortHistory: return {"ShortHistory", "a cut waits for scaleDown.minHistory"};
@@ -61,11 +67,20 @@ Words words_for(Reason reason) {
     case kOomKill: return {"OOMKill", "it was killed for lack of memory"};
     case kStartUpPeak: return {"StartUpPeak", "the peak of a start plus a margin"};
     case kWithdrawn:
-      return {"Withdrawn", "the kubelet has no room for the last resize, so it is taken back"};
+      return {"Withdrawn", "the kubelet has not applied the last resize, so it is taken back"};
     case kRuntimeHeap:
-      return {"RuntimeHeap", "the process keeps the GOMEMLIMIT or JVM heap that it started with"};
-    case kStartUnseen:
-      return {"StartUnseen", "a memory limit is lowered only once a start has been seen"};
+      return {"RuntimeHeap",
+              "the process may yet fill the GOMEMLIMIT or heap that it was promised"};
+    case kHeapUnknown:
+      return {"HeapUnknown",
+              "its heap may be set by envFrom, valueFrom or a file, so its memory limit stays"};
+    case kGonePodsPeak:
+      return {"GonePodsPeak", "a pod that has gone used this much in the last eight days"};
+    case kNotReady:
+      return {"NotReady", "a pod that is not Ready is not cut, and has its original CPU limit"};
+    case kManualRaise:
+      return {"ManualRaise", "someone else's size stands for resize.keepManualRaise"};
+    case kStartUnseen: return {"StartUnseen", "a limit is lowered only once a start has been seen"};
     case kHorizontalAutoscaler:
       return {"HorizontalAutoscaler", "an HPA scales on its utilisation, so it is left alone"};
     case kRolloutPending: return {"RolloutPending", "a rollout is about to start"};
@@ -92,6 +107,23 @@ Words words_for(Reason reason) {
               "it is still OOM-killed after three raises, which may not have reached its cgroup; a "
               "new pod would get the raised size"};
     case kOomAtMaximum: return {"OOMAtMaximum", "it was OOM-killed, but is capped at max"};
+    case kOomUnderHpa:
+      return {"OOMUnderHPA",
+              "it was OOM-killed, but cannot have more without changing the request that an HPA "
+              "scales on; raise it in the template"};
+    case kZeroLimit:
+      return {"ZeroLimit",
+              "its limit is written as 0, and no request may be above that; remove the limit from "
+              "the template"};
+    case kMinimumTooLarge:
+      return {"MinimumTooLarge",
+              "its min is more than any node has, so it is not resized; check the unit"};
+    case kRefused: return {"Refused", "the API server refused this change"};
+    case kKubeletError:
+      return {"KubeletError",
+              "its kubelet would not lower the memory limit, so that was withdrawn"};
+    case kUnschedulable:
+      return {"Unschedulable", "no node has had room for the size that it was born with"};
     case kWebhookNotServing:
       return {"WebhookNotServing",
               "new pods would not get their sizes, as the webhook is not serving"};
@@ -104,6 +136,9 @@ Words words_for(Reason reason) {
     case kPartitioned: return {"Partitioned", "the StatefulSet is partitioned"};
     case kRolloutStalled:
       return {"RolloutStalled", "the rollout stalled, so pods go back to the last good sizes"};
+    case kNewPodsRefused:
+      return {"NewPodsRefused",
+              "new pods get their template's sizes, as pods with ours could not start"};
     case kRolloutRepeated:
       return {"RolloutRepeated",
               "some pods missed the last rollout, which is not repeated for the same sizes"};

@@ -18,6 +18,9 @@ enum class Reason : std::uint8_t {
   kStartUpPeak,
   kMinimum,
   kMaximum,
+  kMinimumLowered,
+  kSourceDown,
+  kHandedBack,
   // Why it does not get that yet.
   kSmallChange,
   kRecentlyLimited,
@@ -31,6 +34,10 @@ enum class Reason : std::uint8_t {
   kWithdrawn,
   kRuntimeHeap,
   kStartUnseen,
+  kHeapUnknown,
+  kGonePodsPeak,
+  kNotReady,
+  kManualRaise,
   kRecommendOnly,
   kHorizontalAutoscaler,
   kRolloutPending,
@@ -59,6 +66,12 @@ enum class Reason : std::uint8_t {
   kResizeStuck,
   kIneffective,
   kOomAtMaximum,
+  kOomUnderHpa,
+  kZeroLimit,
+  kMinimumTooLarge,
+  kRefused,
+  kKubeletError,
+  kUnschedulable,
   // Why it cannot get that by a rollout.
   kWebhookNotServing,
   kNotRollable,
@@ -68,6 +81,7 @@ enum class Reason : std::uint8_t {
   kSingleReplica,
   kPartitioned,
   kRolloutStalled,
+  kNewPodsRefused,
   kRolloutRepeated,
 };
 

@@ -39,6 +39,9 @@ class Replica {
   /// save adds up for as long as it is at least `least_change` of the request.
   void begin_step(double need, double least_change, Duration step);
 
+  /// See ReplicaLoad::hold_latest.
+  void hold_latest() { load_.hold_latest(); }
+
   void set_control(Control control) { control_ = control; }
   void record_cut(Instant now) { last_cut_ = std::max(last_cut_, now); }
   /// Keeps the time since the last cut as it was, when the clock has been set.

@@ -24,7 +24,8 @@ std::string danger_in(model::Amount limit, const model::Pod& pod, const Containe
         "it uses {}, too near or above that limit",
         format(Resource::kMemory, round_up(Resource::kMemory, *original.memory_usage)));
   }
-  if (limit < container.runtime.go.memory || limit < container.runtime.java_heap ||
+  if (limit < container.runtime.go.memory ||
+      limit < container.runtime.java_heap + container.runtime.reserved ||
       container.runtime.heap_percent > 0)
     return std::string(explain(Reason::kRuntimeHeap));
   return "";

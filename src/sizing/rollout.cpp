@@ -22,6 +22,7 @@ constexpr double kDriftBeforeStart = 0.05;
 constexpr std::int64_t kMostQuickRetries = 4;
 constexpr Duration kFirstRetry = 1h;
 constexpr Duration kLatestRetry = kDay;
+constexpr Duration kWithdrawnFor = 1h;
 
 /// The ledger so far, without what it says about parts of the template that have been edited since.
 model::Ledger carried_over(const model::Ledger& previous, const model::Target& target,
@@ -40,19 +41,24 @@ model::Ledger carried_over(const model::Ledger& previous, const model::Target& t
   }
   ledger.baselines = journal.baselines();
   ledger.oom_floors = journal.oom_floors();
+  ledger.binding_mins = journal.binding_mins();
   return ledger;
 }
 
 class Pilot {
  public:
   Pilot(const model::Target& target, const Plan& plan, const model::Settings& settings,
-        const Journal& journal, Standing standing, Instant now)
+        const Journal& journal, const Standing& standing, Instant now)
       : target_(target),
         plan_(plan),
         settings_(settings),
         now_(align_down(now, 1s)),
         course_{carried_over(standing.previous, target, journal)},
-        published_(standing.published && standing.previous.new_pods == ledger_.new_pods) {}
+        published_(standing.published && standing.previous.new_pods == ledger_.new_pods) {
+    if (ledger_.withdrawal && now_ >= ledger_.withdrawal->until) ledger_.withdrawal.reset();
+    if (!ledger_.withdrawal && !standing.creation_failure.empty())
+      ledger_.withdrawal = {standing.creation_failure, now_ + kWithdrawnFor};
+  }
 
   Course run() {
     if (settings_.strategy == model::Strategy::kInPlace) ledger_.rollout.reset();
@@ -66,11 +72,20 @@ class Pilot {
     } else {
       consider();
     }
+    if (ledger_.withdrawal) {
+      ledger_.new_pods.clear();
+      course_.state = Reason::kNewPodsRefused;
+      course_.cause = ledger_.withdrawal->message;
+    }
     return std::move(course_);
   }
 
  private:
   void consider() {
+    if (ledger_.withdrawal) {
+      ledger_.next_stamp.clear();
+      return;
+    }
     const auto size = [&](Watched watched) {
       return size_new_pods(target_, plan_, settings_, ledger_, watched, now_);
     };
@@ -120,7 +135,7 @@ class Pilot {
       rollout.failures = 0;
       rollout.last_good.clear();
       course_.state.reset();
-    } else if (overdue || new_pod_is_dying(rollout)) {
+    } else if (overdue || new_pod_is_dying(rollout) || ledger_.withdrawal) {
       rollout.phase = Phase::kReverting;
       rollout.progressed_at = now_;
       ++rollout.failures;
@@ -253,7 +268,7 @@ void Course::note_restart() {
 }
 
 Course steer(const model::Target& target, const Plan& plan, const model::Settings& settings,
-             const Journal& journal, Standing standing, Instant now) {
+             const Journal& journal, const Standing& standing, Instant now) {
   return Pilot(target, plan, settings, journal, standing, now).run();
 }
 

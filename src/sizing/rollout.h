@@ -39,11 +39,12 @@ struct Standing {
   const model::Ledger& previous;
   /// Whether `previous` has been read back from the API server, so that the webhook has it too.
   bool published = true;
+  std::string creation_failure;  ///< Why pods with the published sizes could not start, if so.
 };
 
 /// Pure. It sizes new pods, and takes a rollout one step on. Sizes are published a tick before any
 /// move that depends on them, and each move can be repeated, so a crash at any point is harmless.
 Course steer(const model::Target& target, const Plan& plan, const model::Settings& settings,
-             const Journal& journal, Standing standing, Instant now);
+             const Journal& journal, const Standing& standing, Instant now);
 
 }  // namespace na::sizing

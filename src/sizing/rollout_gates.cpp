@@ -52,7 +52,8 @@ std::optional<Call> call_for_rollout(const model::Target& target, const Plan& pl
           find_size(sizes, item.container->name, item.resource, target.place_of(*pod.pod));
       const Amount given = entry != nullptr ? entry->size.request : item.successor->paced.request;
       const bool has_template = !target.template_containers.empty();
-      if ((entry == nullptr && has_template) || !gains(item, given)) continue;
+      const bool from_template = item.successor->cause == Reason::kHandedBack;
+      if ((entry == nullptr && has_template && !from_template) || !gains(item, given)) continue;
       const Amount has = item.container->granted(item.resource).request;
       Call call{.grows = given >= has, .repeats = would_repeat(*pod.pod, sizes, last, now)};
       if (strongest && strength(call) <= strength(*strongest)) continue;

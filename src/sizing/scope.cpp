@@ -9,9 +9,8 @@ using model::Container;
 using model::Pod;
 using model::Resource;
 
-bool is_named(const Container& container, const std::vector<Container>& containers,
-              const model::Settings& settings) {
-  if (settings.container_name.empty()) return &container == &containers.front();
+bool is_named(const Container& container, std::string_view first, const model::Settings& settings) {
+  if (settings.container_name.empty()) return container.name == first;
   return settings.container_name == "*" || settings.container_name == container.name;
 }
 
@@ -19,7 +18,8 @@ bool is_named(const Container& container, const std::vector<Container>& containe
 bool would_gain_limit(const Pod& pod, const model::LimitRange& range) {
   return std::ranges::any_of(pod.containers, [&](const Container& container) {
     return std::ranges::any_of(model::kResources, [&](Resource resource) {
-      return range.defaults[resource].limit > 0 && container.spec[resource].limit == 0;
+      return range.defaults[resource].limit > 0 && container.spec[resource].limit == 0 &&
+             !container.zero_limit[resource];
     });
   });
 }
@@ -39,25 +39,49 @@ std::optional<Reason> pod_obstacle(const Pod& pod, const model::Target& target) 
 
 }  // namespace
 
-bool is_selected(const Container& container, const std::vector<Container>& containers,
+std::string_view first_container(const model::Target& target,
+                                 const std::vector<Container>& containers) {
+  if (!target.template_containers.empty()) return target.template_containers.front().name;
+  if (!target.first_container.empty() || containers.empty()) return target.first_container;
+  const auto named = std::ranges::find_if(containers, &Container::is_default);
+  return (named != containers.end() ? *named : containers.front()).name;
+}
+
+bool is_selected(const Container& container, std::string_view first,
                  const model::Settings& settings) {
   if (container.role == model::Role::kInit) return false;
-  if (is_named(container, containers, settings)) return true;
+  if (is_named(container, first, settings)) return true;
   const auto own = settings.overrides.find(container.name);
   return own != settings.overrides.end() &&
          (own->second.cpu.enabled == true || own->second.memory.enabled == true);
 }
 
-model::Policy policy_for(const Container& container, const std::vector<Container>& containers,
-                         Resource resource, const model::Settings& settings) {
+model::Policy policy_for(const Container& container, std::string_view first, Resource resource,
+                         const model::Settings& settings) {
   model::Policy policy = settings.policies[resource];
   const auto own = settings.overrides.find(container.name);
   if (own == settings.overrides.end()) return policy;
   const auto [enabled, min, max] = own->second[resource];
-  policy.resized = enabled.value_or(policy.resized && is_named(container, containers, settings));
+  policy.resized = enabled.value_or(policy.resized && is_named(container, first, settings));
   policy.min = min;
   policy.max = max;
   return policy;
+}
+
+bool is_resized(const Container& container, std::string_view first, Resource resource,
+                const model::Settings& settings) {
+  return settings.collected[resource] && is_selected(container, first, settings) &&
+         policy_for(container, first, resource, settings).resized;
+}
+
+model::Amount total_at_min(const Pod& pod, std::string_view first, Resource resource,
+                           const model::Settings& settings) {
+  std::vector<Container> containers = pod.containers;
+  for (Container& container : containers) {
+    if (is_resized(container, first, resource, settings))
+      container.spec[resource].request = policy_for(container, first, resource, settings).min;
+  }
+  return pod_total(pod, containers, resource).request;
 }
 
 const model::Utilisation* scaled_on(const model::Target& target, std::string_view container,
@@ -70,6 +94,7 @@ const model::Utilisation* scaled_on(const model::Target& target, std::string_vie
 
 std::optional<Reason> obstacle_to(const Pod& pod, const Container& container, Resource resource,
                                   const model::Target& target, model::ResizeSupport support) {
+  if (container.zero_limit[resource]) return Reason::kZeroLimit;
   if (const auto obstacle = pod_obstacle(pod, target)) return obstacle;
   if (container.restarts_on_resize[resource]) return Reason::kRestartPolicy;
   if (container.role == model::Role::kSidecar && !support.sidecars) {

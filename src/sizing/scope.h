@@ -10,14 +10,26 @@
 // Which containers and resources are ours to size, and whether that can be done in place.
 namespace na::sizing {
 
-/// Whether the settings pick this container of `containers`, by `containerName` or by enabling it.
-bool is_selected(const model::Container& container, const std::vector<model::Container>& containers,
+/// The container that is meant if `containerName` is unset: the template's first, since an injector
+/// may put its own before that. `containers` are a pod's, for a target without a template.
+std::string_view first_container(const model::Target& target,
+                                 const std::vector<model::Container>& containers);
+
+/// Whether the settings pick this container, by `containerName` or by enabling it.
+bool is_selected(const model::Container& container, std::string_view first,
                  const model::Settings& settings);
 
 /// For a selected container.
-model::Policy policy_for(const model::Container& container,
-                         const std::vector<model::Container>& containers, model::Resource resource,
-                         const model::Settings& settings);
+model::Policy policy_for(const model::Container& container, std::string_view first,
+                         model::Resource resource, const model::Settings& settings);
+
+/// Whether the settings have this resource resized.
+bool is_resized(const model::Container& container, std::string_view first, model::Resource resource,
+                const model::Settings& settings);
+
+/// What a pod of these containers would request if each that is resized had at least its `min`.
+model::Amount total_at_min(const model::Pod& pod, std::string_view first, model::Resource resource,
+                           const model::Settings& settings);
 
 /// The HPA whose scaling a change to this request would distort, or null.
 const model::Utilisation* scaled_on(const model::Target& target, std::string_view container,

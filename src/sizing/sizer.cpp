@@ -28,9 +28,9 @@ const model::Container* container_of(const history::Reading& reading, const mode
 Control control_after(const Item& item, Fate fate) {
   const Decision& decision = item.decision;
   if (fate == Fate::kAdvice || !item.successor) return Control::kAdvised;
-  const bool bound = !item.successor->resizable ||
-                     decision.recommended.reason == Reason::kMaximum ||
-                     decision.reason == Reason::kResizePending;
+  const bool bound =
+      !item.successor->resizable || decision.recommended.reason == Reason::kMaximum ||
+      decision.reason == Reason::kResizePending || decision.reason == Reason::kManualRaise;
   return fate != Fate::kCarriedOut || bound || is_obstacle(decision.reason) ? Control::kHeld
                                                                             : Control::kSteered;
 }
@@ -93,7 +93,7 @@ void Sizer::watch(const model::Target& target, Instant now) {
     const Replica* known = replica(pod.name, container.name, Resource::kMemory);
     return known != nullptr ? known->load().recent_peak() : 0;
   };
-  journal_.observe(target, recent_memory, now);
+  journal_.observe(target, *settings_, recent_memory, now);
 
   std::vector<Attendee> pods;
   pods.reserve(target.pods.size());
@@ -115,15 +115,39 @@ std::optional<Instant> Sizer::latest_at() const {
   return estimators_.empty() ? std::nullopt : std::optional(latest_at_ - lead_);
 }
 
+void Sizer::forget_usage() {
+  estimators_.clear();
+  latest_at_ = Instant::min();
+  lead_ = {};
+}
+
+std::optional<Demand> Sizer::demand_without_source(const model::Pod& pod,
+                                                   const model::Container& container,
+                                                   const Estimator* known,
+                                                   Evidence evidence) const {
+  const Replica* sampled = known != nullptr ? known->replica(pod.name) : nullptr;
+  // A new leader first gives its source time to answer.
+  const Instant since =
+      std::max({sampled != nullptr ? sampled->load().latest_at() - lead_ : Instant(),
+                pod.created_at, first_watched_at_.value_or(Instant::max())});
+  if (since >= std::min(evidence.given_up_before, evidence.fresh_since) || !container.running)
+    return std::nullopt;
+  return Demand{.need = known != nullptr ? known->days_peak(pod.name) : 0,
+                .rule = Reason::kSourceDown,
+                .complete = false,
+                .start_seen = false};
+}
+
 Plan Sizer::plan(const model::Target& target, Evidence evidence, model::ResizeSupport support,
                  Instant now) const {
   const auto demands = [&](const model::Pod& pod, const model::Container& container,
                            Resource resource) -> std::optional<Demand> {
     const Estimator* known = estimator(container.name, resource);
-    if (known == nullptr || !settings_->collected[resource]) return std::nullopt;
     std::optional<Demand> demand =
-        known->demand(pod.name, *settings_, evidence.fresh_since + lead_);
-    if (demand && (!evidence.healthy || known->series().latest_at() < latest_at_)) {
+        known != nullptr ? known->demand(pod.name, *settings_, evidence.fresh_since + lead_)
+                         : std::nullopt;
+    if (!demand) return demand_without_source(pod, container, known, evidence);
+    if (!evidence.healthy || known->series().latest_at() < latest_at_) {
       demand->complete = false;
     }
     return demand;

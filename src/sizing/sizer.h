@@ -15,6 +15,8 @@ namespace na::sizing {
 struct Evidence {
   Instant fresh_since;  ///< A pod with no sample since then is left alone.
   bool healthy = true;  ///< The source's latest answer was whole.
+  /// A pod with no sample since then either goes back up to a size that needs no watching.
+  Instant given_up_before = Instant::min();
 };
 
 /// What became of a pod's plan.
@@ -49,6 +51,13 @@ class Sizer {
   /// Call for each pod of the latest plan. A plan without changes counts as carried out.
   void settle(const PodPlan& plan, Fate fate, Instant now);
 
+  /// Call once for each plan that was meant to be carried out, after `settle`.
+  void note_mins(const Plan& plan) { journal_.note_mins(plan); }
+  void forget_refusals() { journal_.forget_refusals(); }
+
+  /// Drops all samples, so that older ones can be read. Kills and edits are kept.
+  void forget_usage();
+
   /// Takes over from an earlier leader.
   void recall(const model::Ledger& ledger) { journal_.recall(ledger); }
   /// Keeps pacing to real time when the clock has been set forward or back.
@@ -73,6 +82,10 @@ class Sizer {
   using Key = std::pair<std::string, model::Resource>;
 
   Replica* replica(const std::string& pod, const std::string& container, model::Resource resource);
+
+  std::optional<Demand> demand_without_source(const model::Pod& pod,
+                                              const model::Container& container,
+                                              const Estimator* known, Evidence evidence) const;
 
   std::shared_ptr<const model::Settings> settings_;
   forecast::Factory forecasters_;

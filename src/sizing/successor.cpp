@@ -31,7 +31,7 @@ Situation by_replacement(Situation situation, const Succession& succession) {
   situation.spec = situation.in_force;
   situation.resize = model::ResizeState::kNone;
   situation.may_lower_limit = true;
-  situation.runtime.heap_percent = 0;
+  situation.starting = false;
   return situation;
 }
 
@@ -42,14 +42,15 @@ Successor successor_of(const Situation& situation, const Decision& decision,
   const Amount limit = situation.in_force.limit;
   Situation lasting = situation;
   lasting.demand.peak = std::max(situation.demand.peak, situation.demand.lasting.peak);
-  const Amount clearance = std::min(limit, clear_of_peak(lasting));
+  const Amount clearance = std::max(std::min(limit, lowest_limit(lasting)), floor);
   return {
       .paced = decision.paced.request < floor ? Proposal{floor, Reason::kOomKill} : decision.paced,
       .recommended = std::max(decision.recommended.request, floor),
       .lasting = bounded(round_up(situation.resource, situation.demand.lasting.need)),
       .clearance = clearance,
-      .least_limit = situation.demand.start_seen ? clearance : limit,
-      .held_go_value = follows_go_limit(situation) ? situation.runtime.go.memory : 0};
+      .least_limit = situation.demand.start_seen ? clearance : std::max(limit, floor),
+      .held_go_value = follows_go_limit(situation) ? situation.runtime.go.memory : 0,
+      .temporary = situation.starting || decision.paced.reason == Reason::kManualRaise};
 }
 
 void discount_the_unsized(Plan& plan) {

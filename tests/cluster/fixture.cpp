@@ -185,6 +185,46 @@ spec:
   EVENTUALLY(box().plane().apply(manifest, ns).has_value());
 }
 
+void ClusterTest::require(const std::string& resource, const std::string& expression,
+                          const std::string& message) const {
+  // It also refuses a ConfigMap of its own name, which shows when it has come into force.
+  const std::string name = ns + (resource == "pods" ? "-create" : "-resize");
+  apply(fmt::format(R"(
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {{name: {0}}}
+spec:
+  matchConstraints:
+    namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: {1}}}}}
+    resourceRules:
+      - {{apiGroups: [""], apiVersions: [v1], operations: [{2}], resources: [{3}]}}
+      - {{apiGroups: [""], apiVersions: [v1], operations: [CREATE], resources: [configmaps], resourceNames: [{0}]}}
+  validations: [{{expression: {4}, message: {5}}}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {{name: {0}}}
+spec: {{policyName: {0}, validationActions: [Deny]}})",
+                    name, ns, resource == "pods" ? "CREATE" : "UPDATE", resource,
+                    string_literal("request.kind.kind == 'Pod' && (" + expression + ')'), message));
+  EVENTUALLY(!client().send({"POST",
+                             kConfigMaps.in(ns),
+                             {{"dryRun", "All"}},
+                             fmt::format(R"({{"metadata":{{"name":"{}"}}}})", name)}));
+}
+
+void ClusterTest::resize_by_hand(const std::string& pod, const std::string& resources) const {
+  kubectl({"patch", "pod", pod, "--subresource=resize", "-p",
+           "spec: {containers: [{name: app, resources: {" + resources + "}}]}"});
+}
+
+bool ClusterTest::all_request(model::Amount cpu, size_t count, const std::string& app) const {
+  const std::vector<model::Pod> all = pods(app);
+  return all.size() == count && std::ranges::all_of(all, [&](const model::Pod& pod) {
+           return pod.containers[0].spec.cpu.request == cpu;
+         });
+}
+
 void ClusterTest::overstate_node(const std::string& name) const {
   kubectl({"patch", "node", name, "--subresource=status", "-p",
            R"({"status":{"allocatable":{"cpu":"64"}}})"});

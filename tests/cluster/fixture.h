@@ -78,6 +78,14 @@ class ClusterTest : public testing::Test {
   /// A schemaless stand-in for another project's CRD. Returns once `manifest`, of that kind, is
   /// stored.
   void apply_foreign(const std::string& manifest, bool namespaced = true) const;
+  /// A ValidatingAdmissionPolicy on this namespace's `pods` (at creation) or `pods/resize`. Returns
+  /// once the API server enforces it.
+  void require(const std::string& resource, const std::string& expression,
+               const std::string& message) const;
+  /// As someone other than the operator. `resources` is flow YAML.
+  void resize_by_hand(const std::string& pod, const std::string& resources) const;
+  /// Whether there are `count` running pods, each of whose first container has this CPU request.
+  bool all_request(model::Amount cpu, size_t count, const std::string& app = "api") const;
   /// Makes a node claim far more room than its kubelet will grant.
   void overstate_node(const std::string& name) const;
 

@@ -98,6 +98,8 @@ TEST_F(Operator, TheChartsPodPassesTheRestrictedLevelAndTakesItsValues) {
   EXPECT_THAT(must(render("rollouts.enabled=false")),
               testing::AllOf(Not(HasSubstr("[delete]")), HasSubstr("--max-concurrent-rollouts=0")));
   EXPECT_THAT(must(render("webhook.enabled=false")), Not(HasSubstr("ebhook")));
+  EXPECT_THAT(must(render("podGroups.enabled=false,annotatePods=true")),
+              HasSubstr("resources: [pods]\n    verbs: [patch]"));
   EXPECT_THAT(must(render("podGroups.enabled=false")),
               Not(HasSubstr("resources: [pods]\n    verbs: [patch]")));
   EXPECT_THAT(must(render("policies.enabled=false")), Not(HasSubstr("[create, patch, delete]")));

@@ -91,6 +91,14 @@ TEST_F(Policy, FollowsLabelsUndoesEditsAndGoesWithItsAutoscalers) {
   EVENTUALLY(autoscalers() == "api-deployment");
 }
 
+TEST_F(Policy, IsNotReadyWhileNoneOfItsAutoscalersCanReadUsage) {
+  box().metrics().set_fault([](auto&) { return http::Response{503, "down"}; });
+  set_policy("");
+  EVENTUALLY(policy().conditions.at(0).reason == "FetchFailed");
+  box().metrics().set_fault(nullptr);
+  EVENTUALLY(policy().conditions.at(0).status == "True");
+}
+
 TEST_F(Policy, HoldsStillWhileItsSpecIsInvalid) {
   set_policy("");
   EVENTUALLY(policy().managed == 1);

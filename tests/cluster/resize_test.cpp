@@ -180,26 +180,7 @@ TEST_F(Resize, DoesNotLetANewLimitRangeAddALimit) {
 TEST_F(Resize, ReportsARefusalAndDoesNotRepeatIt) {
   if (minor() < 32) GTEST_SKIP() << "there is no resize subresource for a policy to judge";
   deploy();
-  apply(fmt::format(R"(
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {{name: {0}}}
-spec:
-  matchConstraints:
-    namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: {0}}}}}
-    resourceRules: [{{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/resize]}}]
-  validations: [{{expression: "false", message: not here}}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {{name: {0}}}
-spec: {{policyName: {0}, validationActions: [Deny]}})",
-                    ns));
-  EVENTUALLY(!client().send({"PATCH",
-                             kube::kPods.named(ns, pods().at(0).name) + "/resize",
-                             {{"dryRun", "All"}},
-                             "{}",
-                             kube::kStrategicPatch}));
+  require("pods/resize", "false", "not here");
   autoscale();
   EVENTUALLY(condition("Resized").reason == "Refused");
   EXPECT_THAT(condition("Resized").message, HasSubstr("not here"));

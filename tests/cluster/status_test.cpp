@@ -59,6 +59,20 @@ TEST_F(Status, SteadyUsageWritesNothing) {
   EXPECT_EQ(metric(R"(api_requests_total{code="200",method="PATCH"})"), writes);
 }
 
+TEST_F(Status, WarmingUpIsNotWrittenAtEveryTick) {
+  constexpr int kAutoscalers = 40;
+  deploy();
+  for (int i = 0; i < kAutoscalers; ++i) {
+    create_autoscaler(fmt::format("api-{}", i),
+                      "metrics: {type: MetricsServer, metricsServer: {targetRef: {kind: "
+                      "Deployment, name: api}}}");
+  }
+  start_operator({"--sample-interval=300ms"});
+  EVENTUALLY(metric("ready{") == kAutoscalers);
+  // One write to say that it is warming up, and one to say that it is ready.
+  EXPECT_LE(metric(R"(api_requests_total{code="200",method="PATCH"})"), 3 * kAutoscalers);
+}
+
 TEST_F(Status, ABadObjectNamesItsFieldAndDisturbsNoOther) {
   set_usage({500, mebibytes(200)});
   deploy();

@@ -87,7 +87,7 @@ steps:
       fixed.memory.limit: 2560Mi
       new.fixed.memory: 2560Mi
       share.memory.limit: 4Gi
-      new.share.memory.limit: 3072Mi
+      new.share.memory.limit: 4Gi
 ---
 name: one heavy replica in twenty gets more, and the others do not
 workload:

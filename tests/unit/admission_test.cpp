@@ -4,6 +4,7 @@
 #include "api/objects.h"
 #include "api/runtime.h"
 #include "base/text.h"
+#include "controllers/creation_attempts.h"
 #include "controllers/registration.h"
 #include "http/certificate.h"
 #include "support/results.h"
@@ -37,6 +38,56 @@ TEST(Runtime, FindsAJvmHeapWhereverItIsWritten) {
   EXPECT_EQ(api::decode_runtime(yaml("command: [sh, -c, 'exec java -Xmx3g -jar a.jar']").root())
                 .java_heap,
             3 * kGi);
+}
+
+TEST(Runtime, FindsWhatOtherRuntimesAndVolumesArePromised) {
+  EXPECT_EQ(with_variable("NODE_OPTIONS", "--max-old-space-size=3072").reserved, 3 * kGi);
+  EXPECT_EQ(with_variable("DOTNET_GCHeapHardLimit", "0xC0000000").reserved, 3 * kGi);
+  EXPECT_EQ(with_variable("DOTNET_GCHeapHardLimitPercent", "4B").heap_percent, 75);
+  EXPECT_EQ(with_variable("MAX_HEAP_SIZE", "3G").reserved, 3 * kGi);
+  EXPECT_EQ(with_variable("SOLR_HEAP", "3g").reserved, 3 * kGi);
+  EXPECT_EQ(with_variable("JAVA_OPTS", "-XX:MaxHeapSize=3221225472").reserved, 0);
+  EXPECT_EQ(with_variable("JAVA_OPTS", "-Xms2g -XX:MaxDirectMemorySize=1g"),
+            (model::Runtime{.java_heap = 2 * kGi, .reserved = kGi}));
+  const json::Document pod = yaml(R"(
+volumes: [{name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}]
+containers:
+  - {name: a, args: [node, --max_old_space_size, "512"], volumeMounts: [{name: shm}]}
+  - {name: b, args: [redis-server, --maxmemory, 2gb, --maxmemory-policy, noeviction]}
+  - {name: c, args: [java, '-Xmx$(SIZE)'], env: [{name: SIZE, value: 3g}]})");
+  const std::vector<model::Container> containers = api::decode_containers(pod.root());
+  EXPECT_EQ(containers.at(0).runtime, (model::Runtime{.reserved = 1536 * kMi}));
+  EXPECT_EQ(containers.at(1).runtime, (model::Runtime{.reserved = 2 * kGi}));
+  EXPECT_EQ(containers.at(2).runtime, (model::Runtime{.java_heap = 3 * kGi}));
+}
+
+TEST(Runtime, SaysWhenAHeapCannotBeRead) {
+  const auto unknown = [](std::string_view container) {
+    return api::decode_runtime(yaml(container).root()).heap_unknown;
+  };
+  EXPECT_TRUE(unknown("envFrom: [{configMapRef: {name: a}}]"));
+  EXPECT_TRUE(unknown("env: [{name: JAVA_OPTS, valueFrom: {configMapKeyRef: {name: a, key: b}}}]"));
+  EXPECT_TRUE(unknown("env: [{name: GOMEMLIMIT, valueFrom: {secretKeyRef: {name: a, key: b}}}]"));
+  EXPECT_TRUE(
+      unknown("{args: [run, $(X)], env: [{name: X, valueFrom: {configMapKeyRef: {name: a}}}]}"));
+  EXPECT_TRUE(unknown("args: [java, '-Xmx${SET_IN_THE_IMAGE}']"));
+  EXPECT_TRUE(unknown("args: [java, '@/etc/app/jvm.options']"));
+  EXPECT_TRUE(unknown(
+      "env: [{name: X, valueFrom: {configMapKeyRef: {name: a}}}, {name: JAVA_OPTS, value: $(X)}]"));
+  EXPECT_FALSE(unknown("env: [{name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: a, key: b}}}]"));
+}
+
+TEST(CreationAttempts, SizesAreLeftOutOnlyWhileThatIsWhatBringsPods) {
+  controllers::CreationAttempts attempts;
+  EXPECT_TRUE(attempts.may_size("a", 0s, 100s));
+  EXPECT_TRUE(attempts.may_size("a", 101s, 200s)) << "its pod came";
+  EXPECT_TRUE(attempts.may_size("a", 101s, 203s));
+  EXPECT_FALSE(attempts.may_size("a", 101s, 205s));
+  EXPECT_TRUE(attempts.may_size("other", 0s, 205s));
+  EXPECT_TRUE(attempts.may_size("a", 101s, 210s)) << "an unsized pod did not come either";
+  EXPECT_FALSE(attempts.may_size("a", 101s, 220s));
+  EXPECT_FALSE(attempts.may_size("a", 221s, 230s)) << "now one did";
+  EXPECT_TRUE(attempts.may_size("a", 231s, 300s));
 }
 
 TEST(BirthPatch, KeepsOtherResourcesAndAnnotationsAndChangesTheVariableThatCounts) {

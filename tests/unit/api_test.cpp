@@ -87,11 +87,13 @@ TEST(Api, AStatusIsWrittenForNewsThenDriftThenAHeartbeat) {
                            .containers = {{"app", api::Recommendation{"1", "1", "1"}}}};
   api::Status after = before;
   after.last_metrics_count = 21;
-  EXPECT_EQ(controllers::write_delay(before, after, 1min), 5min);
+  EXPECT_EQ(controllers::write_delay(before, after, 1min, 2s), 5min);
   after.containers[0].cpu->request = "1020m";
-  EXPECT_EQ(controllers::write_delay(before, after, 1min), 1min);
+  EXPECT_EQ(controllers::write_delay(before, after, 1min, 2s), 1min);
   after.containers[0].cpu->request = "1100m";
-  EXPECT_EQ(controllers::write_delay(before, after, 1min), 0s);
+  EXPECT_EQ(controllers::write_delay(before, after, 1min, 2s), 2s);
+  after.conditions = {{"Ready", "False"}};
+  EXPECT_EQ(controllers::write_delay(before, after, 1min, 2s), 0s);
 }
 
 TEST(Pods, AConditionAboutAnEarlierPatchIsNotBelieved) {

@@ -45,8 +45,10 @@ class Checkpoint : public testing::Test {
     }
     for (sizing::Sizer* each : sizers) each->watch(target, now);
   }
-  sizing::Sizer loaded(std::string_view bytes) const {
-    sizing::Sizer restored = must(sizing::load_checkpoint(bytes, forecast::without_model)).sizer;
+  sizing::Sizer loaded(std::string_view bytes,
+                       std::int64_t format = sizing::kCheckpointFormat) const {
+    sizing::Sizer restored =
+        must(sizing::load_checkpoint(bytes, forecast::without_model, format)).sizer;
     restored.reconfigure(sizer.settings());
     return restored;
   }
@@ -179,7 +181,7 @@ TEST_F(Checkpoint, EveryReleasedFormatStillOpens) {
   pod(2).containers[0].oom_killed_at.reset();
 
   for (std::int64_t format = 1; format <= sizing::kCheckpointFormat; ++format) {
-    sizing::Sizer restored = loaded(must(read_file(fixture(format))));
+    sizing::Sizer restored = loaded(must(read_file(fixture(format))), format);
     const sizing::Estimator& cpu = *restored.estimator("app", Resource::kCpu);
     EXPECT_EQ(cpu.series().samples(), 14 * 288);
     EXPECT_EQ(restored.latest_at(), now);

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "replay/backtest.h"
+#include "replay/trial.h"
+#include "report/fleet.h"
 #include "support/results.h"
 #include "support/traces.h"
 
@@ -154,6 +156,29 @@ TEST(Score, ALossIsABetterPeerOrABrokenPromise) {
   ASSERT_EQ(losses.size(), 2);
   EXPECT_EQ(std::tie(losses[0].name, losses[0].winner), std::tuple("beaten", "krr"));
   EXPECT_EQ(std::tie(losses[1].name, losses[1].winner), std::tuple("broken", ""));
+}
+
+TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
+  const auto saved_cores = [](model::Amount init) {
+    const model::Sizes sizes{{2000}, {240 * model::kMi}};
+    const model::Pod pod{
+        .name = "a",
+        .containers = {{"app", {}, sizes, sizes}, {"setup", model::Role::kInit, {{init}}}},
+        .running = true};
+    const model::Target target{.pods = {std::make_shared<model::Pod>(pod)}};
+    replay::Trial::Options options;
+    options.step = 1min;
+    options.until = kMonday + 90min;
+    replay::Trial trial(target, pod.containers, options);
+    for (Instant at = kMonday; at < options.until; at += 1min)
+      trial.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
+    const report::Fleet fleet{.reviews = trial.reviews(target, trial.plan(target, options.until))};
+    return fleet.monthly_saving(fleet.reviews.at(0), model::Resource::kCpu) /
+           fleet.prices.monthly(model::Resource::kCpu, 1000);
+  };
+  EXPECT_NEAR(saved_cores(100), 1.4, 0.01);
+  EXPECT_NEAR(saved_cores(1500), 0.5, 0.01);
+  EXPECT_NEAR(saved_cores(2000), 0, 0.01);
 }
 
 }  // namespace

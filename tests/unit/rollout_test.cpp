@@ -99,8 +99,8 @@ TEST(QuotaAtAdmission, LeavesOutPodsThatAreGoing) {
   quota.free.cpu.request = 500;
   EXPECT_EQ(sizing::once_settled(quota, tenancy).free.cpu,
             (model::Size{2000, model::kLargestAmount}));
-  tenancy.add({.has_overhead = true});
-  EXPECT_EQ(sizing::once_settled(quota, tenancy).free.cpu.request, 1500);
+  tenancy.add({.resources = model::PodResources{.overhead = {250}}});
+  EXPECT_EQ(sizing::once_settled(quota, tenancy).free.cpu.request, 1750);
 }
 
 }  // namespace

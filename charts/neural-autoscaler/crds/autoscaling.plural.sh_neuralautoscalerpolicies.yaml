@@ -366,7 +366,7 @@ spec:
                       type: object
                       properties:
                         containerName:
-                          description: "A container's name, or * for all, native sidecars included. Default: the first."
+                          description: "A container's name, or * for all, native sidecars included. Default: the template's first."
                           type: string
                         minChangePercent:
                           description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 5 for memory."
@@ -450,7 +450,7 @@ spec:
                                       type: string
                                       pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
                                 riskPercent:
-                                  description: "The share of forecast steps in which usage may exceed the request. Default: 1."
+                                  description: "The share of forecast steps in which mean usage may exceed the request. Default: 1."
                                   type: number
                                   minimum: 0.01
                                   maximum: 50.0
@@ -530,6 +530,16 @@ spec:
                                     description: "The largest request. Default: as in resize.resources."
                                     x-kubernetes-int-or-string: true
                                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                        keepManualRaise:
+                          description: "How long a raise of the template, or anyone else's resize of a pod, is not cut. Default: 24h."
+                          type: string
+                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                        onDelete:
+                          description: When this object is deleted, Keep, the default, leaves pods as they are. Restore raises what was cut, if the operator is running.
+                          type: string
+                          enum:
+                            - Keep
+                            - Restore
             status:
               description: What the operator saw and did.
               type: object

@@ -343,7 +343,7 @@ spec:
                   type: object
                   properties:
                     containerName:
-                      description: "A container's name, or * for all, native sidecars included. Default: the first."
+                      description: "A container's name, or * for all, native sidecars included. Default: the template's first."
                       type: string
                     minChangePercent:
                       description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 5 for memory."
@@ -427,7 +427,7 @@ spec:
                                   type: string
                                   pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
                             riskPercent:
-                              description: "The share of forecast steps in which usage may exceed the request. Default: 1."
+                              description: "The share of forecast steps in which mean usage may exceed the request. Default: 1."
                               type: number
                               minimum: 0.01
                               maximum: 50.0
@@ -507,6 +507,16 @@ spec:
                                 description: "The largest request. Default: as in resize.resources."
                                 x-kubernetes-int-or-string: true
                                 pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                    keepManualRaise:
+                      description: "How long a raise of the template, or anyone else's resize of a pod, is not cut. Default: 24h."
+                      type: string
+                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                    onDelete:
+                      description: When this object is deleted, Keep, the default, leaves pods as they are. Restore raises what was cut, if the operator is running.
+                      type: string
+                      enum:
+                        - Keep
+                        - Restore
             status:
               description: What the operator saw and did.
               type: object
@@ -677,7 +687,7 @@ spec:
                             type: string
                             format: date-time
                 totals:
-                  description: Sums over the containers of all pods that have a recommendation.
+                  description: Requests over all pods as the scheduler counts them, less the containers that have no recommendation.
                   type: object
                   properties:
                     cpuRequested:
@@ -763,6 +773,10 @@ spec:
                         description: When an edit of it was seen.
                         type: string
                         format: date-time
+                      raiseTime:
+                        description: When an edit that raised it was seen.
+                        type: string
+                        format: date-time
                 newPods:
                   description: The sizes that the webhook gives to new pods.
                   type: array
@@ -794,8 +808,19 @@ spec:
                       place:
                         description: A StatefulSet's pod or a DaemonSet's node pool that needs more than the rest.
                         type: string
+                newPodsWithdrawn:
+                  description: Set while new pods get their template's sizes, because pods with the operator's could not start.
+                  type: object
+                  properties:
+                    message:
+                      description: Why they could not start.
+                      type: string
+                    retryTime:
+                      description: When new pods are sized again. An edit of the spec ends the wait.
+                      type: string
+                      format: date-time
                 oomKills:
-                  description: Recent OOM kills, by container.
+                  description: Recent OOM kills and evictions for memory, by container.
                   type: array
                   items:
                     type: object
@@ -813,6 +838,28 @@ spec:
                         description: When it was last killed.
                         type: string
                         format: date-time
+                heldByMin:
+                  description: What only `min` keeps up, and so is freed at once if that is lowered.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - container
+                      - resource
+                    properties:
+                      container:
+                        description: The container's name.
+                        type: string
+                        minLength: 1
+                      resource:
+                        description: The resource.
+                        type: string
+                        enum:
+                          - cpu
+                          - memory
+                      min:
+                        description: The `min` that it was raised to.
+                        type: string
                 nextRestartedAt:
                   description: The annotation of a rollout that is about to start.
                   type: string

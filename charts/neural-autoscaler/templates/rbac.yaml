@@ -37,7 +37,8 @@ rules:
     verbs: [list]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    # It lists FailedCreate events, to learn why a pod that it sized was refused.
+    verbs: [create, list]
   - apiGroups: [""]
     resources:
       - pods/resize
@@ -75,8 +76,8 @@ rules:
     resources: [pods]
     verbs: [delete]
   {{- end }}
-  {{- if and .Values.webhook.enabled .Values.podGroups.enabled }}
-  # Only to lift our own scheduling gate.
+  {{- if or .Values.annotatePods (and .Values.webhook.enabled .Values.podGroups.enabled) }}
+  # Only to record a pod's size before its first resize, and to lift our own scheduling gate.
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch]

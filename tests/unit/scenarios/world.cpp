@@ -48,18 +48,23 @@ World::World(json::View scenario) : now_(kMonday), sizer_(settings_with(scenario
   const std::int64_t minor = scenario["kubernetes"].integer().value_or(34);
   support_ = {.sidecars = minor >= 33, .lower_memory_limit = minor >= 34};
   if (scenario["node"]) allocatable_ = api::decode_amounts(scenario["node"]);
-  for (const json::View object : scenario["objects"].items()) {
-    const std::string_view kind = object["kind"].text();
-    if (kind == "LimitRange") target_.limit_ranges.push_back(api::decode_limit_range(object));
-    if (kind == "ResourceQuota") hard_quotas_.push_back(api::decode_quota(object));
-    if (kind == "HorizontalPodAutoscaler")
-      target_.utilisations = api::decode_horizontal_scaler(object).utilisations;
-  }
+  target_.largest_node = allocatable_;
+  add_objects(scenario["objects"]);
   set_workload(scenario["workload"]);
   for (Instance& instance : instances_) {
     for (Container& container : instance.pod->containers) {
       *container.started_at -= must(parse_duration(scenario["age"] ? scenario["age"].text() : "0"));
     }
+  }
+}
+
+void World::add_objects(json::View objects) {
+  for (const json::View object : objects.items()) {
+    const std::string_view kind = object["kind"].text();
+    if (kind == "LimitRange") target_.limit_ranges.push_back(api::decode_limit_range(object));
+    if (kind == "ResourceQuota") hard_quotas_.push_back(api::decode_quota(object));
+    if (kind == "HorizontalPodAutoscaler")
+      target_.utilisations = api::decode_horizontal_scaler(object).utilisations;
   }
 }
 
@@ -87,10 +92,17 @@ World::Instance World::give_birth(size_t index) const {
       .node = fmt::format("node-{}", index),
       .restart_stamp = target_.update.restart_stamp};
   if (webhook_)
-    pod.containers =
-        sizing::born(pod, {course_.ledger, target_.place_of(pod), {}, target_.limit_ranges});
+    pod.containers = sizing::born(pod, {course_.ledger,
+                                        target_.place_of(pod),
+                                        {},
+                                        target_.limit_ranges,
+                                        {},
+                                        &sizer_.settings(),
+                                        pod.containers.front().name});
   pod.sized_at_birth = pod.containers != target_.template_containers;
   for (Container& container : pod.containers) {
+    const Container& written = *find_container(target_.template_containers, container.name);
+    if (container != written) container.original = written.spec;
     container.in_force = container.spec;
     container.running = true;
     container.started_at = now_;
@@ -103,6 +115,15 @@ void World::configure(json::View step) {
   if (step["resize"]) sizer_.reconfigure(settings_with(step["resize"]));
   if (step["neighbours"]) neighbours_ = api::decode_amounts(step["neighbours"]);
   if (step["kubelet"]) kubelet_ = step["kubelet"].text();
+  if (step["source"]) source_ = step["source"].text() == "up";
+  add_objects(step["objects"]);
+  for (const auto& [name, request] : step["raise"].members()) {
+    const Resource resource = name == "cpu" ? Resource::kCpu : Resource::kMemory;
+    Container& container = instances_.front().pod->containers.front();
+    container.spec[resource].request = api::decode_amount(resource, request).value();
+    container.resized_by_others_at[resource] = now_;
+    container.resized_by_us[resource] = false;
+  }
   if (step["workload"]) set_workload(step["workload"]);
   if (step["release"]) {
     target_.template_containers = api::decode_containers(step["release"]);
@@ -125,14 +146,14 @@ void World::configure(json::View step) {
 
 void World::run(json::View step) {
   configure(step);
-  counts_ = {{"resizes", 0}, {"rollouts", 0}, {"kills", 0}};
+  counts_ = {{"resizes", 0}, {"rollouts", 0}, {"kills", 0}, {"rises", 0}};
   for (const Instant end = now_ + must(parse_duration(step["for"].text())); now_ < end;
        now_ += kTick) {
     roll();
     for (const Instance& instance : instances_) grant(*instance.pod);
     const history::Frame frame = use();
     refresh_target();
-    sizer_.observe(frame, &target_);
+    if (source_) sizer_.observe(frame, &target_);
     decide();
   }
 }
@@ -156,6 +177,13 @@ void World::grant(model::Pod& pod) const {
     return;
   if (kubelet_ == "defers") pod.resize = ResizeState::kDeferred;
   if (kubelet_ == "refuses") pod.resize = ResizeState::kInfeasible;
+  for (const Container& container : pod.containers) {
+    const model::Size has = container.in_force->memory;
+    if (kubelet_ == "swaps" && container.spec.memory.request != has.request)
+      pod.resize = ResizeState::kInfeasible;
+    if (kubelet_ == "caches" && container.spec.memory.limit < has.limit)
+      pod.resize = ResizeState::kError;
+  }
   if (kubelet_ == "hangs") pod.resize = ResizeState::kInProgress;
   if (kubelet_ == "fails") pod.resize = ResizeState::kError;
   if (pod.resize != ResizeState::kNone) return;
@@ -174,6 +202,8 @@ double World::demand(size_t index, const Container& container, Resource resource
     const bool starting = now_ - *container.started_at < kTick;
     if (starting && usage["start"]) {
       usage = usage["start"];
+    } else if (usage["weekly"] && since_monday >= 2h && since_monday < 4h) {
+      usage = usage["weekly"];
     } else if (by_day && usage["weekdays"] && since_monday < 5 * kDay) {
       usage = usage["weekdays"];
     } else {
@@ -206,6 +236,7 @@ history::Frame World::use() {
       }
     }
     pod.ready = std::ranges::all_of(pod.containers, &Container::running);
+    pod.starting = !pod.ready;
   }
   return frame;
 }
@@ -226,10 +257,10 @@ void World::refresh_target() {
         target_.hosts[pod.node] = {{pod.node, pod.node, allocatable_}, {}, allocatable_};
     for (const Resource resource : model::kResources) {
       host.free[resource] =
-          allocatable_[resource] - neighbours_[resource] - held_on_node(pod, resource);
+          allocatable_[resource] - neighbours_[resource] - held_by(pod, resource).request;
       for (model::Quota& quota : target_.quotas) {
         model::Amount& free = quota.free[resource].request;
-        if (free < model::kLargestAmount) free -= total_of(pod.containers, resource).request;
+        if (free < model::kLargestAmount) free -= held_by(pod, resource).request;
       }
     }
   }
@@ -238,15 +269,25 @@ void World::refresh_target() {
 
 void World::decide() {
   sizer_.watch(target_, now_);
-  plan_ = sizer_.plan(target_, {now_ - 2 * kTick}, support_, now_);
+  plan_ = sizer_.plan(target_, {now_ - 2 * kTick, source_, now_ - 10min}, support_, now_);
   for (const sizing::PodPlan& plan : plan_) {
     sizer_.settle(plan, sizing::Fate::kCarriedOut, now_);
     if (!plan.changes()) continue;
     ++counts_["resizes"];
-    std::ranges::find(instances_, plan.pod->uid, [](const Instance& one) {
-      return one.pod->uid;
-    })->pod->containers = plan.result();
+    counts_["rises"] += std::ranges::any_of(plan.items, &sizing::Item::grows) ? 1 : 0;
+    model::Pod& pod = *std::ranges::find(instances_, plan.pod->uid, [](const Instance& one) {
+                         return one.pod->uid;
+                       })->pod;
+    pod.containers = plan.result();
+    pod.resized_at = now_;
+    for (const sizing::Item& item : plan.items) {
+      if (!item.changes()) continue;
+      Container& container = pod.containers.at(item.container - plan.pod->containers.data());
+      container.resized_by_us[item.resource] = true;
+      container.resized_by_others_at[item.resource].reset();
+    }
   }
+  sizer_.note_mins(plan_);
   const model::Ledger previous = course_.ledger;
   course_ = steer(target_, plan_, sizer_.settings(), sizer_.journal(), {previous}, now_);
   if (course_.move == sizing::Course::Move::kRestart) {

@@ -31,6 +31,7 @@ class World {
   };
 
   void configure(json::View step);
+  void add_objects(json::View objects);
   void set_workload(json::View workload);
   Instance give_birth(size_t index) const;
   void roll();
@@ -50,6 +51,7 @@ class World {
   std::map<std::string, json::View, std::less<>> usage_;
   std::string kubelet_;
   bool webhook_ = true;
+  bool source_ = true;
 
   std::vector<Instance> instances_;
   bool blocked_ = false;  ///< The rolling update's next pod fits no node, or keeps dying.

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <stop_token>
+
+#include "controllers/context.h"
+#include "sizing/pod_plan.h"
+
+namespace na::controllers {
+
+enum class Urgency : std::uint8_t { kRescue, kGrowth, kCut };
+
+Urgency urgency_of(const sizing::Item& item);
+
+/// The pod changed or went away after we read it; the next tick sees how.
+bool is_race(const Error& error);
+
+/// The server has judged this very request, and would judge it the same way again.
+bool is_refusal(const Error& error);
+
+/// The calls that resize one pod.
+class PodResize {
+ public:
+  PodResize(Context& context, const model::Target& target, sizing::PodPlan& plan,
+            model::ResizeSupport support, Instant now, const std::stop_token& stop)
+      : context_(context),
+        target_(target),
+        plan_(plan),
+        support_(support),
+        now_(now),
+        stop_(stop) {}
+
+  /// Afterwards the plan has only the changes that were made, and a `refusal` on those that were
+  /// refused. An error is a race, or a failure that may pass.
+  Result<> run();
+
+ private:
+  Result<> record_originals();
+  Result<> patch(const sizing::PodPlan& plan, bool dry_run) const;
+  Result<> drop_refused_changes(const Error& refusal);
+  void refuse(sizing::Item& item, const std::string& message, bool about_size) const;
+
+  Context& context_;
+  const model::Target& target_;
+  sizing::PodPlan& plan_;
+  model::ResizeSupport support_;
+  Instant now_;
+  const std::stop_token& stop_;
+  model::Pod pod_ = *plan_.pod;  ///< At the version that our own writes have left.
+};
+
+}  // namespace na::controllers

@@ -1,0 +1,146 @@
+#include "sizing/refusals.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace na::sizing {
+namespace {
+
+using model::Container;
+using model::Pod;
+using model::ResizeState;
+using model::Resource;
+using model::Size;
+
+/// A change that a kubelet denied is not asked for again for this many resize timeouts.
+constexpr int kTimeoutsAfterDenial = 3;
+
+Duration doubled(Duration first, int count, Duration longest) {
+  return std::min(first * (1 << std::clamp(count - 1, 0, 10)), std::max(first, longest));
+}
+
+struct Change {
+  bool growth = false;
+  bool cut = false;
+
+  bool any() const { return growth || cut; }
+};
+
+Change pending_change(const Pod& pod, Resource resource) {
+  Change change;
+  for (const Container& container : pod.containers) {
+    const model::Amount by = container.spec[resource].request - container.granted(resource).request;
+    change = {change.growth || by > 0, change.cut || by < 0};
+  }
+  return change;
+}
+
+/// Where the node's own figures explain a refusal, they also say what would fit.
+bool lacks_room(const Pod& pod, const model::Host* host, Resource resource) {
+  return host != nullptr && host->node.allocatable[resource] > 0 &&
+         pending_change(pod, resource).growth &&
+         pod_total(pod, resource).request > held_by(pod, resource).request + host->free[resource];
+}
+
+std::optional<Resource> named_in(std::string_view message) {
+  const std::string lower = lower_case(message);
+  const bool memory = lower.contains("memory") || lower.contains("swap");
+  if (memory == lower.contains("cpu")) return std::nullopt;
+  return memory ? Resource::kMemory : Resource::kCpu;
+}
+
+/// With nothing to go by, the change that matters less is held, so that the other gets a try alone.
+std::optional<std::pair<Resource, Denial>> blame(const Pod& pod, const model::Host* host) {
+  if (pod.resize == ResizeState::kError) {
+    const auto stuck = [&](const Container& one) { return cannot_lower_limit(pod, one); };
+    if (std::ranges::none_of(pod.containers, stuck)) return std::nullopt;
+    return std::pair(Resource::kMemory, Denial{.reason = Reason::kKubeletError, .of_cuts = true});
+  }
+  const Change cpu = pending_change(pod, Resource::kCpu);
+  const Change memory = pending_change(pod, Resource::kMemory);
+  if (lacks_room(pod, host, Resource::kCpu) || lacks_room(pod, host, Resource::kMemory) ||
+      (!cpu.any() && !memory.any()))
+    return std::nullopt;
+
+  std::optional<Resource> known = named_in(pod.resize_message);
+  if (!cpu.any() || !memory.any()) known = cpu.any() ? Resource::kCpu : Resource::kMemory;
+  const Resource resource = known.value_or(memory.growth ? Resource::kCpu : Resource::kMemory);
+  const Change change = resource == Resource::kCpu ? cpu : memory;
+  const bool deferred = pod.resize == ResizeState::kDeferred;
+  // A cut needs no room, so one that is Infeasible shows a resource that cannot change at all.
+  return std::pair(resource, Denial{.reason = deferred ? Reason::kDeferred : Reason::kInfeasible,
+                                    .of_growth = change.growth || (known && !deferred),
+                                    .of_cuts = change.cut,
+                                    .guessed = !known});
+}
+
+}  // namespace
+
+bool cannot_lower_limit(const Pod& pod, const Container& container) {
+  const model::Amount asked = container.spec.memory.limit;
+  return pod.resize == ResizeState::kError && asked > 0 &&
+         asked < container.granted(Resource::kMemory).limit;
+}
+
+void note_denial(const Pod& pod, const model::Host* host, Duration resize_timeout, Instant now,
+                 Denials& denials) {
+  if (pod.resize == ResizeState::kNone || pod.resize == ResizeState::kInProgress) return;
+  const auto blamed = blame(pod, host);
+  if (!blamed) return;
+  auto [resource, denial] = *blamed;
+
+  const std::optional<Denial>& last = denials[resource];
+  denial.count = last ? last->count + (now >= last->until ? 1 : 0) : 1;
+  // Room comes back, and file cache is dropped. A node's policy stays.
+  const Duration longest = denial.reason == Reason::kDeferred || denial.guessed ? 0s : kDay;
+  denial.until = now + doubled(kTimeoutsAfterDenial * resize_timeout, denial.count, longest);
+  for (const Resource other : model::kResources) {
+    if (!denial.guessed && denials[other] && denials[other]->guessed) denials[other].reset();
+  }
+  denials[resource] = denial;
+}
+
+void obey(const Denial& denial, const Pod& pod, Item& item, Instant now) {
+  const Size next = item.decision.next;
+  const Size before = item.before();
+  if (now >= denial.until || before != item.container->granted(item.resource)) return;
+  if (denial.reason == Reason::kKubeletError && qos_of(pod.containers) != model::Qos::kGuaranteed) {
+    if (next.limit >= before.limit) return;
+    item.decision.next.limit = before.limit;
+    item.decision.reason = denial.reason;
+  } else if ((denial.of_growth && next.request > before.request) ||
+             (denial.of_cuts && next.request < before.request)) {
+    item.hold_request(denial.reason);
+    item.bound_by = "node " + pod.node;
+  }
+}
+
+Refusal refusal_of(const Item& item, std::string message, bool about_size, Instant now) {
+  const int count =
+      item.refusal && item.refusal->grew == item.grows() ? item.refusal->count + 1 : 1;
+  return {std::move(message),
+          item.grows(),
+          item.distance(),
+          item.decision.recommended,
+          about_size,
+          count,
+          now + doubled(1min, count, 15min)};
+}
+
+void obey_refusal(Item& item, Instant now) {
+  const Refusal* refusal = item.refusal.get();
+  if (refusal == nullptr || !item.changes() || now >= refusal->retry_at ||
+      item.grows() != refusal->grew || item.decision.reason == Reason::kWithdrawn)
+    return;
+  const Proposal wanted = item.decision.recommended;
+  const bool new_kill =
+      wanted.reason == Reason::kOomKill && (refusal->recommended.reason != Reason::kOomKill ||
+                                            wanted.request > refusal->recommended.request);
+  const bool new_rescue = is_rescue(wanted.reason) && !is_rescue(refusal->recommended.reason);
+  const bool much_smaller = refusal->about_size && 2 * item.distance() < refusal->distance;
+  if (new_kill || new_rescue || much_smaller) return;
+  refusal->of_limit ? item.hold(Reason::kRefused) : item.hold_request(Reason::kRefused);
+}
+
+}  // namespace na::sizing

@@ -1,0 +1,41 @@
+#pragma once
+
+// What a refusal, by the API server or by a kubelet, holds back: that change, and no other.
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/workload.h"
+#include "sizing/pod_plan.h"
+
+namespace na::sizing {
+
+/// A change to one resource of a pod that its kubelet would not make, for a cause other than room.
+struct Denial {
+  Reason reason{};
+  bool of_growth = false;
+  bool of_cuts = false;
+  bool guessed = false;  ///< Two resources changed, and the kubelet named neither.
+  int count = 0;         ///< In a row.
+  Instant until;
+};
+
+using Denials = model::PerResource<std::optional<Denial>>;
+
+/// Whether the kubelet has refused to lower this container's memory limit.
+bool cannot_lower_limit(const model::Pod& pod, const model::Container& container);
+
+/// Learns from a resize that the kubelet is holding back. `host` may be null.
+void note_denial(const model::Pod& pod, const model::Host* host, Duration resize_timeout,
+                 Instant now, Denials& denials);
+
+void obey(const Denial& denial, const model::Pod& pod, Item& item, Instant now);
+
+/// For the change that `item` asks for now. The wait grows with each refusal in a row.
+Refusal refusal_of(const Item& item, std::string message, bool about_size, Instant now);
+
+/// Holds the item if it repeats `item.refusal` too soon.
+void obey_refusal(Item& item, Instant now);
+
+}  // namespace na::sizing

@@ -1,0 +1,71 @@
+name: one replica's weekly peak is not forgotten, even when it is replaced
+resize: {limits: Follow, resources: {memory: {}}}
+workload:
+  replicas: 3
+  containers: [{name: app, resources: {limits: {cpu: 1, memory: 3Gi}}}]
+steps:
+  - for: 6d23h
+    usage: {app: {cpu: 5m, memory: 1000Mi}, 2.app: {cpu: 5m, memory: {weekly: 2000Mi, otherwise: 1000Mi}}}
+    expect: {2.app.memory.limit: 2500Mi..3Gi, 0.app.memory.limit: 1250Mi..1330Mi, new.app.memory.limit: 2500Mi..3Gi}
+  - {for: 1d, expect: {kills: 0}}
+  - {for: 7d, event: replace, expect: {kills: 0, 2.app.memory.limit: 2500Mi..3Gi}}
+---
+name: a heap that cannot be read keeps its limit, and Node's is read
+resize: {containerName: "*", limits: Follow, resources: {memory: {}}}
+workload:
+  containers:
+    - name: key
+      env: [{name: JAVA_OPTS, valueFrom: {configMapKeyRef: {name: jvm, key: options}}}]
+      resources: &large {limits: {cpu: 1, memory: 4Gi}}
+    - {name: map, envFrom: [{configMapRef: {name: jvm}}], resources: *large}
+    - {name: node, args: [node, --max-old-space-size=3072], resources: *large}
+steps:
+  - for: 3d
+    usage: {key: &calm {cpu: 5m, memory: 1Gi}, map: *calm, node: *calm}
+    expect:
+      key.memory.limit: 4Gi
+      key.memory.reason: HeapUnknown
+      new.key.memory.limit: 4Gi
+      map.memory.limit: 4Gi
+      new.map.memory.limit: 4Gi
+      node.memory.limit: 3840Mi..4Gi
+      new.node.memory.limit: 3840Mi..4Gi
+---
+name: a new pod keeps the heap that a running one does
+resize: {containerName: "*", limits: Follow, resources: {memory: {}}}
+workload:
+  containers:
+    - {name: fixed, args: [java, -Xmx3g], resources: &whole {limits: {cpu: 1, memory: 3Gi}}}
+    - {name: share, args: [java, "-XX:MaxRAMPercentage=100"], resources: *whole}
+steps:
+  - for: 25h
+    usage: {fixed: &calm {cpu: 5m, memory: 1Gi}, share: *calm}
+    expect: {fixed.memory: 3Gi, new.fixed.memory: 3Gi, share.memory: 3Gi, new.share.memory: 3Gi}
+---
+name: history that has aged out justifies no cut
+resize: {resources: {memory: {}}}
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 10m, memory: 2400Mi}}}]
+steps:
+  - {for: 3d, usage: {app: {cpu: 5m, memory: {days: 2000Mi, otherwise: 400Mi}}}}
+  - {for: 15d, source: down}
+  - for: 20h
+    source: up
+    usage: {app: {cpu: 5m, memory: 400Mi}}
+    expect: {app.memory: 2160Mi..5Gi, app.memory.reason: ShortHistory, resizes: 0}
+  - {for: 9d, source: down}
+  - {for: 20h, source: up, expect: {resizes: 0}}
+  - {for: 2d, expect: {app.memory: 432Mi..600Mi}}
+---
+name: a gone pod's peak counts though another's is higher
+resize: {limits: Follow, resources: {memory: {}}}
+workload:
+  replicas: 5
+  containers: [{name: app, resources: {limits: {cpu: 1, memory: 3Gi}}}]
+steps:
+  - for: 2d
+    usage:
+      app: {cpu: 5m, memory: 1000Mi}
+      0.app: {cpu: 5m, memory: {weekly: 1500Mi, otherwise: 1000Mi}}
+      4.app: {cpu: 5m, memory: {weekly: 2000Mi, otherwise: 1000Mi}}
+  - {for: 6d, event: miss-one, expect: {kills: 0, 0.app.memory.limit: 1875Mi..2Gi}}
