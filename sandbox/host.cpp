@@ -1,6 +1,7 @@
 #include "sandbox/host.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <fstream>
 #include <random>
@@ -36,9 +37,13 @@ std::string source_file(std::string_view relative_path) {
 }
 
 int free_port() {
-  std::random_device random;
+  constexpr unsigned kFirst = 12'000;
+  constexpr unsigned kCount = 20'000;
+  // Counting up, since an earlier caller's server may not be listening yet. Processes that share
+  // a network start at different ports.
+  static std::atomic<unsigned> next = std::random_device()() % kCount;
   while (true) {
-    const auto port = std::uniform_int_distribution<std::uint16_t>(12'000, 32'000)(random);
+    const auto port = static_cast<std::uint16_t>(kFirst + next++ % kCount);
     const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
     const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const bool is_free =
