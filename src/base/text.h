@@ -20,7 +20,8 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::optional<double> parse_double(std::string_view text);
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
-/// At most `limit` bytes of valid UTF-8 without control characters: foreign text made fit to show.
+/// Foreign text made fit to show: at most `limit` bytes of valid UTF-8, without control characters,
+/// and with bidirectional and other hidden characters escaped.
 std::string printable(std::string_view text, size_t limit = 300);
 
 /// A short, printable excerpt in double quotes, for error messages.
