@@ -91,7 +91,10 @@ Progress Session::take_turn(const Assignment& assignment,
   if (target && !prepared) return Progress::kDone;  // The target has come since the tick began.
 
   const auto known = publisher_.status_of(autoscaler, stop);
-  if (!known) return Progress::kDone;
+  if (!known) {
+    context_.telemetry.report_not_ready(autoscaler.uid);
+    return Progress::kDone;
+  }
   cuts_wait_ = false;
   Report report;
   if (target) {

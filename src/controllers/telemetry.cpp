@@ -297,6 +297,12 @@ void Telemetry::report(const api::Autoscaler& autoscaler, const api::Status& sta
   metrics_->reports[autoscaler.uid] = std::move(figures);
 }
 
+void Telemetry::report_not_ready(const std::string& uid) {
+  const std::scoped_lock lock(metrics_->mutex);
+  if (const auto known = metrics_->reports.find(uid); known != metrics_->reports.end())
+    known->second.ready = false;
+}
+
 void Telemetry::keep_only(const std::unordered_set<std::string_view>& uids) {
   const std::scoped_lock lock(metrics_->mutex);
   std::erase_if(metrics_->reports, [&](const auto& entry) { return !uids.contains(entry.first); });

@@ -38,6 +38,8 @@ class Telemetry {
   /// Exposes one autoscaler's figures until it is left out of `keep_only`.
   void report(const api::Autoscaler& autoscaler, const api::Status& status,
               const std::set<std::string>& problems);
+  /// For an autoscaler whose turn could not be taken. Its other figures stay as they were.
+  void report_not_ready(const std::string& uid);
   void keep_only(const std::unordered_set<std::string_view>& uids);
 
   /// In Prometheus's text format, piece by piece: a large cluster's is 20 MB.

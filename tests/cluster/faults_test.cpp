@@ -223,6 +223,22 @@ TEST_F(Faults, AnExpiredTokenStopsItUntilTheFileIsRenewed) {
   expect_growth_within_one_resize();
 }
 
+TEST_F(Faults, AnAutoscalerWhoseStatusCannotBeReadBackIsNotReady) {
+  start_steady();
+  proxy->meddle([this](const http::Incoming& request, const Forward& forward) {
+    if (!request.path.ends_with("/status")) return forward(request);
+    if (request.method == "GET") return http::Response{503, "unavailable"};
+    proxy->silence_watches(true);
+    ++patches;
+    return forward(request);
+  });
+  set_usage({1000, mebibytes(100)});
+  EVENTUALLY(patches > 0 && metric("ready") == 0);
+  proxy->meddle(nullptr);
+  proxy->silence_watches(false);
+  EVENTUALLY(metric("ready") == 1 && in_force().cpu.request >= 1200);
+}
+
 TEST_F(Faults, AJumpOfEveryClockBringsNoCutForwardAndStopsNoGrowth) {
   const auto shift_clocks = [&](std::chrono::seconds by) {
     const std::array<timespec, 2> times{{{by.count()}, {by.count()}}};
