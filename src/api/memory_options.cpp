@@ -61,7 +61,6 @@ constexpr std::array kOptions{
     Option{"shared-buffers=", kOtherHeap, 8192},
     Option{"innodb-buffer-pool-size", kOtherHeap},
     Option{"--wiredtigercachesizegb", kOtherHeap, kGi},
-    Option{"memcached -m", kOtherHeap, kMi},
     Option{"--memory-limit=", kOtherHeap, kMi},
 };
 

@@ -77,6 +77,28 @@ void add_indirect(json::View variable, std::string_view options, model::Runtime&
     runtime.heap_unknown = true;
 }
 
+/// A variable that we do not know, yet whose name and value look like a heap's or a cache's.
+bool is_unknown_size(std::string_view name, std::string_view value) {
+  const std::string lower = lower_case(name);
+  const auto [number, unit] = number_and_unit(value);
+  if (name == kGoVariables.memory || (!lower.contains("heap") && !lower.contains("mem")) ||
+      number == 0 || unit.empty() || unit.size() > 3 ||
+      !std::string_view("kKmMgG").contains(unit[0]) || unit == "ms")
+    return false;
+  model::Runtime read;
+  add_memory_options(fmt::format("{}={}", name, value), read);
+  return read == model::Runtime();
+}
+
+/// `-m` is a size only for memcached, which an image's entrypoint may start.
+std::string with_long_options(std::string options, std::string_view image) {
+  if (!image.contains("memcached") && !options.contains("memcached ")) return options;
+  options.insert(0, " ");
+  for (size_t at = options.find(" -m"); at != std::string::npos; at = options.find(" -m", at))
+    options.replace(at, 3, " --memory-limit=");
+  return options;
+}
+
 /// What is written to these counts against the container's limit.
 Amount volumes_in_memory(json::View container, json::View volumes) {
   Amount total = 0;
@@ -118,13 +140,16 @@ model::Runtime decode_runtime(json::View container, json::View volumes) {
     if (name == kGoVariables.memory) runtime.go.memory = go_mem_limit(value);
     if (name == kGoVariables.memory && value.contains('$'))
       runtime.reserved = go_mem_limit(expanded(std::string(value), variables));
+    if (is_unknown_size(name, value)) runtime.heap_unknown = true;
     if (!variable["valueFrom"]) options.append(name).append("=").append(value) += ' ';
     if (value.contains('$') && may_hold_options(name)) command.append(value) += ' ';
   }
   for (const json::View variable : variables) {
     if (variable["valueFrom"]) add_indirect(variable, command, runtime);
   }
-  add_memory_options(expanded(std::move(options), variables), runtime);
+  add_memory_options(
+      with_long_options(expanded(std::move(options), variables), container["image"].text()),
+      runtime);
   runtime.reserved += volumes_in_memory(container, volumes);
   return runtime;
 }
