@@ -151,7 +151,6 @@ model::Pod decode_pod(json::View object) {
     pod.lacks_node = {message.contains("Insufficient cpu"),
                       message.contains("Insufficient memory")};
   }
-  pod.starting = pod.running && !pod.ready;
   if (const json::View owner = controller_of(metadata); !decode_workload_name(owner))
     pod.custom_owner = kind_and_name(owner);
   const json::View main = metadata["annotations"]["kubectl.kubernetes.io/default-container"];
@@ -159,6 +158,13 @@ model::Pod decode_pod(json::View object) {
     container.is_default = main && main.text() == container.name;
   add_statuses(status["containerStatuses"], pod.containers);
   add_statuses(status["initContainerStatuses"], pod.containers);
+  // A sidecar that is killed before it has started keeps its pod Pending, until it is given more.
+  const auto is_killed_sidecar = [](const Container& one) {
+    return one.role == model::Role::kSidecar && one.oom_killed_at;
+  };
+  if (phase == "Pending" && !deleting)
+    pod.running = std::ranges::any_of(pod.containers, is_killed_sidecar);
+  pod.starting = pod.running && !pod.ready;
   add_resize_state(object, pod);
   add_eviction(status, pod);
   add_changes(metadata, pod);

@@ -83,7 +83,7 @@ struct Pod {
   std::string resize_message;
   ResizeState resize = ResizeState::kNone;
   Fixture fixture = Fixture::kNone;
-  bool running = false;  ///< In phase Running, and not being deleted.
+  bool running = false;  ///< Running, or Pending with a killed sidecar; not being deleted.
   bool ready = false;
   bool finished = false;  ///< It has succeeded or failed, and holds no resources.
   bool deleting = false;
