@@ -40,7 +40,12 @@ Outcome hand_back(Context& context, TargetFinder& finder, const std::string& wor
   const auto unfinished = [&](const sizing::PodPlan& pod) {
     return std::ranges::any_of(pod.items, may_yet_be_raised);
   };
-  return std::ranges::any_of(plan, unfinished) ? Outcome::kUnfinished : Outcome::kDone;
+  const auto yet_to_run = [](const auto& pod) {
+    return pod->sized_at_birth && !pod->running && !pod->finished && !pod->deleting;
+  };
+  return std::ranges::any_of(plan, unfinished) || std::ranges::any_of(target->pods, yet_to_run)
+             ? Outcome::kUnfinished
+             : Outcome::kDone;
 }
 
 }  // namespace

@@ -100,9 +100,13 @@ Progress Session::take_turn(const Assignment& assignment,
   if (target) {
     const Turn turn{assignment, autoscaler, *target, *known, wall_clock(), stop};
     adopt(turn);
-    hand_back_if_leaving(turn);
+    const bool hand_back_waits = hand_back_if_leaving(turn);
     if (!collected) collected = collect(turn);
     report = run_loop(turn, *collected);
+    if (hand_back_waits) {
+      report.figures.ledger.workload = known->status.ledger.workload;
+      report.figures.ledger.baselines = known->status.ledger.baselines;
+    }
   } else {
     report.figures.ledger = known->status.ledger;
     report.metrics = report.forecast = report.resized = target.error();
@@ -187,14 +191,17 @@ void Session::adopt(const Turn& turn) {
 }
 
 /// The status shows which workload it has been sizing until this turn has replaced that.
-void Session::hand_back_if_leaving(const Turn& turn) {
+/// Returns whether a pause puts the hand-back off, so that the status must go on showing it.
+bool Session::hand_back_if_leaving(const Turn& turn) {
   const model::Ledger& ledger = turn.known.status.ledger;
   const api::ValidSpec& spec = *turn.autoscaler.spec;
   const bool stays = spec.resizes && ledger.workload == turn.target.key();
   const bool allowed = context_.options.allow_cross_namespace ||
                        ledger.workload.starts_with(turn.autoscaler.ns + '/');
-  if (!ledger.baselines.empty() && !stays && !spec.dry_run && allowed)
-    context_.hand_backs.start(context_, ledger.workload, "", turn.stop);
+  if (ledger.baselines.empty() || stays || spec.dry_run || !allowed) return false;
+  if (ledger.workload == turn.target.key() && pause_of(turn.target)) return true;
+  context_.hand_backs.start(context_, ledger.workload, "", turn.stop);
+  return false;
 }
 
 Collector::Outcome Session::collect(const Turn& turn) {
@@ -289,8 +296,7 @@ Verdict Session::act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger
 /// Returns what is wrong, if there are such pods.
 std::string Session::shrink_unschedulable(const Turn& turn) {
   if (turn.now < shrink_again_at_) return "";
-  sizing::Plan plan =
-      plan_unschedulable(turn.target, sizer_->settings(), sizer_->journal(), turn.now);
+  sizing::Plan plan = sizing::plan_unschedulable(turn.target, sizer_->settings(), turn.now);
   if (plan.empty()) return "";
   shrink_again_at_ = turn.now + context_.options.resize_timeout / 5;
   Resizer(context_).apply(turn.target, plan, turn.assignment.round->support,

@@ -75,7 +75,7 @@ class Session {
   Report run_loop(const Turn& turn, const Collector::Outcome& collected);
   std::optional<Verdict> pause_of(const model::Target& target) const;
   std::optional<Verdict> reason_to_advise(const Assignment& assignment) const;
-  void hand_back_if_leaving(const Turn& turn);
+  bool hand_back_if_leaving(const Turn& turn);
   Verdict act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger);
   Verdict resize(const Turn& turn, sizing::Plan& plan);
   std::string shrink_unschedulable(const Turn& turn);

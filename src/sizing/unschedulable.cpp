@@ -11,21 +11,20 @@ using model::Resource;
 using model::Size;
 
 /// A limit takes no room, so it stays unless the QoS class ties it to the request.
-Size shrunk(const model::Container& container, Resource resource, bool guaranteed,
-            model::Amount oom_floor) {
+Size shrunk(const model::Container& container, Resource resource, bool guaranteed) {
   const Size has = container.spec[resource];
   // A resize cannot remove a request.
   model::Amount request = std::max((*container.original)[resource].request, granule(resource));
+  // GOMEMLIMIT may have been raised at birth, and cannot be taken back.
   if (guaranteed && resource == Resource::kMemory)
-    request = std::max({request, oom_floor, heap_with_overhead(container.runtime)});
+    request = std::max(request, heap_with_overhead({.go = container.runtime.go}));
   if (request >= has.request) return has;
   return {request, guaranteed ? request : has.limit};
 }
 
 }  // namespace
 
-Plan plan_unschedulable(const model::Target& target, const model::Settings& settings,
-                        const Journal& journal, Instant now) {
+Plan plan_unschedulable(const model::Target& target, const model::Settings& settings, Instant now) {
   Plan plans;
   for (const auto& pod : target.pods) {
     if (pod->lacks_node == model::PerResource<bool>() || !pod->sized_at_birth || pod->deleting ||
@@ -36,16 +35,17 @@ Plan plan_unschedulable(const model::Target& target, const model::Settings& sett
     for (const model::Container& container : pod->containers) {
       for (const Resource resource : model::kResources) {
         if (!pod->lacks_node[resource] || !container.original ||
-            container.resized_by_others_at[resource])
+            container.resized_by_others_at[resource] ||
+            container.spec[resource].request <=
+                std::max((*container.original)[resource].request, granule(resource)))
           continue;
-        const Size next =
-            shrunk(container, resource, guaranteed, journal.oom_floor(container.name, now));
+        const Size next = shrunk(container, resource, guaranteed);
         plan.items.push_back(
             {&container, resource, {.next = next, .reason = Reason::kUnschedulable}});
       }
     }
     confine(plan, target.limit_ranges, {});
-    if (plan.changes()) plans.push_back(std::move(plan));
+    if (!plan.items.empty()) plans.push_back(std::move(plan));
   }
   return plans;
 }
