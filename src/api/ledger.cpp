@@ -94,7 +94,9 @@ static void describe(Fields& f, model::Rollout& rollout) {
 void describe(Fields& fields, model::Ledger& ledger) {
   fields.value({"workload", "What the fields below are about, as namespace/Kind/name."},
                &ledger.workload);
-  fields.list({"template", "The template's sizes. A new pod that differs from them is left alone."},
+  fields.list({"template",
+               "The template's sizes, and those of injected containers. A new pod that differs "
+               "from them is left alone."},
               ledger.baselines);
   fields.list({"newPods", "The sizes that the webhook gives to new pods."}, ledger.new_pods);
   fields.object({"newPodsWithdrawn",

@@ -53,12 +53,17 @@ Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
 
 Rations::Rations(const model::Target& target, const Plan& plan) : target_(target) {
   const std::int64_t surge = target.update.surge;
+  const std::int64_t present =
+      std::ranges::count_if(target.pods, [](const auto& pod) { return !pod->finished; });
+  const std::int64_t missing = std::max<std::int64_t>(target.update.wanted - present, 0);
   for (const model::Quota& quota : target.quotas) {
     quota_shares_.push_back(from_quota(quota, [&](Resource resource, auto part, Amount free) {
       const auto growing = std::ranges::count_if(
           plan, [&](const PodPlan& pod) { return growth_of(pod, resource, part) > 0; });
-      // A surge pod is born as large as the others will then be.
-      return (free - surge * totals_of(target, resource, part).largest) /
+      // Replicas that are still to come need at least their template's size. A surge pod is born
+      // as large as the others will then be.
+      const Amount reserved = missing * (total_of(target.template_containers, resource).*part);
+      return (free - reserved - surge * totals_of(target, resource, part).largest) /
              std::max<Amount>(growing + surge, 1);
     }));
   }
@@ -82,6 +87,16 @@ std::vector<Allowance> Rations::for_pod(const PodPlan& plan) const {
 }
 
 void Rations::take(const PodPlan& confined) {
+  // A LimitRange can make a pod grow that was not counted when the shares were made.
+  for (const Resource resource : model::kResources) {
+    for (const auto part : kParts) {
+      const Amount taken = quota_taken_[resource].*part += growth_of(confined, resource, part);
+      for (const auto& [share, quota] : std::views::zip(quota_shares_, target_.quotas)) {
+        Amount& room = share.room[resource].*part;
+        if (room < model::kLargestAmount) room = std::min(room, quota.free[resource].*part - taken);
+      }
+    }
+  }
   if (target_.host_of(*confined.pod) == nullptr) return;
   for (const Resource resource : model::kResources) {
     taken_[confined.pod->node][resource] += growth_of(confined, resource, &Size::request);

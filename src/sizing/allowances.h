@@ -22,6 +22,7 @@ class Rations {
  private:
   const model::Target& target_;
   std::vector<Allowance> quota_shares_;
+  model::Sizes quota_taken_;
   std::map<std::string, model::PerResource<model::Amount>> taken_;  ///< By node.
 };
 

@@ -25,7 +25,9 @@ const model::BirthSize* entry_for(const Container& container, Resource resource,
   if (baseline != nullptr && !baseline->describes(container)) return nullptr;
   const model::BirthSize* entry =
       find_size(birth.ledger.new_pods, container.name, resource, birth.place);
-  return entry != nullptr && entry->size.request > 0 ? entry : nullptr;
+  if (entry == nullptr) return nullptr;
+  const bool limit_alone = container.spec[resource].request == 0 && entry->size.limit > 0;
+  return entry->size.request > 0 || limit_alone ? entry : nullptr;
 }
 
 /// Whoever may write a status must not get more from it than the spec allows.

@@ -23,24 +23,13 @@ Amount least_limit(const model::Container& written, Resource resource, model::Li
   return std::min(limit, heap_with_overhead(runtime));
 }
 
-Amount least_request(const model::Container& written, Resource resource) {
-  if (resource == Resource::kCpu) return 0;
-  const Size size = written.spec.memory;
-  model::Runtime runtime = written.runtime;
-  if (runtime.java_heap == 0 && runtime.heap_percent > 0) {
-    if (size.limit == 0) return size.request;
-    runtime.java_heap =
-        round_up(resource, static_cast<double>(size.limit) * runtime.heap_percent / 100);
-  }
-  return std::min(size.request, heap_with_overhead(runtime));
-}
-
 }  // namespace
 
 Size safe_at_birth(Size size, const model::Container& written, Resource resource, bool guaranteed,
                    const model::Policy& policy, model::LimitPolicy limits) {
   if (written.zero_limit[resource]) return written.spec[resource];
-  size.request = std::max(size.request, least_request(written, resource));
+  if (resource == Resource::kMemory)
+    size.request = std::max(size.request, request_for_heap(written.runtime, written.spec.memory));
   if (written.spec[resource].limit == 0) return {size.request, 0};
 
   Amount least = least_limit(written, resource, limits);

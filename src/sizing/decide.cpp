@@ -69,14 +69,8 @@ Proposal recommend(const Situation& s) {
 /// A process may yet fill the heap that it was promised at its start.
 Proposal keep_heap(Proposal proposal, Size from, const Situation& s) {
   if (s.resource != Resource::kMemory || proposal.request >= from.request) return proposal;
-  model::Runtime runtime = s.runtime;
-  if (runtime.java_heap == 0 && runtime.heap_percent > 0) {
-    if (from.limit == 0 || s.guaranteed) return {from.request, Reason::kRuntimeHeap};
-    runtime.java_heap =
-        round_up(s.resource, static_cast<double>(from.limit) * runtime.heap_percent / 100);
-  }
-  return at_least(proposal, std::min(from.request, heap_with_overhead(runtime)),
-                  Reason::kRuntimeHeap);
+  if (s.guaranteed && s.runtime.heap_percent > 0) return {from.request, Reason::kRuntimeHeap};
+  return at_least(proposal, request_for_heap(s.runtime, from), Reason::kRuntimeHeap);
 }
 
 Proposal keep_inherited_peak(Proposal proposal, Size from, const Situation& s) {
@@ -132,8 +126,10 @@ Decision move_to(Proposal paced, Size from, Proposal wanted, const Situation& s,
   paced = keep_for_others(keep_heap(keep_inherited_peak(paced, from, s), from, s), from, s, now);
   const Proposal next = keep_guaranteed(paced, from, s);
   Decision decision{wanted, {next.request, limit_for(next.request, from, s)}, next.reason, paced};
-  if (!s.guaranteed && needs_rescue(s, wanted))
-    decision.needed_limit = std::min(decision.next.limit, wanted.request);
+  if (!s.guaranteed && needs_rescue(s, wanted)) {
+    const Amount original = s.demand.oom_floor > 0 ? s.original.value_or(Size()).limit : 0;
+    decision.needed_limit = std::min(decision.next.limit, std::max(wanted.request, original));
+  }
   return decision;
 }
 
@@ -236,6 +232,14 @@ Amount heap_with_overhead(const model::Runtime& runtime) {
   const double heap = std::max(static_cast<double>(runtime.go.memory) * kGoOverhead,
                                static_cast<double>(runtime.java_heap) * kHeapOverhead);
   return round_up(Resource::kMemory, heap + static_cast<double>(runtime.reserved) * kHeapOverhead);
+}
+
+Amount request_for_heap(model::Runtime runtime, Size size) {
+  if (runtime.heap_percent > 0 && size.limit == 0) return size.request;
+  // The fixed heap may be only the initial one, as with -Xms.
+  const double share = static_cast<double>(size.limit) * runtime.heap_percent / 100;
+  runtime.java_heap = std::max(runtime.java_heap, round_up(Resource::kMemory, share));
+  return std::min(size.request, heap_with_overhead(runtime));
 }
 
 Decision decide(const Situation& situation, Instant now) {

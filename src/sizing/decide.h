@@ -58,6 +58,10 @@ bool needs_rescue(const Situation& situation, Proposal wanted);
 /// The least memory for a process with these fixed heaps and caches; 0 if it has none.
 model::Amount heap_with_overhead(const model::Runtime& runtime);
 
+/// How much of the memory request in `size` its heaps keep, with those that are a share of the
+/// limit.
+model::Amount request_for_heap(model::Runtime runtime, model::Size size);
+
 Decision decide(const Situation& situation, Instant now);
 
 }  // namespace na::sizing

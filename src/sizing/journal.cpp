@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/archive.h"
+#include "sizing/scope.h"
 
 namespace na::sizing {
 namespace {
@@ -41,7 +42,56 @@ bool lacks_room(const Item& item) {
       item.decision.reason);
 }
 
+/// The newest pod shows what an injector now gives the containers that the template lacks.
+/// Where it no longer shows that, what was known stands.
+std::vector<model::Baseline> injected_baselines(const model::Target& target,
+                                                const std::vector<model::Baseline>& known) {
+  const auto is_injected = [&](std::string_view name) {
+    return !target.template_containers.empty() &&
+           find_container(target.template_containers, name) == nullptr;
+  };
+  std::vector<model::Baseline> baselines;
+  const auto newest = std::ranges::max_element(target.pods, {}, &Pod::created_at);
+  if (newest == target.pods.end()) {
+    std::ranges::copy_if(known, std::back_inserter(baselines), is_injected,
+                         &model::Baseline::container);
+    return baselines;
+  }
+  for (const model::Container& container : (*newest)->containers) {
+    if (container.role == model::Role::kInit || !is_injected(container.name)) continue;
+    for (const Resource resource : model::kResources) {
+      const bool resized =
+          container.resized_by_us[resource] || container.resized_by_others_at[resource];
+      if (container.original || !resized) {
+        baselines.push_back(model::Baseline::of(container, resource));
+        baselines.back().size = container.original.value_or(container.spec)[resource];
+      } else if (const auto* before = find_baseline(known, container.name, resource)) {
+        baselines.push_back(*before);
+      }
+    }
+  }
+  return baselines;
+}
+
 }  // namespace
+
+struct Journal::KillContext {
+  const model::Target& target;
+  const model::Settings& settings;
+  const RecentPeak& recent_memory;
+
+  /// A kill under a limit that we lowered undoes our whole cut: steps of 20% would keep a release
+  /// that needs its template's size down for long.
+  model::Amount least_floor(const Pod& pod, const model::Container& container) const {
+    const auto original = target.original_of(container, Resource::kMemory);
+    if (!original || container.sized_by_others(Resource::kMemory) ||
+        container.granted(Resource::kMemory).limit >= original->limit)
+      return 0;
+    const std::string_view first = first_container(target, pod.containers);
+    return std::min(original->request,
+                    policy_for(container, first, Resource::kMemory, settings).max);
+  }
+};
 
 void Journal::recall(const model::Ledger& ledger) {
   if (!ledger.baselines.empty()) baselines_ = ledger.baselines;
@@ -71,16 +121,17 @@ void Journal::archive(Archive& archive) {
 void Journal::observe(const model::Target& target, const model::Settings& settings,
                       const RecentPeak& recent_memory, Instant now) {
   observe_template(target, now);
-  for (const auto& pod : target.killed_and_gone) observe_last_kills(*pod, recent_memory, now);
+  const KillContext context{target, settings, recent_memory};
+  for (const auto& pod : target.killed_and_gone) observe_last_kills(*pod, context, now);
   std::set<std::string_view> live;
   for (const auto& pod : target.pods) {
     if (!pod->running) {
-      observe_last_kills(*pod, recent_memory, now);
+      observe_last_kills(*pod, context, now);
       continue;
     }
     observe_resize(*pod, target.host_of(*pod), settings, now);
     observe_manual_raises(*pod, settings.keep_manual_raise, now);
-    observe_kills(*pod, recent_memory, now);
+    observe_kills(*pod, context, now);
     if (const auto known = pods_.find(pod->uid);
         known != pods_.end() && !is_idle(known->second, now))
       live.insert(pod->uid);
@@ -93,18 +144,22 @@ void Journal::observe_template(const model::Target& target, Instant now) {
   std::vector<model::Baseline> present;
   for (const model::Container& container : target.template_containers) {
     if (container.role == model::Role::kInit) continue;
-    for (const Resource resource : model::kResources) {
-      model::Baseline& baseline = present.emplace_back(model::Baseline::of(container, resource));
-      const model::Baseline* before = find_baseline(baselines_, container.name, resource);
-      if (before == nullptr) continue;
-      baseline.edited_at = before->describes(container) ? before->edited_at : align_down(now, 1s);
-      if (baseline.size == before->size) {
-        baseline.raised_at = before->raised_at;
-      } else if (baseline.size.request > before->size.request ||
-                 baseline.size.limit > before->size.limit) {
-        baseline.raised_at = baseline.edited_at;
-      }
-    }
+    for (const Resource resource : model::kResources)
+      present.push_back(model::Baseline::of(container, resource));
+  }
+  present.append_range(injected_baselines(target, baselines_));
+  for (model::Baseline& baseline : present) {
+    const model::Baseline* before =
+        find_baseline(baselines_, baseline.container, baseline.resource);
+    if (before == nullptr) continue;
+    baseline.edited_at = before->edited_at;
+    baseline.raised_at = before->raised_at;
+    if (baseline == *before) continue;
+    baseline.edited_at = align_down(now, 1s);
+    if (baseline.size == before->size) continue;
+    const bool raised =
+        baseline.size.request > before->size.request || baseline.size.limit > before->size.limit;
+    baseline.raised_at = raised ? baseline.edited_at : std::nullopt;
   }
   if (present != baselines_) baselines_ = std::move(present);
 }
@@ -144,7 +199,7 @@ void Journal::observe_manual_raises(const Pod& pod, Duration stands_for, Instant
 }
 
 /// A pod that no longer runs keeps the size that it was killed with, so this can be repeated.
-void Journal::observe_last_kills(const Pod& pod, const RecentPeak& recent_memory, Instant now) {
+void Journal::observe_last_kills(const Pod& pod, const KillContext& context, Instant now) {
   for (const model::Container& container : pod.containers) {
     if (!container.oom_killed_at || container.role == model::Role::kInit) continue;
     const Instant at = *container.oom_killed_at;
@@ -155,14 +210,16 @@ void Journal::observe_last_kills(const Pod& pod, const RecentPeak& recent_memory
     if (answered || recovered || now - at > kDay) continue;
 
     const model::Size size = container.granted(Resource::kMemory);
-    const model::Amount used = container.evicted_using > 0
-                                   ? container.evicted_using
-                                   : round_up(Resource::kMemory, recent_memory(pod, container));
+    const model::Amount used =
+        container.evicted_using > 0
+            ? container.evicted_using
+            : round_up(Resource::kMemory, context.recent_memory(pod, container));
     // An eviction within its request was another's doing.
     if (pod.evicted && used > 0 && used <= size.request) continue;
     const model::Amount had =
         pod.evicted || size.limit == 0 ? std::max(used, size.request) : size.limit;
-    raise_floor({container.name, raised_after_kill(had), at});
+    raise_floor({container.name,
+                 std::max(raised_after_kill(had), context.least_floor(pod, container)), at});
   }
 }
 
@@ -173,12 +230,13 @@ void Journal::raise_floor(const OomFloor& own) {
              std::max(own.killed_at, shared->killed_at)};
 }
 
-void Journal::observe_kills(const Pod& pod, const RecentPeak& recent_memory, Instant now) {
+void Journal::observe_kills(const Pod& pod, const KillContext& context, Instant now) {
   for (const model::Container& container : pod.containers) {
     if (!container.oom_killed_at) continue;
     OomKills& kills = pods_[pod.uid].kills[container.name];
-    if (kills.observe(container, recent_memory(pod, container),
-                      floor_of(recalled_floors_, container.name), now))
+    if (kills.observe(container, context.recent_memory(pod, container),
+                      floor_of(recalled_floors_, container.name),
+                      context.least_floor(pod, container), now))
       raise_floor(kills.floor());
   }
 }

@@ -68,13 +68,15 @@ class Journal {
   void archive(Archive& archive);
 
  private:
+  struct KillContext;
+
   void observe_template(const model::Target& target, Instant now);
   void observe_resize(const model::Pod& pod, const model::Host* host,
                       const model::Settings& settings, Instant now);
   void observe_manual_raises(const model::Pod& pod, Duration stands_for, Instant now);
-  void observe_last_kills(const model::Pod& pod, const RecentPeak& recent_memory, Instant now);
+  void observe_last_kills(const model::Pod& pod, const KillContext& context, Instant now);
   void raise_floor(const model::OomFloor& own);
-  void observe_kills(const model::Pod& pod, const RecentPeak& recent_memory, Instant now);
+  void observe_kills(const model::Pod& pod, const KillContext& context, Instant now);
 
   std::vector<model::Baseline> baselines_;
   std::vector<model::OomFloor> floors_;

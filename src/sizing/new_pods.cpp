@@ -33,6 +33,12 @@ struct Voice {
   Amount request() const { return successor.paced.request; }
 };
 
+/// Which changes to one resource of one container the API server has refused, for any pod.
+struct Refused {
+  bool growth = false;
+  bool cut = false;
+};
+
 class Shaper {
  public:
   Shaper(const model::Target& target, const Plan& plan, const model::Settings& settings,
@@ -50,6 +56,10 @@ class Shaper {
         if (find_container(newborn_->containers, container.name) != nullptr) continue;
         Container& injected = newborn_->containers.emplace_back(
             container.name, container.role, container.original.value_or(container.spec));
+        for (const Resource resource : model::kResources) {
+          if (const auto* baseline = find_baseline(ledger.baselines, container.name, resource))
+            injected.spec[resource] = baseline->size;
+        }
         injected.runtime = container.runtime;
         injected.runtime.go = {};
         injected.zero_limit = container.zero_limit;
@@ -101,18 +111,19 @@ class Shaper {
 
   /// What one pod was refused, no new pod is given. A rollout may still try what was refused only
   /// for being a resize.
-  const Refusal* refusal_of(const Container& container, Resource resource) const {
+  Refused refused_of(const Container& container, Resource resource) const {
+    Refused refused;
     for (const PodPlan& pod : plan_) {
       const Item* item = pod.find(container.name, resource);
       if (item != nullptr && item->refusal &&
           (item->refusal->about_size || watched_ == Watched::kNo))
-        return item->refusal.get();
+        (item->refusal->grew ? refused.growth : refused.cut) = true;
     }
-    return nullptr;
+    return refused;
   }
 
   Voice voice_of(const model::Pod& pod, const Item& item, const Container& written,
-                 const Refusal* refusal) const {
+                 Refused refused) const {
     Voice voice{target_.place_of(pod), *item.successor};
     Successor& successor = voice.successor;
     Amount& request = successor.paced.request;
@@ -131,26 +142,32 @@ class Shaper {
       successor.least_limit =
           std::min(successor.least_limit, std::max(successor.clearance, present.limit));
     }
-    if (watched_ == Watched::kNo) cap_at(successor.fits);
+    // Part of the way to a `min` that its node cannot hold would only fill that node.
+    const bool for_min = successor.paced.reason == Reason::kNodeTooSmall;
+    if (watched_ == Watched::kNo)
+      cap_at(for_min ? std::min(successor.fits, successor.recommended) : successor.fits);
     const Size granted = item.container->granted(item.resource);
-    if (refusal != nullptr && refusal->grew) {
+    if (refused.cut) {
+      request = std::max(request, granted.request);
+      successor.recommended = std::max(
+          successor.recommended, std::min(granted.request, written.spec[item.resource].request));
+    }
+    if (refused.growth) {
       cap_at(granted.request);
       successor.clearance = std::min(successor.clearance, granted.limit);
       successor.least_limit = std::min(successor.least_limit, granted.limit);
-    } else if (refusal != nullptr) {
-      request = std::max(request, granted.request);
     }
     return voice;
   }
 
   /// Largest first, and only the largest of each place.
   std::vector<Voice> voices(const Container& container, Resource resource) const {
-    const Refusal* refusal = refusal_of(container, resource);
+    const Refused refused = refused_of(container, resource);
     std::vector<Voice> all;
     for (const PodPlan& pod : plan_) {
       const Item* item = pod.find(container.name, resource);
       if (item != nullptr && item->successor)
-        all.push_back(voice_of(*pod.pod, *item, container, refusal));
+        all.push_back(voice_of(*pod.pod, *item, container, refused));
     }
     std::ranges::stable_sort(all, std::greater(), &Voice::request);
     std::set<std::string> heard;
@@ -185,7 +202,7 @@ class Shaper {
       limit = std::max(limit, std::min(item->decision.next.limit, clear));
     }
     if (guaranteed() || written.limit == 0 || limit <= written.limit ||
-        refusal_of(container, Resource::kMemory) != nullptr)
+        refused_of(container, Resource::kMemory).growth)
       return;
     chosen_[""][{&container, Resource::kMemory}] = {.paced = {written.request},
                                                     .recommended = written.request,
@@ -242,6 +259,7 @@ class Shaper {
          resource == Resource::kMemory && other != all.end(); ++other) {
       chosen.clearance = std::max(chosen.clearance, other->successor.clearance);
       chosen.least_limit = std::max(chosen.least_limit, chosen.clearance);
+      chosen.peak = std::max(chosen.peak, other->successor.peak);
     }
   }
 
@@ -278,7 +296,21 @@ class Shaper {
            now_ - *baseline->raised_at < settings_.keep_manual_raise;
   }
 
-  Size size_for(Container container, Resource resource, const Successor& successor) const {
+  /// A heap that is a share of the limit grows with it, so a margin on its usage would raise the
+  /// limit at every release. That rises only for a kill, for `min`, or once usage has passed it.
+  Amount most_for_heap_share(const Container& container, Resource resource,
+                             const Successor& successor, std::string_view place) const {
+    if (resource != Resource::kMemory || container.runtime.heap_percent == 0 ||
+        container.spec.memory.limit == 0)
+      return model::kLargestAmount;
+    const Amount present =
+        std::max(container.spec.memory.limit, present_size(container, resource, place).limit);
+    if (successor.peak > static_cast<double>(present)) return model::kLargestAmount;
+    return std::max({present, oom_floor(container, resource), policy_of(container, resource).min});
+  }
+
+  Size size_for(Container container, Resource resource, const Successor& successor,
+                std::string_view place) const {
     const Size written = container.spec[resource];
     const model::Policy policy = policy_of(container, resource);
     const bool edited = newly_edited(container, resource, successor);
@@ -293,6 +325,9 @@ class Shaper {
           round_up(resource,
                    static_cast<double>(model::scale_down(written.limit, request, written.request)));
     limit = std::max(limit, edited ? successor.clearance : successor.least_limit);
+    const Amount most = most_for_heap_share(container, resource, successor, place);
+    request = std::min(request, most);
+    limit = std::min(limit, most);
     // Without a resize to follow, the new process gets a GOMEMLIMIT to suit its size.
     if (!successor.resizable) container.runtime.go = {};
     // Rounding up to whole cores must not take it past what its node could give it.
@@ -311,7 +346,7 @@ class Shaper {
     PodPlan pod{newborn_};
     for (const auto& [key, successor] : successors) {
       pod.items.push_back(
-          {key.first, key.second, {.next = size_for(*key.first, key.second, successor)}});
+          {key.first, key.second, {.next = size_for(*key.first, key.second, successor, place)}});
     }
     confine_at_birth(pod, target_.limit_ranges,
                      allowances_at_birth(target_, *newborn_,

@@ -33,7 +33,7 @@ Amount faded(const model::OomFloor& floor, Instant now) {
 Amount raised_after_kill(Amount had) { return raised(had, kSteps.front()); }
 
 bool OomKills::observe(const model::Container& container, double recent_peak,
-                       const model::OomFloor* known, Instant now) {
+                       const model::OomFloor* known, Amount least, Instant now) {
   has_used_more_ = has_used_more_ || recent_peak > static_cast<double>(killed_with_);
   if (!container.oom_killed_at || *container.oom_killed_at <= floor_.killed_at) return false;
   const Instant at = *container.oom_killed_at;
@@ -59,6 +59,7 @@ bool OomKills::observe(const model::Container& container, double recent_peak,
   }
   Amount amount = floor_.amount;
   if (futile_raises_ < kSteps.size()) amount = raised(had, kSteps.at(futile_raises_));
+  amount = std::max(amount, least);
   if (known != nullptr && at <= known->killed_at) amount = std::min(amount, known->amount);
   floor_ = {container.name, amount, at};
   killed_with_ = had;

@@ -16,9 +16,10 @@ model::Amount raised_after_kill(model::Amount had);
 class OomKills {
  public:
   /// Returns whether the container shows a kill that has not been seen. `recent_peak` is its memory
-  /// usage. `known` is the floor that an earlier leader left, whose kills must not count twice.
+  /// usage. `known` is the floor that an earlier leader left, whose kills must not count twice. A
+  /// new floor is at least `least`.
   bool observe(const model::Container& container, double recent_peak, const model::OomFloor* known,
-               Instant now);
+               model::Amount least, Instant now);
 
   /// A kill just before a raise takes effect is often seen only after it.
   void note_raise(model::Amount from, bool running, Instant now) { raise_ = {from, now, running}; }

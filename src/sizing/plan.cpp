@@ -27,17 +27,17 @@ std::optional<Instant> rolled_at(const model::Target& target) {
 }
 
 /// What a resize that the kubelet is holding back stands in the way of.
-enum class Blocked : std::uint8_t { kNothing, kGrowth, kKillRescue };
+enum class Blocked : std::uint8_t { kNothing, kGrowth, kLimitRescue, kKillRescue };
 
 Blocked blocked_by_pending(Situation situation, Instant now) {
   const bool is_pending =
       situation.spec != situation.in_force && situation.resize != model::ResizeState::kInfeasible;
+  const model::Amount limit = std::min(situation.spec.limit, situation.in_force.limit);
   situation.spec = situation.in_force;
   situation.resize = model::ResizeState::kNone;
   const Decision afresh = decide(situation, now);
-  if (needs_rescue(situation, afresh.recommended) && afresh.next.limit > situation.spec.limit)
-    return situation.demand.oom_floor > situation.spec.limit ? Blocked::kKillRescue
-                                                             : Blocked::kGrowth;
+  if (needs_rescue(situation, afresh.recommended) && afresh.next.limit > limit)
+    return situation.demand.oom_floor > limit ? Blocked::kKillRescue : Blocked::kLimitRescue;
   return !is_pending && afresh.next.request > situation.spec.request ? Blocked::kGrowth
                                                                      : Blocked::kNothing;
 }
@@ -94,19 +94,18 @@ class Planner {
       for (const Resource resource : model::kResources)
         slots.emplace_back(&container, resource, facts_.situation_of(*pod, container, resource));
     }
-    const bool rescues = pod->resize > model::ResizeState::kInProgress &&
-                         clear_the_way(*pod, slots) == Blocked::kKillRescue &&
-                         settings_.strategy != Strategy::kRollout;
+    // A pod that we have let go of keeps what it was last given, which may yet be granted.
+    const bool stuck =
+        pod->resize > model::ResizeState::kInProgress &&
+        std::ranges::any_of(slots, [](const Slot& one) { return one.situation.has_value(); });
+    const Blocked blocked = stuck ? clear_the_way(*pod, slots) : Blocked::kNothing;
 
     PodPlan plan{pod};
     plan.items.reserve(slots.size());
     for (const auto& [container, resource, situation] : slots) {
       Item item = situation ? plan_item(*pod, *container, *situation)
                             : Item{container, resource, {.next = container->spec[resource]}};
-      const bool in_the_way = rescues && !item.changes() &&
-                              pod->resize != model::ResizeState::kError &&
-                              item.before().request != container->granted(resource).request &&
-                              !obstacle_to(*pod, *container, resource, target_, facts_.support);
+      const bool in_the_way = stuck && is_in_the_way(*pod, item, blocked);
       if (in_the_way) withdraw(item, facts_.support);
       const bool gives_back = give_back(*pod, item);
       if (!situation && !gives_back && !in_the_way) continue;
@@ -123,17 +122,34 @@ class Planner {
     for (const auto& [container, resource, situation] : slots) {
       if (!situation || obstacle_to(pod, *container, resource, target_, facts_.support)) continue;
       const Blocked own = blocked_by_pending(*situation, now_);
-      if (own == Blocked::kKillRescue || scaled_on(target_, container->name, resource) == nullptr)
+      // Under an HPA only a memory limit may rise.
+      const bool raises_memory_limit = resource == Resource::kMemory && own != Blocked::kGrowth;
+      if (raises_memory_limit || scaled_on(target_, container->name, resource) == nullptr)
         blocked = std::max(blocked, own);
     }
     if (blocked == Blocked::kNothing) return blocked;
     const bool firm =
         blocked == Blocked::kKillRescue || pod.resize != model::ResizeState::kDeferred;
     for (auto& [container, resource, situation] : slots) {
-      if (situation && (firm || !container->resized_by_others_at[resource]))
+      if (situation && (firm || !container->resized_by_others_at[resource] ||
+                        situation->spec == situation->in_force))
         situation->withdraw = true;
     }
     return blocked;
+  }
+
+  /// The same for a pending resize that no rule has taken back, as of a resource that is not ours.
+  bool is_in_the_way(const Pod& pod, const Item& item, Blocked blocked) const {
+    const Container& container = *item.container;
+    if (settings_.strategy == Strategy::kRollout || pod.resize == model::ResizeState::kError ||
+        item.changes() || item.before().request == container.granted(item.resource).request ||
+        obstacle_to(pod, container, item.resource, target_, facts_.support))
+      return false;
+    const bool infeasible = pod.resize == model::ResizeState::kInfeasible;
+    if (container.resized_by_others_at[item.resource] || !container.resized_by_us[item.resource])
+      return blocked == Blocked::kKillRescue || (blocked != Blocked::kNothing && infeasible);
+    return blocked != Blocked::kNothing || infeasible ||
+           facts_.overdue(journal_.of(pod).pending_since);
   }
 
   Item plan_item(const Pod& pod, const Container& container, Situation situation) const {
@@ -184,8 +200,8 @@ class Planner {
       if (!item.changes()) item.decision.reason = *bad_min;
       item.bound_by = "node " + pod.node;
       const std::string_view first = first_container(target_, pod.containers);
-      model::Amount& request = item.successor->paced.request;
-      request = std::max(request, policy_for(container, first, resource, settings_).min);
+      const model::Amount min = policy_for(container, first, resource, settings_).min;
+      if (item.successor->paced.request < min) item.successor->paced = {min, *bad_min};
     }
     return item;
   }
@@ -210,8 +226,9 @@ class Planner {
     if (is_resized(container, first_container(target_, pod.containers), item.resource, settings_) &&
         scaled_on(target_, container.name, item.resource) == nullptr)
       return false;
-    const std::optional<Size> owed = owed_to(container, item.resource, target_);
+    std::optional<Size> owed = owed_to(container, item.resource, target_);
     if (!owed || item.decision.reason == Reason::kWithdrawn) return false;
+    if (qos_of(pod.containers) == model::Qos::kGuaranteed) owed->limit = owed->request;
     hand_back(*owed, item);
     apply_or_replace(item, obstacle_to(pod, container, item.resource, target_, facts_.support),
                      Urge::kForSize);

@@ -33,6 +33,7 @@ struct Successor {
   Reason cause{};  ///< Of the urge.
   /// Its pod is kept above its need for a passing reason of its own, which a new pod will not have.
   bool temporary = false;
+  double peak = 0;  ///< Of usage, over several days.
 };
 
 /// The API server's refusal of a change to one resource of one container.

@@ -50,7 +50,8 @@ Successor successor_of(const Situation& situation, const Decision& decision,
       .clearance = clearance,
       .least_limit = situation.demand.start_seen ? clearance : std::max(limit, floor),
       .held_go_value = follows_go_limit(situation) ? situation.runtime.go.memory : 0,
-      .temporary = situation.starting || decision.paced.reason == Reason::kManualRaise};
+      .temporary = situation.starting || decision.paced.reason == Reason::kManualRaise,
+      .peak = lasting.demand.peak};
 }
 
 void discount_the_unsized(Plan& plan) {

@@ -1,6 +1,7 @@
 // We override nobody, and leave no pod starved when we let go of it.
 
 #include "api/admission.h"
+#include "api/objects.h"
 #include "cluster/fixture.h"
 #include "controllers/cluster.h"
 
@@ -76,6 +77,41 @@ TEST_F(LettingGo, WhatWasCutIsGivenBackHoweverWeLetGo) {
   add_hpa("{apiVersion: apps/v1, kind: Deployment, name: api}");
   for (const auto& [name, spec] : specs) autoscale(spec, large(name));
   for (const auto& [name, spec] : specs) EVENTUALLY(all_request(1000, 1, name));
+}
+
+TEST_F(LettingGo, WhatAPauseKeptFromBeingGivenBackOutlivesTheOperator) {
+  deploy(large());
+  autoscale();
+  EVENTUALLY(all_request(240, 1) && !status().ledger.baselines.empty());
+  ASSERT_EQ(na({"pause", "-n", ns}).exit_code, 0);
+  autoscale("");
+  EVENTUALLY(condition("Resized").reason == "RecommendOnly");
+  stop_operator();
+  ASSERT_TRUE(all_request(240, 1));
+  kubectl({"delete", "neuralautoscalerpauses", "--all"});
+  start_operator();
+  EVENTUALLY(all_request(1000, 1) && status().ledger.baselines.empty());
+}
+
+TEST_F(LettingGo, ARaiseOfAnInjectedSidecarStands) {
+  deploy_with_proxy_first();
+  autoscale("resize: {containerName: '*', scaleDown: {interval: 0s}}", large("api", "ReplicaSet"));
+  EVENTUALLY(find_size(status().ledger.new_pods, "proxy", model::Resource::kCpu, "") != nullptr &&
+             in_force("api", "proxy").cpu.request == 240);
+  pass_ticks();
+  // The ReplicaSet's next pod, as an injector with new settings makes it.
+  const auto proxy_at_birth = [&](const std::string& cpu) {
+    const std::string pod = fmt::format(
+        "{{metadata: {{name: next, ownerReferences: [{{apiVersion: apps/v1, kind: ReplicaSet, "
+        "name: api, controller: true, uid: '{}'}}]}}, spec: {{containers: [{}{}]}}}}",
+        pods().at(0).owner_uid, container("proxy", "requests: {memory: 240Mi, cpu: " + cpu + "}"),
+        large().containers);
+    const json::Document born = must(
+        client().send({"POST", kube::kPods.in(ns), {{"dryRun", "All"}}, yaml(pod).root().dump()}));
+    return api::decode_pod(born.root()).containers.at(0).spec.cpu.request;
+  };
+  EXPECT_EQ(proxy_at_birth("2"), 240);
+  EXPECT_EQ(proxy_at_birth("3"), 3000);
 }
 
 TEST_F(LettingGo, AWorkloadThatOptsOutOfAPolicyIsRaisedFirst) {

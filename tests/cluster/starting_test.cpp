@@ -176,5 +176,61 @@ TEST_F(Starting, APodThatFindsNoNodeForOurSizeGoesBackToItsOwn) {
   EVENTUALLY(condition("Resized").reason == "NewPodsRefused");
 }
 
+TEST_F(Starting, SoDoesOneThatAKillHasMadeTooLargeForAnyNode) {
+  stop_operator();
+  start_operator({"--resize-timeout=2s"});
+  must(box().nodes().add(ns, {4000, 1100 * kMi}, true));
+  deploy({.containers = container("app", "limits: {cpu: 1, memory: 1Gi}"),
+          .more = fmt::format(
+              "nodeSelector: {{kubernetes.io/hostname: {}}}, tolerations: [{{operator: Exists}}]",
+              ns)});
+  autoscale();
+  set_usage({500, mebibytes(1050)});
+  EVENTUALLY(!status().ledger.oom_floors.empty());
+  set_usage({500, mebibytes(300)});
+  kubectl({"scale", "deploy/api", "--replicas=0"});
+  EVENTUALLY(pods().empty() && at_birth().memory.request > 1100 * kMi);
+  kubectl({"scale", "deploy/api", "--replicas=1"});
+  EVENTUALLY(pods().size() == 1 && condition("Resized").reason == "NewPodsRefused");
+}
+
+TEST_F(Starting, GrowthLeavesQuotaForReplicasThatAreStillToCome) {
+  apply(
+      "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: "
+      "{requests.memory: 512Mi}}}");
+  // An unready pod keeps a StatefulSet from making the next.
+  const Workload db{
+      .kind = "StatefulSet",
+      .containers = container("app", "requests: {cpu: 100m, memory: 128Mi}", "args: [unready]")};
+  deploy(db);
+  kubectl({"scale", "statefulset/api", "--replicas=3"});
+  autoscale("resize: {}", db);
+  EVENTUALLY(in_force().memory.request > 128 * kMi);
+  EXPECT_EQ(in_force().memory.request, 256 * kMi);
+  for (const size_t count : {2, 3}) {
+    kubectl({"annotate", "pods", "--all", "--overwrite", "unready=false"});
+    EVENTUALLY(pods().size() == count);
+  }
+}
+
+TEST_F(Starting, ASidecarThatIsKilledBeforeItsPodRunsIsRescued) {
+  // No kubelet takes this pod, so it keeps the status that it is given.
+  apply(
+      fmt::format("{{apiVersion: v1, kind: Pod, metadata: {{name: api}}, spec: {{schedulerName: "
+                  "none, containers: [{}], initContainers: [{}]}}}}",
+                  container("app", "requests: {cpu: 100m}"),
+                  container("proxy", "limits: {memory: 128Mi}", "restartPolicy: Always")));
+  kubectl(
+      {"patch", "pod/api", "--subresource=status", "-p",
+       fmt::format(
+           "status: {{initContainerStatuses: [{{name: proxy, resources: {{limits: {{memory: "
+           "128Mi}}}}, state: {{running: {{}}}}, "
+           "lastState: {{terminated: {{exitCode: 137, reason: OOMKilled, finishedAt: '{}'}}}}}}]}}",
+           format_rfc3339(wall_clock()))});
+  autoscale("resize: {containerName: '*'}", {.kind = "Pod"});
+  EVENTUALLY(kubectl({"get", "pod/api",
+                      "-o=jsonpath={.spec.initContainers[0].resources.limits.memory}"}) == "228Mi");
+}
+
 }  // namespace
 }  // namespace na::test

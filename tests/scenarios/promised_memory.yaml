@@ -69,3 +69,39 @@ steps:
       0.app: {cpu: 5m, memory: {weekly: 1500Mi, otherwise: 1000Mi}}
       4.app: {cpu: 5m, memory: {weekly: 2000Mi, otherwise: 1000Mi}}
   - {for: 6d, event: miss-one, expect: {kills: 0, 0.app.memory.limit: 1875Mi..2Gi}}
+---
+name: an initial heap does not hide a share of the limit
+workload:
+  containers:
+    - name: app
+      args: [java, -Xms512m, "-XX:MaxRAMPercentage=75"]
+      resources: {requests: {cpu: 10m}, limits: {memory: 4Gi}}
+steps:
+  - {for: 2d, usage: {app: {cpu: 5m, memory: 600Mi}}, expect: {app.memory: 3840Mi..4Gi, new.app.memory: 3840Mi..4Gi}}
+---
+name: a heap that is a share of the limit does not grow with each release
+resize: {resources: {memory: {}}}
+workload:
+  containers: [{name: app, args: [java, "-XX:MaxRAMPercentage=80"], resources: {limits: {cpu: 1, memory: 1600Mi}}}]
+steps:
+  - {for: 1h, usage: {app: {cpu: 5m, memory: HEAP}}, expect: {app.memory.limit: 1750Mi..1850Mi}}
+  - {for: 1h, event: replace}
+  - {for: 1h, event: replace, expect: {app.memory.limit: 1750Mi..1850Mi, new.app.memory.limit: 1600Mi}}
+  - {for: 1h, usage: {app: {cpu: 5m, memory: 1650Mi}}, expect: {kills: 0, new.app.memory.limit: 2Gi..2500Mi}}
+---
+name: a cache is kept however its size is passed
+resize: {containerName: "*", limits: Follow, resources: {memory: {}}}
+workload:
+  containers:
+    - {name: entrypoint, image: "memcached:1.6", args: [-m, "3072"], resources: &large {limits: {cpu: 1, memory: 4Gi}}}
+    - {name: later, args: [memcached, -p, "11211", -m3072], resources: *large}
+    - {name: variable, env: [{name: NEO4J_server_memory_heap_max__size, value: 3G}], resources: *large}
+    - {name: other, args: [python, -m, server], env: [{name: MEMBER_WAIT, value: 50ms}], resources: *large}
+steps:
+  - for: 3d
+    usage: {entrypoint: &calm {cpu: 5m, memory: 1Gi}, later: *calm, variable: *calm, other: *calm}
+    expect:
+      entrypoint.memory.limit: 3840Mi..4Gi
+      later.memory.limit: 3840Mi..4Gi
+      variable.memory.limit: 4Gi
+      other.memory.limit: 1280Mi..1400Mi

@@ -105,3 +105,27 @@ workload:
 steps:
   - {for: 30m, kubelet: defers, raise: {cpu: 3}, usage: {app: {cpu: 50m, memory: 200Mi}}, expect: {app.cpu: 3}}
   - {for: 1m, usage: {app: {cpu: 50m, memory: 320Mi}}, expect: {app.cpu: 100m, app.memory.limit: 400Mi}}
+---
+name: a kill under a limit that we lowered gives the whole limit back
+resize: {containerName: "*", limits: Follow, resources: {memory: {}}}
+workload:
+  containers:
+    - {name: app, resources: {limits: {cpu: 1, memory: 4Gi}}}
+    - {name: log, resources: {requests: {cpu: 10m, memory: 1Gi}, limits: {memory: 4Gi}}}
+steps:
+  - for: 3d
+    usage: {app: &calm {cpu: 5m, memory: 200Mi}, log: *calm}
+    expect: {app.memory.limit: 250Mi..300Mi, log.memory.limit: 800Mi..1Gi}
+  - for: 5m
+    usage: {app: &hungry {cpu: 5m, memory: 3Gi}, log: *hungry}
+    expect: {kills: 2, app.memory.limit: 4Gi..5Gi, new.app.memory.limit: 4Gi..5Gi, log.memory.limit: 4Gi..17Gi}
+---
+name: what cannot be given back does not freeze the rest
+resize: {scaleDown: {minHistory: 0s, maxPercent: 100}}
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 100m, memory: 1Gi}}}]
+steps:
+  - {for: 30m, usage: {app: {cpu: 100m, memory: 250Mi}}, expect: {app.memory: 300Mi}}
+  - {for: 5m, kubelet: swaps, resize: {resources: {cpu: {}}}, expect: {app.memory: 300Mi}}
+  - {for: 5m, usage: {app: {cpu: 1, memory: 250Mi}}, expect: {app.cpu: 1..2}}
+  - {for: 6h, expect: {resizes: 0..12}}

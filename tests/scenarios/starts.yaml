@@ -57,3 +57,14 @@ workload:
 steps:
   - {for: 30m, usage: {app: {cpu: 500m, memory: 300Mi}}, expect: {app.memory: 12Gi}}
   - {for: 2m, resize: {resources: {memory: {}}}, expect: {app.memory: 1Gi, new.app.memory: 1Gi}}
+---
+name: a min that only some other node could hold does not fill the pod's own
+node: {cpu: 8, memory: 16Gi}
+largestNode: {cpu: 96, memory: 256Gi}
+resize: {resources: {memory: {min: 32Gi}}}
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 100m, memory: 128Mi}}}]
+steps:
+  - for: 30m
+    usage: {app: {cpu: 500m, memory: 300Mi}}
+    expect: {app.memory: 360Mi, app.memory.reason: NodeTooSmall, new.app.memory: 360Mi}

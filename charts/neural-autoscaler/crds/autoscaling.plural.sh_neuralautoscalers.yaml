@@ -739,7 +739,7 @@ spec:
                   description: What the fields below are about, as namespace/Kind/name.
                   type: string
                 template:
-                  description: The template's sizes. A new pod that differs from them is left alone.
+                  description: The template's sizes, and those of injected containers. A new pod that differs from them is left alone.
                   type: array
                   items:
                     type: object

@@ -48,7 +48,8 @@ World::World(json::View scenario) : now_(kMonday), sizer_(settings_with(scenario
   const std::int64_t minor = scenario["kubernetes"].integer().value_or(34);
   support_ = {.sidecars = minor >= 33, .lower_memory_limit = minor >= 34};
   if (scenario["node"]) allocatable_ = api::decode_amounts(scenario["node"]);
-  target_.largest_node = allocatable_;
+  target_.largest_node =
+      scenario["largestNode"] ? api::decode_amounts(scenario["largestNode"]) : allocatable_;
   add_objects(scenario["objects"]);
   set_workload(scenario["workload"]);
   for (Instance& instance : instances_) {
@@ -196,6 +197,11 @@ double World::demand(size_t index, const Container& container, Resource resource
   if (found == usage_.end()) return history::kGap;
   json::View usage = found->second[name_of(resource)];
   if (usage.text() == "GOMEMLIMIT") return static_cast<double>(container.runtime.go.memory);
+  if (usage.text() == "HEAP") {
+    const Container& at_start = *find_container(instances_[index].at_start, container.name);
+    return static_cast<double>(at_start.spec.memory.limit) * container.runtime.heap_percent / 100 +
+           150.0 * model::kMi;
+  }
   if (usage.is_object()) {
     const Duration since_monday = (now_ - kMonday) % (7 * kDay);
     const bool by_day = since_monday % kDay >= 9h && since_monday % kDay < 17h;
