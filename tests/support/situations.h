@@ -1,65 +1,32 @@
 #pragma once
 
-// Whole situations, drawn from a seed as Kubernetes objects, and the operator's decisions on them.
-// Values come from short lists, so that coincidences are common.
+// Drawn objects, a drawn past for them, and the operator's decisions on the whole.
 
-#include <random>
+#include <sstream>
 
-#include "api/autoscaler.h"
-#include "api/codec.h"
 #include "api/containers.h"
 #include "api/objects.h"
-#include "json/value.h"
+#include "api/status.h"
 #include "sizing/allowances.h"
 #include "sizing/birth.h"
 #include "sizing/plan.h"
 #include "sizing/rollout.h"
-#include "support/results.h"
+#include "support/drawn_objects.h"
+#include "support/printers.h"
 
 namespace na::test {
 
-inline json::Document parsed(const json::Value& value) {
-  return must(json::Document::parse(value.dump()));
-}
-
-class DrawnSituation {
-  using Value = json::Value;
+class DrawnSituation : public DrawnObjects {
   using Resource = model::Resource;
 
  public:
-  DrawnSituation(unsigned seed, Instant at) : now(at), random_(seed) {
-    draw_template();
-    for (int i = pick({1, 2, 3}); i > 0; --i) pods.push_back(draw_pod(i));
-    if (chance(3)) limit_range = draw_limit_range();
-    if (chance(3)) quota_room = draw_room();
-    node_room = draw_room();
-    settings = draw_settings();
-    support.lower_memory_limit = !chance(5);
-    if (chance(4)) hpa.emplace_back("hpa", pick({Resource::kCpu, Resource::kMemory}));
-  }
+  using DrawnObjects::DrawnObjects;
 
-  /// What a quota's `hard` is, if `used` is what the pods take.
-  Value quota_for(std::span<const model::Pod> present) const {
-    Value hard = Value::object();
-    for (const Resource resource : model::kResources) {
-      model::Size used = (*quota_room)[resource];
-      bool all_requested = true;
-      bool all_limited = true;
-      for (const model::Pod& pod : present) {
-        used = {used.request + held_by(pod, resource).request,
-                used.limit + held_by(pod, resource).limit};
-        for (const model::Container& container : pod.containers) {
-          all_requested = all_requested && container.spec[resource].request > 0;
-          all_limited = all_limited && container.spec[resource].limit > 0;
-        }
-      }
-      if (all_requested)
-        hard[fmt::format("requests.{}", name_of(resource))] = format(resource, used.request);
-      if (all_limited)
-        hard[fmt::format("limits.{}", name_of(resource))] = format(resource, used.limit);
-    }
-    return {{"metadata", {{"name", "quota"}}}, {"spec", {{"hard", hard}}}};
-  }
+  /// An edit of the first container in the template, an hour ago.
+  struct Edit {
+    Resource resource;
+    bool raised;
+  };
 
   /// Decides on the objects as they were stored. All pods share one node.
   void decide(std::vector<model::Pod> present, std::vector<model::LimitRange> ranges,
@@ -70,9 +37,7 @@ class DrawnSituation {
               .quotas = std::move(quotas),
               .utilisations = hpa};
     apply_defaults(target.limit_ranges, target.template_containers);
-    target.update = {.kind = model::Update::Kind::kRolling,
-                     .surge = pick({0, 1}),
-                     .wanted = std::ssize(present)};
+    draw_update(std::ssize(present));
     model::Host& host = target.hosts["node"] = {{"node"}};
     for (const Resource resource : model::kResources) {
       host.free[resource] = host.node.allocatable[resource] = node_room[resource].request;
@@ -86,11 +51,11 @@ class DrawnSituation {
       target.pods.push_back(std::make_shared<const model::Pod>(std::move(pod)));
     }
 
-    journal.observe(target, settings, [](auto&, auto&) { return 0.0; }, now);
-    const sizing::Demands lookup = [&](auto& pod, auto& container, Resource resource) {
-      return demand_of(pod, container, resource);
-    };
-    plan = sizing::plan(target, lookup, settings, support, now, journal);
+    if (chance(4)) draw_edit();
+    if (chance(3)) draw_refusals();
+    if (chance(6)) draw_eviction();
+
+    plan = plan_for(target, now);
     course = steer(target, plan, settings, journal, {model::Ledger()}, now);
   }
 
@@ -101,7 +66,10 @@ class DrawnSituation {
 
   /// What the webhook makes of `pod`, which is the template with its defaults.
   std::vector<model::Container> born(const model::Pod& pod) const {
-    return sizing::born(pod, {course.ledger,
+    return born(pod, course.ledger);
+  }
+  std::vector<model::Container> born(const model::Pod& pod, const model::Ledger& ledger) const {
+    return sizing::born(pod, {ledger,
                               "",
                               {},
                               target.limit_ranges,
@@ -110,183 +78,133 @@ class DrawnSituation {
                               "app"});
   }
 
-  Instant now;
-  Value pod_spec;
-  std::vector<Value> pods;
-  std::optional<Value> limit_range;
-  std::optional<model::Sizes> quota_room;
-  model::Sizes node_room;
-  model::Settings settings;
-  model::ResizeSupport support;
-  std::vector<model::Utilisation> hpa;
+  /// For whoever has to understand a failure.
+  std::string describe() const {
+    std::ostringstream text;
+    text << "resize: " << resize << "\ntemplate: " << pod_spec
+         << "\nrange: " << limit_range.value_or(json::Value())
+         << "\nnew pods: " << api::encode(course.ledger) << "\nHPAs: " << hpa.size() << '\n';
+    for (const sizing::PodPlan& pod : plan) {
+      for (const sizing::Item& item : pod.items) {
+        text << pod.pod->name << ' ' << item.container->name << ' ' << name_of(item.resource)
+             << ": " << item.before() << " -> " << item.decision.next << ", "
+             << item.decision.reason << ", wants " << item.decision.recommended.request
+             << (item.refusal ? ", was refused\n" : "\n");
+      }
+    }
+    return text.str();
+  }
 
+  std::optional<Edit> edit;
+  bool had_refusals = false;
+  model::Amount evicted_using = 0;  ///< By the first container of a pod that has gone.
   model::Target target;
   sizing::Journal journal;
   sizing::Plan plan;
   sizing::Course course;
 
  private:
-  // The standard's distributions differ between libraries, and its engines do not.
-  bool chance(unsigned in) { return random_() % in == 0; }
-  template <class T>
-  T pick(std::initializer_list<T> from) {
-    return from.begin()[random_() % from.size()];
-  }
-  model::Amount amount(Resource resource) {
-    return pick({50, 100, 101, 200, 1000, 2000, 4000}) * granule(resource);
+  void observe(const model::Target& seen, Instant at) {
+    journal.observe(seen, settings, [](auto&, auto&) { return 0.0; }, at);
   }
 
-  model::Sizes draw_room() {
-    model::Sizes room;
-    for (const Resource resource : model::kResources) {
-      const auto any = [&] { return pick({0, 1, 1, 20}) * amount(resource); };
-      room[resource] = {any(), any()};
-    }
-    return room;
+  sizing::Plan plan_for(const model::Target& seen, Instant at) {
+    observe(seen, at);
+    const sizing::Demands lookup = [&](auto& pod, auto& container, Resource resource) {
+      return demand_of(pod, container, resource);
+    };
+    return sizing::plan(seen, lookup, settings, support, at, journal);
   }
 
-  Value draw_container(const std::string& name, bool guaranteed) {
-    Value container{
-        {"name", name}, {"image", "example.invalid/simulated"}, {"resources", Value::object()}};
-    for (const Resource resource : model::kResources) {
-      const model::Amount request = amount(resource);
-      const auto set = [&](const char* part, model::Amount to) {
-        container["resources"][part][name_of(resource)] = format(resource, to);
-      };
-      const int form = guaranteed ? 0 : pick({0, 1, 1, 1, 2, 2, 3, 4, 5});
-      if (form <= 2) set("requests", request);
-      if (form <= 1 || form == 4)
-        set("limits", form == 0 ? request : std::max(request, amount(resource)));
-      if (form == 3 || form == 4) set("requests", 0);
-      if (form == 3) set("limits", 0);
-      if (name != "setup" && chance(12))
-        container["resizePolicy"].push_back(
-            {{"resourceName", name_of(resource)}, {"restartPolicy", "RestartContainer"}});
-    }
-    if (chance(4))
-      container["args"] = {
-          pick({"-Xmx150m", "-XX:MaxRAMPercentage=75", "--max-old-space-size=900"})};
-    if (chance(10))
-      container["envFrom"] = Value::array({{{"configMapRef", {{"name", "options"}}}}});
-    return container;
+  void draw_update(std::int64_t wanted) {
+    using enum model::Update::Kind;
+    target.update = {.kind = chance(6) ? pick({kNone, kRecreate, kOnDelete}) : kRolling,
+                     .paused = chance(12),
+                     .partitioned = chance(12),
+                     .keeps_one_up = !chance(12),
+                     .surge = pick({0, 1}),
+                     .wanted = wanted,
+                     .existing = wanted,
+                     .updated = chance(12) ? wanted - 1 : wanted,
+                     .available = chance(6) ? wanted - 1 : wanted};
   }
 
-  void draw_template() {
-    const bool guaranteed = chance(3);
-    pod_spec = {{"schedulerName", "none"},
-                {"containers", Value::array({draw_container("app", guaranteed)})}};
-    if (chance(2)) pod_spec["containers"].push_back(draw_container("log", guaranteed));
-    if (chance(3)) {
-      pod_spec["initContainers"].push_back(draw_container("proxy", guaranteed));
-      pod_spec["initContainers"].back()["restartPolicy"] = "Always";
-    }
-    if (chance(3)) pod_spec["initContainers"].push_back(draw_container("setup", guaranteed));
-  }
-
-  /// Scaling a request and its limit alike keeps the QoS class.
-  void scale(Value& resources) {
-    for (const Resource resource : model::kResources) {
-      const model::Amount halves = pick({1, 2, 2, 4});
-      for (Value& part : resources) {
-        const std::string name(name_of(resource));
-        if (!part.contains(name)) continue;
-        const model::Amount had =
-            amount_of(resource, must(Quantity::parse(part[name].get<std::string>())));
-        part[name] = format(resource, round_down(resource, had * halves / 2));
-      }
-    }
-  }
-
-  Value draw_status(Value& container, bool pending) {
-    if (container["name"] == "setup")
-      return {{"name", "setup"}, {"state", {{"terminated", {{"exitCode", 0}}}}}};
-    if (chance(2)) scale(container["resources"]);
-    Value status{{"name", container["name"]}, {"resources", container["resources"]}};
-    status["state"]["running"]["startedAt"] = format_rfc3339(now - 1min);
-    if (pending) scale(container["resources"]);
-    if (chance(6))
-      status["lastState"]["terminated"] = {
-          {"exitCode", 137}, {"reason", "OOMKilled"}, {"finishedAt", format_rfc3339(now - 1min)}};
-    return status;
-  }
-
-  Value draw_pod(int index) {
-    Value pod{
-        {"metadata", {{"name", fmt::format("api-{}", index)}, {"uid", std::to_string(index)}}},
-        {"spec", pod_spec}};
-    Value& status = pod["status"] = {{"phase", "Running"}};
-    status["conditions"].push_back({{"type", "Ready"}, {"status", chance(6) ? "False" : "True"}});
-    const bool pending = chance(3);
-    if (pending) {
-      const std::string reason = pick({"Deferred", "Infeasible", "Error", ""});
-      status["conditions"].push_back(
-          {{"type",
-            reason == "Error" || reason.empty() ? "PodResizeInProgress" : "PodResizePending"},
-           {"status", "True"},
-           {"reason", reason},
-           {"lastTransitionTime", format_rfc3339(now - pick({1min, 10min}))}});
-    }
-    for (Value& container : pod["spec"]["containers"])
-      status["containerStatuses"].push_back(draw_status(container, pending));
-    if (!pod_spec.contains("initContainers")) return pod;
-    for (Value& container : pod["spec"]["initContainers"])
-      status["initContainerStatuses"].push_back(draw_status(container, pending));
-    return pod;
-  }
-
-  Value draw_limit_range() {
-    Value limit{{"type", chance(3) ? "Pod" : "Container"}};
-    const Resource resource = pick({Resource::kCpu, Resource::kMemory});
-    if (chance(2))
-      limit["min"][name_of(resource)] = format(resource, pick({20, 50, 100}) * granule(resource));
-    if (chance(2))
-      limit["max"][name_of(resource)] =
-          format(resource, pick({1000, 4000, 8000}) * granule(resource));
-    if (chance(2)) limit["maxLimitRequestRatio"][name_of(resource)] = pick({"1", "2", "10"});
-    return {{"metadata", {{"name", "range"}}}, {"spec", {{"limits", Value::array({limit})}}}};
-  }
-
-  model::Settings draw_settings() {
-    Value resize{{"containerName", pick({"*", "*", "app"})},
-                 {"limits", pick({"Keep", "Follow"})},
-                 {"strategy", pick({"InPlace", "InPlace", "InPlaceOrRollout", "Rollout"})}};
-    for (const Resource resource : model::kResources) {
-      if (chance(8)) continue;
-      Value& own = resize["resources"][name_of(resource)] = Value::object();
-      const model::Amount least = chance(3) ? amount(resource) : 0;
-      if (least > 0) own["min"] = format(resource, least);
-      if (chance(3)) own["max"] = format(resource, std::max(least, amount(resource)));
-    }
-    const json::Document spec =
-        parsed({{"metrics", {{"type", "MetricsServer"}}}, {"resize", resize}});
-    return must(api::settings_of(must(api::decode<api::Spec>(spec.root(), "spec"))));
-  }
-
-  /// Who resized it, what it was refused, and what it has used.
+  /// Who resized it, and what it has used.
   void draw_past(model::Pod& pod) {
     for (model::Container& container : pod.containers) {
       for (const Resource resource : model::kResources) {
         container.resized_by_others_at[resource] =
             chance(10) ? std::optional(now - 1h) : std::nullopt;
         container.resized_by_us[resource] = !container.resized_by_others_at[resource];
-        std::optional<sizing::Demand>& demand = demands_[{pod.name, container.name}][resource];
-        if (chance(8)) continue;
-        const auto usage = static_cast<double>(amount(resource));
-        const sizing::Lasting lasting{usage * 1.2, usage};
-        demand = {.need = usage * pick({1.0, 1.2}),
-                  .usage = usage,
-                  .sustained = usage,
-                  .peak = usage,
-                  .history = pick<Duration>({1h, 2 * kDay, 2 * kDay}),
-                  .complete = !chance(6),
-                  .lasting = lasting,
-                  .lasting_of_busiest = lasting,
-                  .start_seen = resource == Resource::kCpu || !chance(4)};
+        demands_[{pod.name, container.name}][resource] =
+            draw_demand(resource, container.granted(resource).limit);
       }
     }
   }
 
-  std::mt19937 random_;
+  std::optional<sizing::Demand> draw_demand(Resource resource, model::Amount limit) {
+    if (chance(8)) return std::nullopt;
+    const auto usage = static_cast<double>(amount(resource));
+    if (chance(12))
+      return {{.need = usage,
+               .rule = sizing::Reason::kSourceDown,
+               .complete = false,
+               .start_seen = false}};
+    const sizing::Lasting lasting{usage * 1.2, usage};
+    return {{.need = usage * pick({1.0, 1.2}),
+             .usage = usage,
+             .sustained = usage,
+             .peak = usage,
+             .history = pick<Duration>({1h, 2 * kDay, 2 * kDay}),
+             .complete = !chance(6),
+             .recently_limited = sizing::is_near_limit(usage, limit),
+             .lasting = lasting,
+             .lasting_of_busiest = lasting,
+             .start_seen = resource == Resource::kCpu || !chance(4)}};
+  }
+
+  void draw_edit() {
+    model::Target earlier{.template_containers = target.template_containers};
+    const Edit drawn{pick({Resource::kCpu, Resource::kMemory}), chance(2)};
+    model::Size& size = earlier.template_containers.front().spec[drawn.resource];
+    if (size.request == 0) return;
+    size = drawn.raised ? model::Size{size.request / 2, size.limit / 2}
+                        : model::Size{size.request * 2, size.limit * 2};
+    observe(earlier, now - 2h);
+    observe({.template_containers = target.template_containers}, now - 1h);
+    edit = drawn;
+  }
+
+  /// The API server refuses some changes of the plan before, which was made before any kill was
+  /// seen.
+  void draw_refusals() {
+    const Instant then = now - 30s;
+    model::Target earlier = target;
+    for (auto& pod : earlier.pods) {
+      model::Pod unharmed = *pod;
+      for (model::Container& container : unharmed.containers) container.oom_killed_at.reset();
+      pod = std::make_shared<const model::Pod>(std::move(unharmed));
+    }
+    for (sizing::PodPlan& pod : plan_for(earlier, then)) {
+      for (sizing::Item& item : pod.items) {
+        if (!item.changes() || chance(2)) continue;
+        item.refusal =
+            std::make_shared<const sizing::Refusal>(refusal_of(item, "denied", true, then));
+        item.hold(sizing::Reason::kRefused);
+        had_refusals = true;
+      }
+      journal.settle(pod, true, then);
+    }
+  }
+
+  void draw_eviction() {
+    model::Pod pod{.containers = target.template_containers, .finished = true, .evicted = true};
+    model::Container& app = pod.containers.front();
+    app.oom_killed_at = now - 1min;
+    app.evicted_using = evicted_using = app.spec.memory.request + amount(Resource::kMemory);
+    target.killed_and_gone.push_back(std::make_shared<const model::Pod>(std::move(pod)));
+  }
+
   std::map<std::pair<std::string, std::string>, model::PerResource<std::optional<sizing::Demand>>>
       demands_;
 };

@@ -1,149 +1,12 @@
-// Each test is a rule of docs/safety.md, checked on the same drawn situations.
+// Each test is a rule of docs/safety.md, checked on the same drawn situations. When the operator
+// only recommends is checked in tests/cluster/recommend_only_test.cpp.
 
-#include <deque>
+#include <ranges>
 
-#include "sizing/scope.h"
-#include "support/printers.h"
-#include "support/situations.h"
+#include "unit/safety_fixture.h"
 
 namespace na::test {
 namespace {
-
-using model::Amount;
-using model::Container;
-using model::Qos;
-using model::ResizeState;
-using model::Resource;
-using model::Size;
-using sizing::Item;
-
-constexpr unsigned kSituations = 4000;
-constexpr Instant kNow(1'800'000'000s);
-
-void decide_without_a_server(DrawnSituation& drawn) {
-  std::vector<model::Pod> pods;
-  pods.reserve(drawn.pods.size());
-  for (const json::Value& pod : drawn.pods) pods.push_back(api::decode_pod(parsed(pod).root()));
-  std::vector<model::LimitRange> ranges;
-  if (drawn.limit_range)
-    ranges.push_back(api::decode_limit_range(parsed(*drawn.limit_range).root()));
-  std::vector<model::Quota> quotas;
-  if (drawn.quota_room) {
-    model::Quota& quota =
-        quotas.emplace_back(api::decode_quota(parsed(drawn.quota_for(pods)).root()));
-    for (const Resource resource : model::kResources) {
-      for (const auto part : {&Size::request, &Size::limit}) {
-        if (quota.hard[resource].*part < model::kLargestAmount)
-          quota.free[resource].*part = (*drawn.quota_room)[resource].*part;
-      }
-    }
-  }
-  drawn.decide(std::move(pods), std::move(ranges), std::move(quotas));
-}
-
-/// One resource of one container of a running pod.
-struct Case {
-  const DrawnSituation& drawn;
-  const model::Pod& pod;
-  const Item& item;
-
-  const Container& container = *item.container;
-  Resource resource = item.resource;
-  Size before = item.before();
-  Size next = item.decision.next;
-  Size granted = container.granted(resource);
-  model::Policy policy = sizing::policy_for(container, "app", resource, drawn.settings);
-  std::optional<sizing::Demand> demand = drawn.demand_of(pod, container, resource);
-  bool under_hpa = sizing::scaled_on(drawn.target, container.name, resource) != nullptr;
-  bool resized = sizing::is_resized(container, "app", resource, drawn.settings);
-  bool guaranteed = qos_of(pod.containers) == Qos::kGuaranteed;
-  /// Taking back what was never granted is no cut.
-  bool cuts = next.request < std::min(before.request, granted.request);
-  bool lowers_limit = next.limit < std::min(before.limit, granted.limit);
-  bool grows = next.request > std::max(before.request, granted.request);
-  Size written = find_container(drawn.target.template_containers, container.name)->spec[resource];
-};
-
-class Safety : public testing::Test {
- protected:
-  /// `check` returns whether its rule had anything to say, which must be so often enough.
-  static void for_each_situation(const std::function<bool(const DrawnSituation&)>& check) {
-    static const std::deque<DrawnSituation> all = [] {
-      std::deque<DrawnSituation> drawn;
-      for (unsigned seed = 0; seed < kSituations; ++seed)
-        decide_without_a_server(drawn.emplace_back(seed, kNow));
-      return drawn;
-    }();
-    int applied = 0;
-    for (unsigned seed = 0; seed < kSituations && !HasFailure(); ++seed) {
-      SCOPED_TRACE(fmt::format("seed {}", seed));
-      applied += check(all[seed]) ? 1 : 0;
-    }
-    EXPECT_TRUE(applied >= 20 || HasFailure()) << applied;
-  }
-
-  static void for_each_case(const std::function<bool(const Case&)>& check) {
-    for_each_situation([&](const DrawnSituation& drawn) {
-      bool applied = false;
-      for (const sizing::PodPlan& plan : drawn.plan) {
-        for (const Item& item : plan.items) {
-          const Case one{drawn, *plan.pod, item};
-          SCOPED_TRACE(testing::Message()
-                       << plan.pod->name << ' ' << one.container.name << ' '
-                       << name_of(item.resource) << ": " << one.before << " (has " << one.granted
-                       << ") -> " << one.next << ", " << item.decision.reason << ", state "
-                       << static_cast<int>(plan.pod->resize));
-          applied = check(one) || applied;
-        }
-      }
-      return applied;
-    });
-  }
-
-  using BirthCheck =
-      std::function<bool(const DrawnSituation&, const Container& written, const Container& born)>;
-
-  static void for_each_birth(const BirthCheck& check) {
-    for_each_situation([&](const DrawnSituation& drawn) {
-      const std::vector<Container>& written = drawn.target.template_containers;
-      const std::vector<Container> born = drawn.born({.containers = written});
-      bool applied = false;
-      for (size_t i = 0; i < born.size(); ++i)
-        applied = check(drawn, written[i], born[i]) || applied;
-      return applied;
-    });
-  }
-
-  static void expect_valid(const DrawnSituation& drawn, const std::vector<Container>& before,
-                           const std::vector<Container>& after) {
-    EXPECT_TRUE(qos_of(before) == Qos::kBestEffort || qos_of(after) == qos_of(before));
-    for (const Resource resource : model::kResources) {
-      for (const model::LimitRange& range : drawn.target.limit_ranges)
-        EXPECT_TRUE(after == before || range.admits(after, resource));
-      for (size_t i = 0; i < after.size(); ++i) {
-        const auto [request, limit] = after[i].spec[resource];
-        EXPECT_EQ(limit == 0, before[i].spec[resource].limit == 0);
-        EXPECT_TRUE(request <= limit || (limit == 0 && !after[i].zero_limit[resource]));
-      }
-    }
-  }
-
-  /// How much more the scheduler or a quota counts once the plan is sent.
-  static Size growth_of(const sizing::PodPlan& plan, Resource resource) {
-    std::vector<Container> counted = plan.result();
-    for (size_t i = 0; i < counted.size(); ++i) {
-      const Size held = held_by(*plan.pod, plan.pod->containers[i], resource);
-      Size& size = counted[i].spec[resource];
-      const bool untouched = size == plan.pod->containers[i].spec[resource];
-      size = untouched
-                 ? held
-                 : Size{std::max(size.request, held.request), std::max(size.limit, held.limit)};
-    }
-    const Size total = total_of(counted, resource);
-    const Size had = held_by(*plan.pod, resource);
-    return {total.request - had.request, total.limit - had.limit};
-  }
-};
 
 TEST_F(Safety, NothingChangesUnlessAskedAndNothingRestarts) {
   for_each_case([](const Case& c) {
@@ -175,6 +38,26 @@ TEST_F(Safety, AnHpasRequestOnlyGoesBackToWhatItWas) {
     const Resource resource = drawn.hpa.front().resource;
     EXPECT_EQ(born.spec[resource].request, written.spec[resource].request);
     return true;
+  });
+}
+
+TEST_F(Safety, LettingGoGivesBackWhatWasCut) {
+  for_each_situation([](const DrawnSituation& drawn) {
+    model::Target roomy = drawn.target;
+    roomy.hosts.clear();
+    roomy.quotas.clear();
+    if (drawn.limit_range) return false;
+    bool owed = false;
+    for (const sizing::PodPlan& plan : sizing::plan_hand_back(roomy, drawn.support, kNow)) {
+      for (const Item& item : plan.items) {
+        const Case c{drawn, *plan.pod, item};
+        const bool can = !sizing::obstacle_to(c.pod, c.container, c.resource, roomy, drawn.support);
+        EXPECT_EQ(c.next.request, std::max(c.before.request, can ? c.written.request : 0));
+        EXPECT_FALSE(c.container.resized_by_others_at[c.resource]);
+        owed = owed || item.changes();
+      }
+    }
+    return owed;
   });
 }
 
@@ -221,6 +104,49 @@ TEST_F(Safety, ANewPodCanStart) {
   });
 }
 
+TEST_F(Safety, ARefusedSizeIsNotGivenAtBirth) {
+  for_each_case([](const Case& c) {
+    if (!c.item.refusal || c.drawn.limit_range || c.under_hpa) return false;
+    const std::vector<Container> born =
+        c.drawn.born({.containers = c.drawn.target.template_containers});
+    const Amount request = find_container(born, c.container.name)->spec[c.resource].request;
+    Amount most = c.written.request;
+    Amount least = c.written.request;
+    for (const auto& pod : c.drawn.target.pods) {
+      const Size has = find_container(pod->containers, c.container.name)->granted(c.resource);
+      most = std::max(most, has.request);
+      least = std::min(least, has.request);
+    }
+    EXPECT_TRUE(c.item.refusal->grew ? request <= most : request >= least) << request;
+    return true;
+  });
+}
+
+TEST_F(Safety, PodsThatCannotStartAreFollowedByTheTemplatesOwn) {
+  for_each_situation([](const DrawnSituation& drawn) {
+    const model::Pod fresh{.containers = drawn.target.template_containers};
+    const sizing::Course next = steer(drawn.target, drawn.plan, drawn.settings, drawn.journal,
+                                      {drawn.course.ledger, true, "refused"}, kNow);
+    EXPECT_TRUE(drawn.born(fresh, next.ledger) == fresh.containers);
+    EXPECT_EQ(next.move, sizing::Course::Move::kNone);
+    return drawn.born(fresh) != fresh.containers;
+  });
+}
+
+TEST_F(Safety, ARolloutStartsOnlyWhereItKeepsPodsServing) {
+  for_each_situation([](const DrawnSituation& drawn) {
+    const sizing::Course next =
+        steer(drawn.target, drawn.plan, drawn.settings, drawn.journal, {drawn.course.ledger}, kNow);
+    EXPECT_EQ(drawn.course.move, sizing::Course::Move::kNone) << "before the webhook has its sizes";
+    if (next.move == sizing::Course::Move::kNone) return false;
+    const model::Update& update = drawn.target.update;
+    EXPECT_NE(drawn.settings.strategy, model::Strategy::kInPlace);
+    EXPECT_TRUE(update.kind == model::Update::Kind::kRolling && update.keeps_one_up &&
+                !update.paused && !update.partitioned && update.updated == update.wanted);
+    return true;
+  });
+}
+
 TEST_F(Safety, ItAsksOnlyForWhatFits) {
   for_each_situation([](const DrawnSituation& drawn) {
     bool grows = false;
@@ -236,18 +162,12 @@ TEST_F(Safety, ItAsksOnlyForWhatFits) {
   });
 }
 
-/// Nothing but the rules of one container stands in its way.
-bool is_free(const Case& c) {
-  return c.resized && !c.drawn.limit_range && !c.drawn.quota_room &&
-         c.drawn.settings.strategy != model::Strategy::kRollout &&
-         !sizing::obstacle_to(c.pod, c.container, c.resource, c.drawn.target, c.drawn.support);
-}
-
 TEST_F(Safety, OurInfeasibleResizeIsWithdrawn) {
   for_each_case([](const Case& c) {
     const bool limit_can_follow = c.drawn.support.lower_memory_limit || !c.guaranteed;
     if (c.pod.resize != ResizeState::kInfeasible || c.before.request == c.granted.request ||
-        !is_free(c) || c.container.resized_by_others_at[c.resource] || !limit_can_follow)
+        !is_free(c) || c.container.resized_by_others_at[c.resource] || !limit_can_follow ||
+        c.item.refusal)
       return false;
     EXPECT_NE(c.next.request, c.before.request);
     return true;
@@ -291,9 +211,20 @@ TEST_F(Safety, NothingShrinksOnDoubtfulData) {
   for_each_case([](const Case& c) {
     const bool doubtful =
         !c.demand || !c.demand->complete || c.pod.resize == ResizeState::kInProgress;
-    EXPECT_FALSE(doubtful && (c.cuts || c.lowers_limit));
+    // By rule 3, a Burstable pod stays one unit short of being Guaranteed.
+    const bool keeps_qos = !c.guaranteed && c.next.request + granule(c.resource) == c.next.limit;
+    EXPECT_FALSE(doubtful && ((c.cuts && !keeps_qos) || c.lowers_limit));
     return doubtful;
   });
+}
+
+void expect_within_max(const DrawnSituation& drawn, const Container& written,
+                       const Container& born) {
+  for (const Resource resource : model::kResources) {
+    EXPECT_TRUE(drawn.limit_range ||
+                born.spec[resource].request <= std::max(written.spec[resource].request,
+                                                        drawn.settings.policies[resource].max));
+  }
 }
 
 TEST_F(Safety, MinAndMaxHold) {
@@ -304,12 +235,23 @@ TEST_F(Safety, MinAndMaxHold) {
     return c.grows || c.cuts;
   });
   for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    for (const Resource resource : model::kResources) {
-      EXPECT_TRUE(drawn.limit_range ||
-                  born.spec[resource].request <= std::max(written.spec[resource].request,
-                                                          drawn.settings.policies[resource].max));
-    }
+    expect_within_max(drawn, written, born);
     return born != written;
+  });
+}
+
+TEST_F(Safety, AnEditedStatusGivesNoMoreThanTheSpecAllows) {
+  for_each_situation([](const DrawnSituation& drawn) {
+    const model::Pod fresh{.containers = drawn.target.template_containers};
+    for (const Size size : {Size{1, 1}, Size{model::kGi << 10, 1}, Size{1, model::kGi << 10}}) {
+      model::Ledger forged = drawn.course.ledger;
+      for (model::BirthSize& entry : forged.new_pods) entry.size = size;
+      const std::vector<Container> born = drawn.born(fresh, forged);
+      expect_valid(drawn, fresh.containers, born);
+      for (const auto& [written, given] : std::views::zip(fresh.containers, born))
+        expect_within_max(drawn, written, given);
+    }
+    return !drawn.course.ledger.new_pods.empty();
   });
 }
 
@@ -321,6 +263,46 @@ TEST_F(Safety, AKillRaisesTheLimitWhateverElseIsGoingOn) {
     const Amount needed = std::min(sizing::raised_after_kill(c.granted.limit), c.policy.max);
     EXPECT_GE(c.next.limit, needed);
     return true;
+  });
+}
+
+TEST_F(Safety, UsageNearALimitRaisesIt) {
+  for_each_case([](const Case& c) {
+    const bool theirs_waits = c.pod.resize == ResizeState::kDeferred && c.before != c.granted &&
+                              c.container.resized_by_others_at[c.resource];
+    if (theirs_waits || !c.demand || !sizing::is_near_limit(c.demand->usage, c.granted.limit) ||
+        !is_free(c) || c.guaranteed || c.item.refusal ||
+        (c.under_hpa && c.resource == Resource::kCpu))
+      return false;
+    EXPECT_GE(c.next.limit, std::min(c.granted.limit * 6 / 5, c.policy.max));
+    return true;
+  });
+}
+
+TEST_F(Safety, AnEvictedPodsSuccessorHasMore) {
+  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
+    const bool guaranteed = qos_of(drawn.target.template_containers) == Qos::kGuaranteed;
+    if (drawn.evicted_using == 0 || written.name != "app" || written.spec.memory.limit == 0 ||
+        guaranteed || drawn.limit_range || drawn.quota_room || drawn.had_refusals ||
+        !sizing::is_resized(written, "app", Resource::kMemory, drawn.settings))
+      return false;
+    EXPECT_GE(born.spec.memory.limit, std::min(sizing::raised_after_kill(drawn.evicted_using),
+                                               drawn.settings.policies.memory.max));
+    return true;
+  });
+}
+
+TEST_F(Safety, WithoutSamplesAPodGoesBackUp) {
+  for_each_case([](const Case& c) {
+    if (!c.demand || c.demand->rule != sizing::Reason::kSourceDown || !is_free(c) || c.under_hpa ||
+        c.pod.resize != ResizeState::kNone || c.container.resized_by_others_at[c.resource] ||
+        is_obstacle(c.item.decision.reason))
+      return false;
+    const Amount safe =
+        std::min(std::max(c.written.request, static_cast<Amount>(c.demand->need)), c.policy.max);
+    // A change of less than a tenth is not worth making.
+    EXPECT_GE(c.next.request, safe * 10 / 11);
+    return c.grows;
   });
 }
 
@@ -339,6 +321,27 @@ TEST_F(Safety, GrowthIsNotDelayedAndMemoryIsCutSlowly) {
         wanted < 2 * c.before.request || wanted == 0)
       return false;
     EXPECT_TRUE(c.grows || is_obstacle(c.item.decision.reason));
+    return true;
+  });
+}
+
+TEST_F(Safety, AnEditOfTheTemplateStands) {
+  const auto is_kept = [](const DrawnSituation& drawn, const Container& container) {
+    return drawn.edit && container.name == "app" && !drawn.limit_range &&
+           (drawn.edit->raised || drawn.edit->resource == Resource::kMemory);
+  };
+  for_each_case([&](const Case& c) {
+    if (!is_kept(c.drawn, c.container) || c.resource != c.drawn.edit->resource) return false;
+    EXPECT_TRUE(!c.cuts || c.next.request >= std::min(c.written.request, c.policy.max));
+    return true;
+  });
+  for_each_birth([&](const DrawnSituation& drawn, const Container& written, const Container& born) {
+    if (!is_kept(drawn, written)) return false;
+    const Resource resource = drawn.edit->resource;
+    const Amount max = drawn.settings.policies[resource].max;
+    EXPECT_GE(born.spec[resource].request, std::min(written.spec[resource].request, max));
+    EXPECT_TRUE(!drawn.edit->raised ||
+                born.spec[resource].limit >= std::min(written.spec[resource].limit, max));
     return true;
   });
 }
