@@ -69,10 +69,15 @@ void remove_pods(std::vector<Frame>& frames, const std::set<std::string>& pods) 
   std::erase_if(frames, [](const Frame& frame) { return frame.readings.empty(); });
 }
 
-Result<> check_one_cluster(const std::set<std::string>& clusters, const Dialect& dialect) {
-  if (clusters.size() <= 1) return {};
-  return fail("the series come from {} clusters; choose one by setting {} in {}", clusters.size(),
-              dialect.cluster, dialect.matchers_setting);
+using LabelValues = std::map<std::string, std::set<std::string>>;
+
+Result<> check_one_cluster(const LabelValues& clusters, const Dialect& dialect) {
+  for (const auto& [label, values] : clusters) {
+    if (values.size() <= 1) continue;
+    return fail("the series come from {} clusters; choose one by setting {} in {}", values.size(),
+                label, dialect.matchers_setting);
+  }
+  return {};
 }
 
 }  // namespace
@@ -202,7 +207,8 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
     const std::vector<std::string>& pod_patterns, Range chunk) {
   const Dialect& dialect = options_.dialect;
   FrameBuilder builder;
-  std::set<std::string> clusters;
+  const std::vector<std::string> labels = cluster_labels(dialect);
+  LabelValues clusters;
   for (const Resource resource : model::kResources) {
     if (!options_.resources[resource]) continue;
     const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
@@ -214,11 +220,12 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
       // Past the last sample of a container that was not waited for, a rate is too low.
       if (const auto newest = scrapes_.newest_sample(key); newest && resource == Resource::kCpu)
         std::erase_if(stream.points, [&](Stream::Point point) { return point.at > *newest; });
-      clusters.insert(stream.label(dialect.cluster));
+      for (const std::string& label : labels) {
+        if (!stream.label(label).empty()) clusters[label].insert(stream.label(label));
+      }
       builder.add(key.pod, key.container, resource, amounts_per_unit(resource), stream);
     }
   }
-  clusters.erase("");
   NA_TRY(check_one_cluster(clusters, dialect));
   return builder.build();
 }

@@ -30,6 +30,15 @@ std::string containers_of(model::Resource resource, const std::string& ns,
 
 }  // namespace
 
+std::vector<std::string> cluster_labels(const Dialect& dialect) {
+  std::vector<std::string> labels{dialect.cluster};
+  for (const char* usual :
+       {"cluster_name", "k8s_cluster", "k8s_cluster_name", "kubernetes_cluster"}) {
+    if (usual != dialect.cluster) labels.emplace_back(usual);
+  }
+  return labels;
+}
+
 bool is_label_name(std::string_view name) {
   const auto is_allowed = [](char c) { return is_word_character(c) || c == '.'; };
   return !name.empty() && std::ranges::all_of(name, is_allowed) &&
@@ -64,10 +73,16 @@ std::vector<std::string> literal_patterns(const std::set<std::string>& names) {
 
 std::string pod_name_pattern(const model::Target& target) {
   std::string name = literal_pattern(target.name);
+  // What comes before a generated name's five random characters is cut to this length.
+  constexpr std::int64_t kLongestPrefix = 58;
+  const std::int64_t left_for_hash = kLongestPrefix - std::ssize(target.name) - 1;
+  // Template hashes have no vowels, which tells `api`'s pods from those of a DaemonSet `api-agent`.
+  constexpr std::string_view kHash = "[0-9b-df-hj-np-tv-xz]";
   switch (target.kind) {
-    // Template hashes have no vowels, which tells `api`'s pods from those of a DaemonSet
-    // `api-agent`.
-    case model::WorkloadKind::kDeployment: return name + "-[0-9b-df-hj-np-tv-xz]{5,10}-[0-9a-z]{5}";
+    case model::WorkloadKind::kDeployment:
+      if (left_for_hash < 0 || left_for_hash > 10)
+        return fmt::format("{}-{}{{5,10}}-[0-9a-z]{{5}}", name, kHash);
+      return fmt::format("{0}-({1}{{5,10}}-|{1}{{{2}}})[0-9a-z]{{5}}", name, kHash, left_for_hash);
     case model::WorkloadKind::kStatefulSet: return name + "-[0-9]+";
     case model::WorkloadKind::kPod: return name;
     default: return name + "-[0-9a-z]{5}";
@@ -79,7 +94,9 @@ std::string usage_query(model::Resource resource, const std::string& ns,
                         const Dialect& dialect) {
   // A range function, unlike a bare selector, does not echo a dead container for five minutes.
   // Taking the maximum afterwards collapses duplicate scrapes and overlapping restarts.
-  return fmt::format("max by ({},{},{}) ({}({}[{}]))", label_name(dialect.cluster),
+  std::vector<std::string> clusters = cluster_labels(dialect);
+  std::ranges::transform(clusters, clusters.begin(), label_name);
+  return fmt::format("max by ({},{},{}) ({}({}[{}]))", fmt::join(clusters, ","),
                      label_name(dialect.pod), label_name(dialect.container),
                      resource == model::Resource::kCpu ? "rate" : "max_over_time",
                      containers_of(resource, ns, pod_patterns, dialect), format_duration(window));

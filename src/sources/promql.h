@@ -22,6 +22,9 @@ struct Dialect {
   std::string_view matchers_setting = "spec.metrics.prometheus.matchers";  ///< For messages.
 };
 
+/// The dialect's label for the cluster, and then the other usual ones.
+std::vector<std::string> cluster_labels(const Dialect& dialect);
+
 struct PodContainer {
   std::string pod;
   std::string container;

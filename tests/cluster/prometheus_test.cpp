@@ -92,6 +92,16 @@ TEST_F(Prometheus, RefusesToBlendClustersUntilOneIsChosen) {
   EXPECT_THAT(requests().back().parameters.at("query"), HasSubstr(R"(site="prod")"));
 }
 
+TEST_F(Prometheus, NoticesClustersUnderOtherUsualLabels) {
+  record(live_pod(), kUsage, 80min, -5min, {{"k8s_cluster_name", "prod"}});
+  record(live_pod(), {4000, mebibytes(900)}, 80min, -5min, {{"k8s_cluster_name", "dev"}});
+  start_operator();
+  autoscale_from(proxy_url(), "lookback: 1h");
+  EVENTUALLY(condition("MetricsReady")
+                 .message.contains("2 clusters; choose one by setting k8s_cluster_name"));
+  EXPECT_EQ(metric("resizes_total"), 0);
+}
+
 TEST_F(Prometheus, NothingShrinksOnPartialOrFailedReplies) {
   record(live_pod(), kUsage, 80min);
   meddle([](auto&, http::Response& response) {

@@ -13,8 +13,18 @@ TEST(Promql, EscapesNamesAndValues) {
   EXPECT_EQ(
       sources::usage_query(model::Resource::kCpu, "shop", patterns, 2min,
                            {.matchers = {{"job", "x\"}"}}}),
-      R"(max by (cluster,pod,container) (rate(container_cpu_usage_seconds_total{namespace="shop",)"
+      R"(max by (cluster,cluster_name,k8s_cluster,k8s_cluster_name,kubernetes_cluster,pod,container) )"
+      R"((rate(container_cpu_usage_seconds_total{namespace="shop",)"
       R"(pod=~"a\\.b|c",container!="",container!="POD",job="x\"}"}[2m])))");
+}
+
+TEST(Promql, MatchesPodNamesThatKubernetesHasCutShort) {
+  for (const size_t length : {3, 46, 47, 50, 57}) {
+    const std::string name(length, 'a');
+    const auto matches = testing::MatchesRegex(sources::pod_name_pattern({.name = name}));
+    EXPECT_THAT((name + "-5d8f7c9b64-").substr(0, 58) + "x7k2p", matches);
+    EXPECT_THAT((name + "-agent-").substr(0, 59) + "x7k2p", Not(matches));
+  }
 }
 
 TEST(Promql, QuotesLabelNamesWithDots) {
@@ -22,7 +32,7 @@ TEST(Promql, QuotesLabelNamesWithDots) {
   EXPECT_FALSE(sources::is_label_name("a\"b"));
   EXPECT_THAT(sources::usage_query(model::Resource::kCpu, "shop", std::vector<std::string>{"a"},
                                    2min, {.pod = "k8s.pod.name"}),
-              testing::AllOf(HasSubstr(R"(by (cluster,"k8s.pod.name",container))"),
+              testing::AllOf(HasSubstr(R"(,"k8s.pod.name",container))"),
                              HasSubstr(R"(,"k8s.pod.name"=~"a",)")));
 }
 
