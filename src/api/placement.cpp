@@ -14,6 +14,9 @@ using Canonical = nlohmann::json;
 constexpr const char* kNodePoolLabel = "kai.scheduler/node-pool";
 constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 
+/// Not a field of a pod's spec: the topology keys by which such pods must be kept from each other.
+constexpr const char* kApartBy = "apartBy";
+
 /// A term without namespaces means the pod's own. The API server has merged the label keys into the
 /// selector already, and would refuse to do so twice.
 void pin_term(Canonical& term, std::string_view ns) {
@@ -25,14 +28,25 @@ void pin_term(Canonical& term, std::string_view ns) {
   term.erase("mismatchLabelKeys");
 }
 
+/// A preference about other pods is dropped. It binds no scheduler, and would give each workload a
+/// pool, and so a GPU, of its own.
 void pin_affinity(Canonical& affinity, std::string_view ns) {
   for (const char* kind : {"podAffinity", "podAntiAffinity"}) {
     if (!affinity.contains(kind)) continue;
-    for (Canonical& terms : affinity[kind]) {
-      for (Canonical& term : terms)
-        pin_term(term.contains("podAffinityTerm") ? term["podAffinityTerm"] : term, ns);
-    }
+    Canonical terms = affinity[kind].is_object() ? affinity[kind][kRequired] : Canonical();
+    affinity.erase(kind);
+    for (Canonical& term : terms) pin_term(term, ns);
+    if (!terms.empty()) affinity[kind][kRequired] = std::move(terms);
   }
+}
+
+bool repels_itself(json::View term, json::View metadata) {
+  const std::vector<json::View> namespaces = term["namespaces"].items();
+  const bool own =
+      term["namespaceSelector"] ? term["namespaceSelector"].members().empty() : namespaces.empty();
+  return (own ||
+          std::ranges::contains(namespaces, metadata["namespace"].text(), &json::View::text)) &&
+         selects(term["labelSelector"], metadata["labels"]);
 }
 
 /// Terms are alternatives, so meeting both lists means meeting some pair of them.
@@ -83,18 +97,25 @@ std::string placement_of(json::View pod) {
   if (const json::View shard = pod["metadata"]["labels"][kNodePoolLabel]; !shard.text().empty())
     placement["nodeSelector"][kNodePoolLabel] = shard.text();
   if (placement.contains("affinity")) pin_affinity(placement["affinity"], ns);
+  if (placement.value("affinity", Canonical()).empty()) placement.erase("affinity");
+  for (const json::View term : spec["affinity"]["podAntiAffinity"][kRequired].items()) {
+    if (repels_itself(term, pod["metadata"]))
+      placement[kApartBy].push_back(term["topologyKey"].text());
+  }
   for (const json::View toleration : spec["tolerations"].items())
     placement["tolerations"].push_back(Canonical::parse(toleration.dump()));
   if (placement.contains("tolerations"))
     std::ranges::sort(placement["tolerations"].get_ref<Canonical::array_t&>());
   for (const json::View constraint : spec["topologySpreadConstraints"].items()) {
-    if (!constraint.is_object()) continue;
+    if (constraint["whenUnsatisfiable"].text() != "DoNotSchedule") continue;
     // It counts the pods of this namespace alone.
     placement["topologySpreadConstraints"].emplace_back(
         Canonical::parse(constraint.dump()))["namespace"] = ns;
   }
   return placement.dump();
 }
+
+bool keeps_apart(json::View placement) { return static_cast<bool>(placement[kApartBy]); }
 
 std::string narrowed(std::string_view placement, json::View selector) {
   if (selector["nodeSelectorTerms"].items().empty()) return std::string(placement);
@@ -125,8 +146,14 @@ std::string placeholder_pod(const Placeholder& placeholder) {
   Canonical& spec = pod["spec"];
   spec.update(Canonical::parse(placeholder.placement));
   spec["containers"][0]["resources"] = resources;
+  // From here they can repel and count only each other.
+  for (const Canonical& key : spec.value(kApartBy, Canonical::array())) {
+    Canonical& term = spec["affinity"]["podAntiAffinity"][kRequired].emplace_back();
+    term["topologyKey"] = key;
+    term["labelSelector"]["matchLabels"][kPoolLabel] = placeholder.pool;
+  }
+  spec.erase(kApartBy);
   if (!spec.contains("topologySpreadConstraints")) return pod.dump();
-  // From here they can count only each other.
   for (Canonical& constraint : spec["topologySpreadConstraints"]) {
     constraint.erase("namespace");
     constraint.erase("matchLabelKeys");

@@ -24,6 +24,12 @@ std::string avoiding(std::string_view placement, std::string_view key,
 /// Whether its selector and node affinity match the node, and it tolerates the node's taints.
 bool admits(json::View placement, const model::NodeTraits& node);
 
+/// Whether a LabelSelector matches these labels. An absent one matches none.
+bool selects(json::View selector, json::View labels);
+
+/// Whether pods with this placement need a node each.
+bool keeps_apart(json::View placement);
+
 /// A LabelSelector as the API server's `labelSelector` parameter.
 std::string selector_text(json::View selector);
 

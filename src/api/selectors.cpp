@@ -73,6 +73,19 @@ bool admits(json::View placement, const model::NodeTraits& node) {
           std::ranges::any_of(terms, [&](json::View term) { return matches(term, node); }));
 }
 
+bool selects(json::View selector, json::View labels) {
+  const auto value_of = [&](std::string_view key) {
+    return labels[key] ? std::optional(labels[key].text()) : std::nullopt;
+  };
+  return selector &&
+         std::ranges::all_of(
+             selector["matchLabels"].members(),
+             [&](const auto& one) { return value_of(one.first) == one.second.text(); }) &&
+         std::ranges::all_of(selector["matchExpressions"].items(), [&](json::View one) {
+           return meets(value_of(one["key"].text()), one);
+         });
+}
+
 std::string selector_text(json::View selector) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : selector["matchLabels"].members())

@@ -178,7 +178,9 @@ std::vector<Wanted> packed(std::span<const Candidate> pods) {
     pieces.emplace_back(share_of(request, card_mib), request.devices, requests_of(one.pod));
   }
   std::vector<Wanted> all;
-  for (const Bin& bin : pack(pieces, pool.node)) {
+  // No second pod fits a node without room.
+  const auto room = pool.one_per_node ? model::PerResource<Amount>{-1, -1} : pool.node;
+  for (const Bin& bin : pack(pieces, room)) {
     const std::string shape = fingerprint(fmt::format("{} {} {} {}", pool.id, bin.gpus.size(),
                                                       bin.requests.cpu, bin.requests.memory));
     Wanted& wanted = all.emplace_back(shape, pool.id, std::ssize(bin.gpus), bin.requests);

@@ -24,6 +24,7 @@ struct Pool {
   std::string id;
   std::vector<model::Amount> cards_mib;    ///< Ascending; empty if no such node says.
   model::PerResource<model::Amount> node;  ///< The most that one such node can give.
+  bool one_per_node = false;
 
   /// How many of `cards_mib` cannot hold this much.
   size_t cards_too_small_for(model::Amount mib) const;

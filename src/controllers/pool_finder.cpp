@@ -100,8 +100,7 @@ Result<std::string> PoolFinder::with_spread(const std::string& placement,
   const json::Document parsed = NA_TRY(json::Document::parse(placement));
   std::string narrower = placement;
   for (const json::View constraint : parsed["topologySpreadConstraints"].items()) {
-    if (constraint["whenUnsatisfiable"].text() != "DoNotSchedule" || !constraint["labelSelector"])
-      continue;
+    if (!constraint["labelSelector"]) continue;
     const std::string key = constraint["topologyKey"].string();
     auto nodes =
         nodes_->all([&](const model::NodeTraits& node) { return node.labels.contains(key); });
@@ -147,6 +146,7 @@ const capacity::Pool& PoolFinder::pool_for(const std::string& placement) {
   capacity::Pool& pool = known->second.pool;
   if (!is_new) return pool;
   const json::Document parsed = json::Document::parse(placement).value();
+  pool.one_per_node = api::keeps_apart(parsed.root());
   std::set<model::Amount> cards;
   for (const auto& node : nodes_->all()) {
     if (!node->has_gpus || !api::admits(parsed.root(), *node)) continue;

@@ -42,6 +42,31 @@ TEST_F(Placeholders, PackEachPoolAndAreFitForBothAutoscalers) {
   EXPECT_EQ(metric(R"(placeholder_gpus{state="asked"})"), 17);
 }
 
+TEST_F(Placeholders, PreferencesDoNotKeepPodsApartAndRequiredAntiAffinityDoes) {
+  for (const std::string team : {"a", "b", "c"}) {
+    const std::string term =
+        "topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {team: " + team + "}}";
+    create(
+        {.annotations = "gpu-fraction: '0.1'",
+         .more = fmt::format(
+             "affinity: {{podAntiAffinity: {{preferredDuringSchedulingIgnoredDuringExecution: "
+             "[{{weight: 1, podAffinityTerm: {{{0}}}}}]}}}}, "
+             "topologySpreadConstraints: [{{maxSkew: 1, whenUnsatisfiable: ScheduleAnyway, {0}}}]",
+             term),
+         .labels = "team: " + team});
+  }
+  create(
+      {.count = 3,
+       .annotations = "gpu-fraction: '0.1'",
+       .pool = "-b",
+       .more = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+               "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {team: d}}}]}}",
+       .labels = "team: d"});
+  start_operator();
+  EVENTUALLY(shapes() == "1/3 " && shapes("-b") == "1/1 1/1 1/1 ");
+  EXPECT_THAT(placeholders("-b").at(0)["spec"]["affinity"].dump(), HasSubstr(api::kPoolLabel));
+}
+
 TEST_F(Placeholders, TakeTheCardAndTheRoomOfMatchingNodes) {
   add_full_node("-a", {16'000, 64 * kGi}, {});
   create({.count = 10, .annotations = "gpu-fraction: '0.1'", .requests = "cpu: 4"});
