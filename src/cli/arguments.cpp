@@ -26,6 +26,8 @@ void add_reading(Flags& flags, sources::ReadOptions& options) {
                   ? "Of CPU numbers that have none: cores, m, u, n or %"
                   : "Of memory numbers that have none: B, KiB, MB, MiB, GiB or the like");
   }
+  flags.add_switch("--cpu-counter", options.cpu_counter,
+                   "CPU is the seconds used so far; with --cpu-unit n, the nanoseconds");
   flags.add_text("--time-column", "NAME", options.time_column,
                  "The column that holds the time, where the header does not say");
   flags.add_text("--time-format", "FORMAT", options.time_format,

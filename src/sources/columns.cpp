@@ -41,6 +41,23 @@ class Chooser {
     return columns_of(found, warnings);
   }
 
+  /// Beside a single column of usage, the others are plainly its requests and limits.
+  void name_passed_over(std::span<const Column> read, Resource resource, Warnings& warnings) const {
+    if (!options_.columns[resource].empty() ||
+        std::ranges::count(read, resource, &Column::resource) == 1)
+      return;
+    Matches others = where([&](const std::string& name) {
+      return names_resource(name, resource) && !names_usage(name, resource);
+    });
+    std::erase_if(others, [&](const Match& match) {
+      return std::ranges::binary_search(read, match.index, {}, &Column::index);
+    });
+    if (others.empty()) return;
+    warnings.push_back(
+        fmt::format("passing over {}, which may not be usage; --{}-column would choose it",
+                    list_of(others), name_of(resource)));
+  }
+
  private:
   /// In "Time,cpu-burner,web", each column may be a pod.
   void doubt_lone_column(const model::PerResource<Matches>& found, Warnings& warnings) const {
@@ -165,9 +182,14 @@ class Chooser {
   Result<Column> column_of(const Match& match, Resource resource, Warnings& warnings) const {
     const std::string& name = headings_[match.index];
     const std::optional<double> given = options_.units[resource];
-    if (resource == Resource::kCpu && !given && names_cpu_counter(name))
-      return Column{match.index,          resource, amounts_per_unit(resource),
-                    match.heading.series, "",       true};
+    if (resource == Resource::kCpu &&
+        (options_.cpu_counter || (!given && names_cpu_counter(name)))) {
+      return Column{.index = match.index,
+                    .resource = resource,
+                    .unit = given.value_or(amounts_per_unit(resource)),
+                    .series = match.heading.series,
+                    .counter = true};
+    }
     const auto named = unit_named_in(match.heading.measure, resource);
     if (!named && !given) {
       return fail("{}: {}; if the heading is wrong, give --{}-unit", excerpt(name),
@@ -176,6 +198,12 @@ class Chooser {
     if (given && (!named || named->value_or(*given) != *given)) {
       warnings.push_back(
           fmt::format("--{}-unit overrides the unit in {}", name_of(resource), excerpt(name)));
+    }
+    if (!given && !*named && Heading(match.heading.measure).has({"utilization", "utilisation"})) {
+      warnings.push_back(fmt::format(
+          "{} is read as {}, but may be a percentage of a node or a limit; give --{}-unit to "
+          "confirm",
+          excerpt(name), resource == Resource::kCpu ? "cores" : "bytes", name_of(resource)));
     }
     return Column{match.index, resource, given ? given : *named, match.heading.series};
   }
@@ -267,12 +295,14 @@ bool Layout::uses(size_t column) const {
 Result<Layout> choose_columns(const Header& header, const ReadOptions& options,
                               Warnings& warnings) {
   Warnings own;
-  auto columns = Chooser(usage_headings(header), options).choose(own);
+  const Chooser chooser(usage_headings(header), options);
+  auto columns = chooser.choose(own);
   const std::optional<size_t> value = find_column(header, is_value_heading);
   if (value && (!columns || std::ranges::contains(*columns, *value, &Column::index))) {
     for (size_t i = 0; i < header.record.cells.size(); ++i) {
       if (!Heading(header.record.cells[i])
-               .has({"resource", "field", "metric", "measurement", "type", "series", "name"}))
+               .has({"resource", "field", "metric", "measurement", "type", "series", "name",
+                     "query"}))
         continue;
       if (auto layout = by_metric(header, *value, i, options, warnings)) return *std::move(layout);
     }
@@ -280,6 +310,8 @@ Result<Layout> choose_columns(const Header& header, const ReadOptions& options,
   Layout layout{NA_TRY(std::move(columns))};
   if (layout.usage.size() == 1) layout.unit = find_column(header, is_unit_heading);
   warnings.append_range(own);
+  for (const Resource resource : model::kResources)
+    chooser.name_passed_over(layout.usage, resource, warnings);
   return layout;
 }
 

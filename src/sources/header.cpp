@@ -70,7 +70,11 @@ Header header_of(const Record& record, size_t time, const Records& rows) {
 /// Calls `visit` with each of the first records that has several cells, under each separator.
 void for_each_head(std::string_view text, const auto& visit) {
   constexpr size_t kLongestHead = 1U << 20U;
-  for (const char separator : {',', ';', '\t', '|'}) {
+  constexpr std::string_view kSeparators = ",;\t|";
+  // As `kubectl top` prints it.
+  const bool aligned =
+      text.substr(0, kLongestHead).find_first_of(kSeparators) == std::string_view::npos;
+  for (const char separator : aligned ? " " : kSeparators) {
     Records head(text.substr(0, kLongestHead), separator);
     Records rows(text, separator);
     for (size_t row = 0; row < kMostTitleRows && head.next(); ++row) {

@@ -1,6 +1,7 @@
 #include "sources/headings.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/ranges.h>
 
@@ -21,7 +22,8 @@ Words words_in(std::string_view text) {
     const char c = text[i];
     const bool capital =
         i > 0 && text[i - 1] >= 'a' && text[i - 1] <= 'z' && c >= 'A' && c <= 'Z' && c != 'B';
-    const bool continues = in_word && !capital && c != '%';
+    const bool after_cpu = in_word && words.back() == "CPU" && c >= 'A' && c <= 'Z';
+    const bool continues = in_word && !capital && !after_cpu && c != '%';
     in_word = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '%';
     if (!in_word) continue;
     if (continues) {
@@ -106,15 +108,23 @@ bool Heading::has(std::initializer_list<std::string_view> any) const {
 }
 
 bool names_cpu_counter(std::string_view heading) {
-  return heading.contains("cpu_usage_seconds_total") &&
+  constexpr std::array kNames{"cpu_usage_seconds_total", "core_usage_time", "container.cpu.time",
+                              "container_cpu_time"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return heading.contains(name); }) &&
          !mentions(heading.substr(0, heading.find('{')), {"rate", "irate", "increase"});
+}
+
+bool names_resource(std::string_view heading, Resource resource) {
+  const auto selector = split_selector(heading);
+  return is_resource(split_remark(selector ? std::string_view(selector->measure) : heading).first,
+                     resource);
 }
 
 bool names_usage(std::string_view heading, Resource resource) {
   if (names_cpu_counter(heading)) return resource == Resource::kCpu;
   const auto selector = split_selector(heading);
   const std::string_view measure = selector ? std::string_view(selector->measure) : heading;
-  return is_resource(split_remark(measure).first, resource) &&
+  return names_resource(heading, resource) &&
          !mentions(measure, {"request", "requests", "requested", "limit", "limits", "total", "free",
                              "available", "capacity", "throttled", "throttling", "idle"});
 }

@@ -25,6 +25,8 @@ struct Heading {
   std::string remark;
 };
 
+bool names_resource(std::string_view heading, model::Resource resource);
+
 /// Whether it names usage of the resource, and not a request, a limit or the like.
 bool names_usage(std::string_view heading, model::Resource resource);
 

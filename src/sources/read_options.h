@@ -18,6 +18,7 @@ struct ReadOptions {
   std::string time_column;
   std::string time_format;                ///< For strptime.
   std::vector<std::string> name_columns;  ///< "none" for a file of one series.
+  bool cpu_counter = false;               ///< CPU is the time used so far, whatever its name.
 
   bool names_nothing() const { return name_columns.size() == 1 && name_columns[0] == "none"; }
 };

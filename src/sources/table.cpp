@@ -64,7 +64,7 @@ Result<std::string> normalise_text(std::string bytes) {
 /// Stops before the separator or line end. A quote counts only at the start of a cell.
 std::string Records::next_cell() {
   std::string cell;
-  while (!rest_.empty() && rest_[0] != separator_ && (rest_[0] == ' ' || rest_[0] == '\t'))
+  while (!rest_.empty() && (rest_[0] == ' ' || (rest_[0] == '\t' && separator_ != '\t')))
     rest_.remove_prefix(1);
   for (bool first = true; rest_.starts_with('"'); first = false) {
     const size_t close = rest_.find('"', 1);

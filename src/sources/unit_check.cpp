@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "sources/cpu_counter.h"
 
 namespace na::sources {
 namespace {
@@ -43,7 +44,9 @@ std::optional<Magnitude> magnitude_of(const Trace& trace, Resource resource) {
 /// whole number.
 Doubt doubt_cpu(const Magnitude& cores, bool stated) {
   if (cores.median > 1e6) return Doubt::kImpossible;  // A millicore, in nanocores.
-  if (stated) return Doubt::kNone;
+  if (stated && cores.peak < 1e-6) return Doubt::kUnlikely;
+  // `kubectl top` heads its millicores "CPU(cores)".
+  if (stated) return cores.median > 64 && cores.whole ? Doubt::kUnlikely : Doubt::kNone;
   if (cores.median > 64) return cores.whole ? Doubt::kImpossible : Doubt::kUnlikely;
   return cores.whole && cores.peak > 16 ? Doubt::kUnlikely : Doubt::kNone;
 }
@@ -66,6 +69,24 @@ std::string advice(const Trace& trace, Resource resource, double median, Doubt d
       trace.name.empty() ? "" : excerpt(trace.name) + ": ", name_of(resource), median,
       is_cpu ? "cores" : "bytes", doubt == Doubt::kImpossible ? "not plausible" : "unusual",
       name_of(resource), is_cpu ? "m, n, % or cores" : "MiB, KiB, GiB or B");
+}
+
+/// A short ramp can be real usage, but not one that climbs past any container's size.
+Result<> check_not_a_counter(std::span<const Trace> traces, Warnings& warnings) {
+  bool warned = false;
+  for (const Trace& trace : traces) {
+    std::vector<Stream::Point> points;
+    for (const Trace::Row& row : trace.rows) {
+      if (!history::is_gap(row.usage.cpu)) points.emplace_back(row.at, row.usage.cpu);
+    }
+    if (!only_rises(points)) continue;
+    const std::string doubt = fmt::format(
+        "{}cpu only rises; give --cpu-counter if it is the seconds used so far, or else --cpu-unit",
+        trace.name.empty() ? "" : excerpt(trace.name) + ": ");
+    if (points.back().value > 64 * amounts_per_unit(Resource::kCpu)) return fail("{}", doubt);
+    if (!std::exchange(warned, true)) warnings.push_back(doubt);
+  }
+  return {};
 }
 
 Result<> check_unit(std::span<const Trace> traces, Resource resource, bool stated,
@@ -93,6 +114,7 @@ Result<> check_unit(std::span<const Trace> traces, Resource resource, bool state
 
 Result<> check_units(std::span<const Trace> traces, model::PerResource<bool> stated,
                      const ReadOptions& options, Warnings& warnings) {
+  if (!options.units.cpu && !options.cpu_counter) NA_TRY(check_not_a_counter(traces, warnings));
   for (const Resource resource : model::kResources) {
     if (!options.units[resource]) NA_TRY(check_unit(traces, resource, stated[resource], warnings));
   }

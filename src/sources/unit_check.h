@@ -8,9 +8,9 @@
 
 namespace na::sources {
 
-/// Catches usage that was read in the wrong unit, by its magnitude: an error where no container
-/// could have used it, and a warning where few would. `stated` is whether the file names the unit.
-/// A unit that a flag gave is never doubted.
+/// Catches a counter, or usage that was read in the wrong unit, by its values: an error where no
+/// container could have used it, and a warning where few would. `stated` is whether the file names
+/// the unit. A unit that a flag gave is never doubted.
 Result<> check_units(std::span<const history::Trace> traces, model::PerResource<bool> stated,
                      const ReadOptions& options, Warnings& warnings);
 

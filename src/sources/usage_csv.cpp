@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "sources/amounts.h"
+#include "sources/cpu_counter.h"
 #include "sources/headings.h"
 #include "sources/name_columns.h"
 #include "sources/stray_rows.h"
@@ -241,20 +242,19 @@ Result<> check_bunches(std::span<const Trace::Row> samples) {
   return mixed_series(ends.front().position, "samples come in bunches, as if of several series");
 }
 
-/// A counter that goes down has started again at an unknown time, which leaves a gap.
 Result<> take_cpu_rates(Trace& trace) {
-  std::optional<Trace::Row> before;
-  size_t resets = 0;
+  std::vector<Stream::Point> totals;
+  std::vector<Trace::Row*> rows;
   for (Trace::Row& row : trace.rows) {
-    if (is_gap(row.usage.cpu)) continue;
-    const Trace::Row from = std::exchange(before, row).value_or(row);
-    if (row.usage.cpu < from.usage.cpu) ++resets;
-    const double rate = (row.usage.cpu - from.usage.cpu) / seconds(row.at - from.at);
-    row.usage.cpu = history::usage_or_gap(Resource::kCpu, rate);
+    const double total = std::exchange(row.usage.cpu, history::kGap);
+    if (is_gap(total) || (!totals.empty() && totals.back().at == row.at)) continue;
+    totals.emplace_back(row.at, total);
+    rows.push_back(&row);
   }
-  if (resets < 8 || 5 * resets < trace.samples(Resource::kCpu)) return {};
-  return fail(
-      "cpu is named as a counter, but keeps going down; if it is a rate, give --cpu-unit cores");
+  const std::vector<Stream::Point> rates = NA_TRY(rates_of(totals));
+  for (size_t i = 0; i < rates.size(); ++i)
+    rows[i + 1]->usage.cpu = history::usage_or_gap(Resource::kCpu, rates[i].value);
+  return {};
 }
 
 /// Sorts the rows, and makes sure that they are those of one container.

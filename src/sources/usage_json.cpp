@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "sources/cpu_counter.h"
 #include "sources/headings.h"
 #include "sources/saved_streams.h"
 #include "sources/stray_rows.h"
@@ -72,26 +73,56 @@ Result<std::map<std::string, Resource>> choose_metrics(const Metrics& present,
   return read;
 }
 
-/// A counter that goes down has started again at an unknown time, which leaves a gap.
-std::vector<Stream::Point> rates_of(const std::vector<Stream::Point>& totals) {
-  std::vector<Stream::Point> rates;
-  for (size_t i = 1; i < totals.size(); ++i) {
-    const auto& [at, total] = totals[i];
-    if (at <= totals[i - 1].at) continue;
-    rates.emplace_back(at, (total - totals[i - 1].value) / seconds(at - totals[i - 1].at));
+/// Drops the cgroups of pods and nodes, and pause containers. A file with no container keeps its
+/// pods.
+void keep_containers(std::vector<Stream>& streams) {
+  for (Stream& stream : streams) {
+    for (const std::string label : {"pod", "container"}) {
+      if (stream.labels.contains("id") && stream.labels.contains(label + "_name"))
+        stream.labels.emplace(label, stream.label(label + "_name"));
+    }
   }
-  return rates;
+  const auto any_has = [&](const char* label) {
+    return std::ranges::any_of(streams,
+                               [&](const Stream& one) { return !one.label(label).empty(); });
+  };
+  const bool has_containers = any_has("container");
+  const bool has_pods = any_has("id") && any_has("pod");
+  std::erase_if(streams, [&](const Stream& stream) {
+    if (has_containers)
+      return stream.label("container").empty() || stream.label("container") == "POD";
+    return has_pods && stream.label("pod").empty();
+  });
 }
 
-/// Drops the cgroups of pods and nodes, and pause containers.
-void keep_containers(std::vector<Stream>& streams) {
-  const bool from_cadvisor = std::ranges::any_of(streams, [](const Stream& stream) {
-    return stream.labels.contains("container") || stream.labels.contains("id");
-  });
-  std::erase_if(streams, [&](const Stream& stream) {
-    return from_cadvisor &&
-           (stream.label("container").empty() || stream.label("container") == "POD");
-  });
+/// Labels such as `exported_pod` that tell apart streams which `series_name` takes for one.
+std::set<std::string> telling_labels(std::span<const Stream> streams) {
+  std::map<std::pair<std::string, std::string>, std::string> seen;
+  std::set<std::string> telling;
+  for (const Stream& stream : streams) {
+    const std::string name = series_name(stream.labels);
+    for (const auto& [label, value] : stream.labels) {
+      const bool identifies = label.starts_with("exported_") || label.contains("cluster");
+      if (identifies && seen.try_emplace({name, label}, value).first->second != value)
+        telling.insert(label);
+    }
+  }
+  return telling;
+}
+
+/// If it is a counter.
+Result<> take_rates(Stream& stream, Resource resource, const ReadOptions& options) {
+  if (resource != Resource::kCpu) return {};
+  if (const std::string core = stream.label("cpu"); core.starts_with("cpu"))
+    return fail("has a series for each core; add them up in the query, with sum without (cpu)");
+  const std::string metric = stream.label("__name__");
+  const bool named = metric.ends_with("_total") || names_cpu_counter(metric);
+  if (!options.cpu_counter && (!named || (options.units.cpu && keeps_falling(stream.points))))
+    return {};
+  const auto repeats = std::ranges::unique(stream.points, {}, &Stream::Point::at);
+  stream.points.erase(repeats.begin(), repeats.end());
+  stream.points = NA_TRY(rates_of(stream.points));
+  return {};
 }
 
 struct Gathered {
@@ -117,13 +148,14 @@ Result<std::vector<Trace>> parse_usage_json(std::string_view text, const ReadOpt
   for (const Stream& stream : streams) present.insert(stream.label("__name__"));
   const auto metrics = NA_TRY(choose_metrics(present, options.columns, warnings));
 
+  const std::set<std::string> telling = telling_labels(streams);
   std::map<std::string, Gathered> by_name;
   model::PerResource<bool> stated{true, true};
   for (Stream& stream : streams) {
     const auto chosen = metrics.find(stream.label("__name__"));
     if (chosen == metrics.end()) continue;
     const auto& [metric, resource] = *chosen;
-    if (metric.ends_with("_total")) stream.points = rates_of(stream.points);
+    NA_TRY(take_rates(stream, resource, options));
     if (stream.points.empty()) continue;
     // Seconds of CPU in each second are cores.
     const std::optional<double> named =
@@ -131,9 +163,10 @@ Result<std::vector<Trace>> parse_usage_json(std::string_view text, const ReadOpt
             ? amounts_per_unit(resource)
             : unit_named_in(metric, resource).value_or(std::nullopt);
     if (!named) stated[resource] = false;
-    by_name[series_name(stream.labels)].add(
-        stream, resource,
-        options.units[resource].value_or(named.value_or(amounts_per_unit(resource))));
+    std::string name = series_name(stream.labels);
+    for (const std::string& label : telling) name += '/' + stream.label(label);
+    by_name[name].add(stream, resource,
+                      options.units[resource].value_or(named.value_or(amounts_per_unit(resource))));
   }
   if (by_name.empty()) return fail("holds no container's samples; check the query and its range");
 

@@ -101,6 +101,41 @@ TEST_F(ReplayFiles, ACpuCounterInATableIsTurnedIntoARate) {
   EXPECT_THAT(refusal(rates), HasSubstr("--cpu-unit cores"));
 }
 
+TEST_F(ReplayFiles, ACounterUnderAnyNameIsReadAsOneOrRefused) {
+  for (const std::string name :
+       {"container.cpu.time", "kubernetes.io/container/cpu/core_usage_time"})
+    EXPECT_EQ(read("time," + name + '\n' + minutes("{0},{0}")).at("a cpu"), 1) << name;
+  const std::string unnamed = "time,cpu\n" + minutes("{0},{0}");
+  EXPECT_THAT(refusal(unnamed), HasSubstr("--cpu-counter"));
+  EXPECT_EQ(read(unnamed, {"--cpu-counter"}).at("a cpu"), 1);
+  EXPECT_EQ(read("time,cpu\n" + minutes("{0},{2}"), {"--cpu-counter", "--cpu-unit=m"}).at("a cpu"),
+            1);
+}
+
+TEST_F(ReplayFiles, ColumnsThatArePassedOverOrDoubtfulAreNamed) {
+  const auto warning = [&](const std::string& header, const char* row) {
+    return on("forecast", header + '\n' + minutes(row)).err;
+  };
+  EXPECT_THAT(warning("time,api cpu,rate-limit cpu,db cpu", "{0},1,1,1"),
+              HasSubstr("\"rate-limit cpu\""));
+  EXPECT_THAT(warning("time,CPUUtilization", "{0},10.5"), HasSubstr("may be a percentage"));
+  EXPECT_THAT(warning("time,CPU(cores)", "{0},445"), HasSubstr("--cpu-unit"));
+  EXPECT_THAT(warning("time,cpu jetson-nano", "{0},0.4"), HasSubstr("--cpu-unit"));
+  EXPECT_EQ(warning("time,cpu,cpu_limit", "{0},0.4,1"), "");
+}
+
+TEST_F(ReplayFiles, ReadsKubectlTopAndDatadog) {
+  EXPECT_EQ(read("TIME   NAME   CPU(cores)\n" + minutes(" {0}   api   250m  ")).at("a cpu"), 0.25);
+  const std::string datadog =
+      "query,time,value\n" + minutes(
+                                 "avg:kubernetes.cpu.usage.total{{*}},{0},250000000\navg:"
+                                 "kubernetes.memory.usage{{*}},{0},104857600");
+  EXPECT_THAT(on("forecast", datadog).err,
+              AllOf(HasSubstr("cpu.usage.total"), HasSubstr("--cpu-column")));
+  EXPECT_EQ(read(datadog, {"--cpu-column=avg:kubernetes.cpu.usage.total{*}", "--cpu-unit=n"}),
+            (Medians{{"a cpu", 0.25}, {"a memory", 100.0 * kMi}}));
+}
+
 TEST_F(ReplayFiles, AColumnForEachPodGivesASeriesForEach) {
   const std::string rows = minutes("{0},2,0.25");
   const Medians both{{"api-m cpu", 2}, {"nano-web cpu", 0.25}};

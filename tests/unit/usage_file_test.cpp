@@ -138,6 +138,27 @@ TEST(UsageFile, APrometheusReplyGivesARateForEachRealContainer) {
   EXPECT_EQ(parsed(nameless, {.memory = "value"}).rows[0].usage.memory, 7e7);
 }
 
+TEST(UsageFile, ACounterThatAQueryRepeatsIsSpreadOverItsScrape) {
+  std::string text = "time,container_cpu_usage_seconds_total\n";
+  for (int at = 0; at <= 600; at += 15)
+    text += fmt::format("{},{}\n", at, std::min(at, 180) / 60 * 24);
+  const history::Trace trace = parsed(text);
+  for (const history::Trace::Row& row : std::span(trace.rows).subspan(1))
+    EXPECT_EQ(row.usage.cpu, row.at <= Instant(180s) ? 400 : 0);
+}
+
+TEST(UsageFile, StreamsOfDifferentContainersAreNeverMerged) {
+  const auto count = [](const std::string& first, const std::string& second) {
+    return must(sources::parse_usage(reply(counter(first) + ',' + counter(second)))).size();
+  };
+  const std::string app = R"(,"pod":"a","container":"app")";
+  EXPECT_EQ(count(app + R"(,"exported_pod":"x")", app + R"(,"exported_pod":"y")"), 2);
+  EXPECT_EQ(count(app + R"(,"k8s_cluster_name":"x")", app + R"(,"k8s_cluster_name":"y")"), 2);
+  EXPECT_EQ(count(R"(,"pod_name":"a","container_name":"app")", R"(,"pod_name":"a")"), 1);
+  EXPECT_EQ(count(R"(,"pod":"a")", ""), 1) << "a pod's cgroup, and the node's";
+  EXPECT_THAT(refusal(reply(counter(app + R"(,"cpu":"cpu00")"))), HasSubstr("sum without (cpu)"));
+}
+
 using UsageFiles = CommandLineTest;
 
 TEST_F(UsageFiles, NamesFromAFileStayTextAndInsideTheFolder) {
