@@ -49,20 +49,32 @@ Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
   return pod_total(*plan.pod, grown, resource).*part - held_by(*plan.pod, resource).*part;
 }
 
+/// None while a kill is unanswered, since a StatefulSet's next pod waits for that very rescue.
+std::int64_t replicas_to_come(const model::Target& target, const Plan& plan) {
+  const auto answers_kill = [](const Item& item) {
+    return item.grows() && item.decision.recommended.reason == Reason::kOomKill;
+  };
+  for (const PodPlan& pod : plan) {
+    if (std::ranges::any_of(pod.items, answers_kill)) return 0;
+  }
+  const std::int64_t present =
+      std::ranges::count_if(target.pods, [](const auto& pod) { return !pod->finished; });
+  return std::max<std::int64_t>(target.update.wanted - present, 0);
+}
+
 }  // namespace
 
 Rations::Rations(const model::Target& target, const Plan& plan) : target_(target) {
   const std::int64_t surge = target.update.surge;
-  const std::int64_t present =
-      std::ranges::count_if(target.pods, [](const auto& pod) { return !pod->finished; });
-  const std::int64_t missing = std::max<std::int64_t>(target.update.wanted - present, 0);
+  const std::int64_t missing = replicas_to_come(target, plan);
   for (const model::Quota& quota : target.quotas) {
     quota_shares_.push_back(from_quota(quota, [&](Resource resource, auto part, Amount free) {
       const auto growing = std::ranges::count_if(
           plan, [&](const PodPlan& pod) { return growth_of(pod, resource, part) > 0; });
-      // Replicas that are still to come need at least their template's size. A surge pod is born
-      // as large as the others will then be.
-      const Amount reserved = missing * (total_of(target.template_containers, resource).*part);
+      // Replicas that are still to come need their template's size, if that fits. A surge pod is
+      // born as large as the others will then be.
+      const Amount each = total_of(target.template_containers, resource).*part;
+      const Amount reserved = each > 0 ? std::clamp<Amount>(free / each, 0, missing) * each : 0;
       return (free - reserved - surge * totals_of(target, resource, part).largest) /
              std::max<Amount>(growing + surge, 1);
     }));

@@ -43,7 +43,7 @@ bool lacks_room(const Item& item) {
 }
 
 /// The newest pod shows what an injector now gives the containers that the template lacks.
-/// Where it no longer shows that, what was known stands.
+/// Where it no longer shows that, or is older than the last change, what was known stands.
 std::vector<model::Baseline> injected_baselines(const model::Target& target,
                                                 const std::vector<model::Baseline>& known) {
   const auto is_injected = [&](std::string_view name) {
@@ -62,11 +62,13 @@ std::vector<model::Baseline> injected_baselines(const model::Target& target,
     for (const Resource resource : model::kResources) {
       const bool resized =
           container.resized_by_us[resource] || container.resized_by_others_at[resource];
-      if (container.original || !resized) {
+      const model::Baseline* before = find_baseline(known, container.name, resource);
+      const bool unsure = resized && !(container.original && (*newest)->sized_at_birth);
+      if (before != nullptr && (unsure || (*newest)->created_at < before->edited_at)) {
+        baselines.push_back(*before);
+      } else if (container.original || !resized) {
         baselines.push_back(model::Baseline::of(container, resource));
         baselines.back().size = container.original.value_or(container.spec)[resource];
-      } else if (const auto* before = find_baseline(known, container.name, resource)) {
-        baselines.push_back(*before);
       }
     }
   }

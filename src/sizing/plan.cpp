@@ -107,7 +107,8 @@ class Planner {
                             : Item{container, resource, {.next = container->spec[resource]}};
       const bool in_the_way = stuck && is_in_the_way(*pod, item, blocked);
       if (in_the_way) withdraw(item, facts_.support);
-      const bool gives_back = give_back(*pod, item);
+      // Behind a stuck resize it would only be withdrawn again.
+      const bool gives_back = !stuck && give_back(*pod, item);
       if (!situation && !gives_back && !in_the_way) continue;
       obey_refusals(*pod, item);
       plan.items.push_back(std::move(item));
@@ -144,6 +145,10 @@ class Planner {
     if (settings_.strategy == Strategy::kRollout || pod.resize == model::ResizeState::kError ||
         item.changes() || item.before().request == container.granted(item.resource).request ||
         obstacle_to(pod, container, item.resource, target_, facts_.support))
+      return false;
+    if (item.resource == Resource::kMemory && !facts_.support.lower_memory_limit &&
+        item.before().limit > container.granted(item.resource).limit &&
+        qos_of(pod.containers) == model::Qos::kGuaranteed)
       return false;
     const bool infeasible = pod.resize == model::ResizeState::kInfeasible;
     if (container.resized_by_others_at[item.resource] || !container.resized_by_us[item.resource])

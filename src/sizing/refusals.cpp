@@ -134,9 +134,9 @@ void obey_refusal(Item& item, Instant now) {
       item.grows() != refusal->grew || item.decision.reason == Reason::kWithdrawn)
     return;
   const Proposal wanted = item.decision.recommended;
-  const bool new_kill =
-      wanted.reason == Reason::kOomKill && (refusal->recommended.reason != Reason::kOomKill ||
-                                            wanted.request > refusal->recommended.request);
+  const bool for_kill = wanted.reason == Reason::kOomKill || wanted.reason == Reason::kOomAtMaximum;
+  const bool new_kill = for_kill && (refusal->recommended.reason != wanted.reason ||
+                                     wanted.request > refusal->recommended.request);
   const bool new_rescue = is_rescue(wanted.reason) && !is_rescue(refusal->recommended.reason);
   const bool much_smaller = refusal->about_size && 2 * item.distance() < refusal->distance;
   if (new_kill || new_rescue || much_smaller) return;

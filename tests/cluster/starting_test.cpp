@@ -213,6 +213,19 @@ TEST_F(Starting, GrowthLeavesQuotaForReplicasThatAreStillToCome) {
   }
 }
 
+TEST_F(Starting, ButNotWhereTheyWaitForAKilledPod) {
+  apply(
+      "{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: "
+      "{requests.memory: 768Mi}}}");
+  const Workload db{
+      .kind = "StatefulSet",
+      .containers = container("app", "limits: {cpu: 1, memory: 256Mi}", "args: [unready]")};
+  deploy(db);
+  kubectl({"scale", "statefulset/api", "--replicas=3"});
+  autoscale("resize: {}", db);
+  EVENTUALLY(in_force().memory.limit > 300 * kMi);
+}
+
 TEST_F(Starting, ASidecarThatIsKilledBeforeItsPodRunsIsRescued) {
   // No kubelet takes this pod, so it keeps the status that it is given.
   apply(

@@ -37,3 +37,12 @@ steps:
   - {for: 10m, usage: {app: {cpu: 4, memory: 200Mi}}, expect: {app.cpu: 4..8}}
   - {for: 22h, usage: {app: {cpu: 500m, memory: 200Mi}}, expect: {app.cpu: 3..4}}
   - {for: 4h, expect: {app.cpu: 500m..2}}
+---
+name: what is owed waits behind someone else's stuck resize
+resize: {scaleDown: {minHistory: 0s, maxPercent: 100}}
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 100m, memory: 1Gi}}}]
+steps:
+  - {for: 30m, usage: {app: {cpu: 50m, memory: 250Mi}}, expect: {app.memory: 300Mi}}
+  - {for: 1h, kubelet: defers, raise: {cpu: 3}, resize: {resources: {cpu: {}}}, expect: {resizes: 0}}
+  - {for: 2m, kubelet: works, expect: {app.cpu: 3, app.memory: 1Gi}}

@@ -129,3 +129,11 @@ steps:
   - {for: 5m, kubelet: swaps, resize: {resources: {cpu: {}}}, expect: {app.memory: 300Mi}}
   - {for: 5m, usage: {app: {cpu: 1, memory: 250Mi}}, expect: {app.cpu: 1..2}}
   - {for: 6h, expect: {resizes: 0..12}}
+---
+name: a raise that 1.33 cannot take back is left pending
+kubernetes: 33
+resize: {resources: {memory: {}}}
+workload:
+  containers: [{name: app, resources: {limits: {cpu: 1, memory: 1Gi}}}]
+steps:
+  - {for: 1h, kubelet: refuses, usage: {app: {cpu: 50m, memory: 1000Mi}}, expect: {app.memory.limit: 1229Mi..1300Mi, resizes: 1}}

@@ -32,6 +32,26 @@ std::pair<Amount, Reason> outcome(const sizing::Situation& situation) {
   return {decision.next.request, decision.reason};
 }
 
+TEST(Journal, AnInjectedContainersBaselineDoesNotGoBackWithTheNewestPod) {
+  const model::Container app{.name = "app"};
+  const auto pod = [&](Amount cpu, Instant at) {
+    return std::make_shared<const model::Pod>(model::Pod{
+        .containers = {app, {.name = "proxy", .spec = {{cpu, 0}, {}}}}, .created_at = at});
+  };
+  model::Target target{.template_containers = {app}, .pods = {pod(100, kNow - 1h)}};
+  sizing::Journal journal;
+  const auto baseline_at = [&](Instant at) {
+    journal.observe(target, {}, [](auto&, auto&) { return 0.0; }, at);
+    return *find_baseline(journal.baselines(), "proxy", Resource::kCpu);
+  };
+  EXPECT_EQ(baseline_at(kNow).edited_at, std::nullopt);
+  target.pods.push_back(pod(200, kNow + 1min));
+  const model::Baseline raised = baseline_at(kNow + 2min);
+  EXPECT_EQ(raised.raised_at, kNow + 2min);
+  target.pods.pop_back();
+  EXPECT_TRUE(baseline_at(kNow + 1h) == raised);
+}
+
 TEST(Decide, GrowthIsNeverDelayed) {
   auto situation = cpu({1000}, 1500.2);
   situation.demand = {.need = 1500.2, .last_cut = kNow, .complete = false};

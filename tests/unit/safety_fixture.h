@@ -71,7 +71,7 @@ class Safety : public testing::Test {
     static const std::deque<DrawnSituation> all = [] {
       std::deque<DrawnSituation> drawn;
       const auto count = environment("SAFETY_SITUATIONS").and_then(parse_integer).value_or(4000);
-      for (unsigned seed = 0; seed < count; ++seed)
+      for (unsigned seed = 0; std::cmp_less(seed, count); ++seed)
         decide_without_a_server(drawn.emplace_back(seed, kNow));
       return drawn;
     }();
