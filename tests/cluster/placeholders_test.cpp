@@ -55,13 +55,14 @@ TEST_F(Placeholders, PreferencesDoNotKeepPodsApartAndRequiredAntiAffinityDoes) {
              term),
          .labels = "team: " + team});
   }
-  create(
-      {.count = 3,
-       .annotations = "gpu-fraction: '0.1'",
-       .pool = "-b",
-       .more = "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
-               "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {team: d}}}]}}",
-       .labels = "team: d"});
+  const std::string apart =
+      "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: "
+      "[{topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {team: d}}}]}}";
+  create({.count = 3,
+          .annotations = "gpu-fraction: '0.1'",
+          .pool = "-b",
+          .more = apart,
+          .labels = "team: d"});
   start_operator();
   EVENTUALLY(shapes() == "1/3 " && shapes("-b") == "1/1 1/1 1/1 ");
   EXPECT_THAT(placeholders("-b").at(0)["spec"]["affinity"].dump(), HasSubstr(api::kPoolLabel));
