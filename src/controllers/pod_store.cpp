@@ -87,11 +87,12 @@ std::vector<PodStore::Pointer> PodStore::owned_by(const std::string& ns,
 }
 
 bool PodStore::has_any_of(const std::string& ns, const std::string& owner_uid) const {
-  const std::shared_lock lock(mutex_);
-  const auto within = namespaces_.find(ns);
-  if (within != namespaces_.end() && within->second.by_owner.contains(owner_uid)) return true;
-  const auto recent = recent_.find(stable_hash(owner_uid));
-  return recent != recent_.end() && !recent->second.killed.empty();
+  {
+    const std::shared_lock lock(mutex_);
+    const auto within = namespaces_.find(ns);
+    if (within != namespaces_.end() && within->second.by_owner.contains(owner_uid)) return true;
+  }
+  return !killed_and_gone(owner_uid).empty();
 }
 
 std::vector<PodStore::Pointer> PodStore::killed_and_gone(const std::string& owner_uid) const {

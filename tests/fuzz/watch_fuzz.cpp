@@ -1,4 +1,4 @@
-// Whatever a list and a watch bring, a relist of nothing leaves the store as if new.
+// Whatever a list and a watch bring, a relist of nothing leaves only the memory of killed pods.
 
 #include <cstdlib>
 
@@ -32,7 +32,8 @@ bool behaves(std::string_view text) {
   store.begin_list();
   store.end_list();
   return store.load_on("n", "").all == controllers::PodStore::Amounts() &&
-         store.with_scheduling().empty() && !store.has_any_of("a", "o");
+         store.with_scheduling().empty() && store.owned_by("a", "o").empty() &&
+         store.has_any_of("a", "o") != store.killed_and_gone("o").empty();
 }
 
 }  // namespace

@@ -61,5 +61,19 @@ TEST_F(PodStore, ItsSumsAndIndexesFollowUpdatesDeletionsAndRelists) {
   EXPECT_FALSE(store.has_any_of("shop", "agents"));
 }
 
+TEST_F(PodStore, RemembersAKilledPodThatARelistLacksButNotItsRoom) {
+  store.put(yaml(R"(
+metadata: {namespace: shop, name: api-a, uid: u, ownerReferences: [{controller: true, kind: ReplicaSet, uid: set}]}
+spec: {nodeName: n, containers: [{name: app, resources: {requests: {cpu: 100m}}}]}
+status: {phase: Running, containerStatuses: [{name: app, lastState: {terminated: {reason: OOMKilled, finishedAt: "2026-01-01T00:00:00Z"}}}]})")
+                .root());
+  store.begin_list();
+  store.end_list();
+  EXPECT_EQ(store.killed_and_gone("set").size(), 1);
+  EXPECT_TRUE(store.has_any_of("shop", "set"));
+  EXPECT_TRUE(store.owned_by("shop", "set").empty());
+  EXPECT_EQ(store.load_on("n", "").all.cpu, 0);
+}
+
 }  // namespace
 }  // namespace na::test
