@@ -22,7 +22,8 @@ class Starting : public ClusterTest {
 
   /// Deletes every pod, and returns once there are `count` new ones.
   void drain(size_t count) const {
-    kubectl({"delete", "pods", "--all"});
+    // Gone at once, since kubectl waits by name and a StatefulSet uses its names again.
+    kubectl({"delete", "pods", "--all", "--force", "--wait=false"});
     EVENTUALLY(pods().size() == count);
   }
 
@@ -158,8 +159,9 @@ TEST_F(Starting, TheWebhookHoldsAnEditedStatusToTheSpec) {
   kubectl({"patch", "nas", "api", "--subresource=status", "--type=merge", "-p", edit});
   EXPECT_TRUE(comes_true([&] { return at_birth().memory.request > 360 * kMi; }));
   EXPECT_EQ(at_birth(), (model::Sizes{{100, 0}, {kGi, 0}}));
-  must(box().plane().kubectl(
-      {"delete", "lease", "neural-autoscaler", "-n", std::string(sandbox::kOperatorNamespace)}));
+  // The standby makes a Lease of the same name, which kubectl would wait on.
+  must(box().plane().kubectl({"delete", "lease", "neural-autoscaler", "--wait=false", "-n",
+                              std::string(sandbox::kOperatorNamespace)}));
 }
 
 TEST_F(Starting, APodThatFindsNoNodeForOurSizeGoesBackToItsOwn) {

@@ -87,8 +87,9 @@ TEST_F(Targets, HistoryOutlivesARollout) {
 TEST_F(Targets, APatchForAReplacedPodIsRefused) {
   deploy({"StatefulSet", "db"});
   model::Pod stale = pods("db").at(0);
-  kubectl({"delete", "pod", "db-0"});
-  EVENTUALLY(!pods("db").empty());
+  // kubectl waits by name, and for ever if the next db-0 is there before it looks.
+  kubectl({"delete", "pod", "db-0", "--wait=false"});
+  EVENTUALLY(pods("db").at(0).uid != stale.uid);
   std::vector<model::Container> wanted = stale.containers;
   wanted[0].spec.cpu.request = 900;
   const auto send = [&] {
