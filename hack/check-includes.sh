@@ -5,18 +5,33 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 declare -A reachable
+# The layer of a path under src/: its subfolder if that is a layer of its own.
+layer_of() {
+  local top=${1%%/*} rest=${1#*/}
+  layer=$top
+  if [[ -v reachable[${rest%%/*}] && ${folders[${rest%%/*}]} == "$top/${rest%%/*}" ]]; then
+    layer=${rest%%/*}
+  fi
+}
+
+declare -A folders
+while read -r folder uses; do
+  name=${folder##*/}
+  folders[$name]=$folder
+  reachable[$name]=" $name "
+  for used in $uses; do reachable[$name]+=${reachable[$used]}; done
+done < <(sed -nE '/^layer\(/ { s/^layer\(//; s/( (NEEDS|EXCEPT) .*)?\)$//; s/ USES//; p }' src/CMakeLists.txt)
+
 status=0
-while read -r layer uses; do
-  reachable[$layer]=" $layer "
-  for used in $uses; do reachable[$layer]+=${reachable[$used]}; done
-  while IFS=: read -r file line included; do
-    folder=${included#*\"}
-    if [[ ${reachable[$layer]} != *" ${folder%%/*} "* ]]; then
-      echo "$file:$line: $layer may not use ${folder%%/*}" >&2
-      status=1
-    fi
-  done < <(grep -rn '^#include "' "src/$layer")
-done < <(sed -nE '/^layer\(/ { s/^layer\(//; s/( NEEDS .*)?\)$//; s/ USES//; p }' src/CMakeLists.txt)
+while IFS=: read -r file line included; do
+  layer_of "${file#src/}"
+  own=$layer
+  layer_of "${included#*\"}"
+  if [[ ${reachable[$own]} != *" $layer "* ]]; then
+    echo "$file:$line: $own may not use $layer" >&2
+    status=1
+  fi
+done < <(grep -rn '^#include "' src/*/)
 
 for folder in src/*/; do
   [[ -v reachable[$(basename "$folder")] ]] || { echo "$folder is not a layer" >&2; status=1; }

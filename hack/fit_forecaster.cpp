@@ -11,7 +11,7 @@
 
 #include "forecast/forecaster.h"
 #include "forecast/network.h"
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na::forecast {
 namespace {
@@ -123,7 +123,7 @@ Network fit(const std::vector<Examples>& series) {
 Result<> print_weights(std::span<char*> files) {
   std::vector<Examples> series;
   for (const char* file : files) {
-    series.push_back(examples_of(NA_TRY(sources::read_usage_file(file)).front()));
+    series.push_back(examples_of(NA_TRY(usage_files::read_usage_file(file)).front()));
     if (series.back().all.empty()) return fail("{} has too little CPU usage to learn from", file);
   }
   if (series.empty()) return fail("usage: fit-forecaster FILE...");

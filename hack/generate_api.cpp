@@ -1,6 +1,6 @@
 // Writes the generated files below the folder given as the argument.
 
-#include "api/definition.h"
+#include "api/crd/definition.h"
 #include "base/system.h"
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)

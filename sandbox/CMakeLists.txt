@@ -12,7 +12,7 @@ target_precompile_headers(na_sandbox PRIVATE ${common_headers} <nlohmann/json.hp
 
 file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.cpp)
 add_executable(sandbox-demo ${demo_sources})
-target_link_libraries(sandbox-demo PRIVATE na_sandbox na_scan CLI11::CLI11)
+target_link_libraries(sandbox-demo PRIVATE na_sandbox na_scan na_usage_files CLI11::CLI11)
 target_precompile_headers(sandbox-demo REUSE_FROM na_sandbox)
 
 # A backfill for a benchmark has forty million samples.

@@ -1,8 +1,8 @@
 #include "sandbox/gpu_cloud.h"
 
-#include "api/objects.h"
-#include "api/placement.h"
-#include "api/scheduling.h"
+#include "api/core/objects.h"
+#include "api/core/placement.h"
+#include "api/core/scheduling.h"
 
 namespace na::sandbox {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "api/objects.h"
+#include "api/core/objects.h"
 
 namespace na::sandbox {
 namespace {

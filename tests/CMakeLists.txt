@@ -26,7 +26,7 @@ foreach(name ${fuzzers})
   else()
     add_library(fuzz-${name} OBJECT fuzz/${name}_fuzz.cpp)
   endif()
-  target_link_libraries(fuzz-${name} PRIVATE na_chronos na_controllers)
+  target_link_libraries(fuzz-${name} PRIVATE na_chronos na_controllers na_usage_files)
   target_precompile_headers(fuzz-${name} REUSE_FROM na_base)
 endforeach()
 

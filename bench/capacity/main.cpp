@@ -4,8 +4,8 @@
 
 #include <benchmark/benchmark.h>
 
-#include "api/objects.h"
-#include "capacity/placeholders.h"
+#include "api/core/objects.h"
+#include "gpu/placeholders.h"
 
 namespace na::bench {
 namespace {
@@ -14,10 +14,10 @@ constexpr int kPools = 20;
 constexpr int kGroupSize = 4;
 
 /// Generated: any share or memory, up to four devices, in groups, over twenty node selectors.
-std::vector<capacity::PodPointer> pending_pods(std::int64_t count) {
+std::vector<podgroups::PodPointer> pending_pods(std::int64_t count) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): runs must be comparable.
   const auto up_to = [&](int most) { return std::uniform_int_distribution(1, most)(random); };
-  std::vector<capacity::PodPointer> pods;
+  std::vector<podgroups::PodPointer> pods;
   for (std::int64_t i = 0; i < count; ++i) {
     const std::string share = i % 3 == 0 ? fmt::format(R"("gpu-memory": "{}")", up_to(20'000))
                                          : fmt::format(R"("gpu-fraction": "0.{:02}")", up_to(99));
@@ -37,25 +37,23 @@ std::vector<capacity::PodPointer> pending_pods(std::int64_t count) {
 }
 
 void plan_placeholders(benchmark::State& state) {
-  const std::vector<capacity::PodPointer> pods = pending_pods(state.range());
+  const std::vector<podgroups::PodPointer> pods = pending_pods(state.range());
   const auto group = std::make_shared<const model::GroupSpec>(kGroupSize);
   while (state.KeepRunning()) {
-    std::map<std::string, capacity::Pool> pools;
+    std::map<std::string, gpu::Pool> pools;
     const auto pool_of = [&](const model::Pod& pod) {
       const auto [known, is_new] = pools.try_emplace(pod.scheduling->placement);
       if (is_new)
-        known->second = {capacity::fingerprint(known->first), {24'000}, {15'000, 56 * model::kGi}};
+        known->second = {gpu::fingerprint(known->first), {24'000}, {15'000, 56 * model::kGi}};
       return &known->second;
     };
-    const capacity::Demand demand =
-        capacity::demand_of({pods,
-                             "kai-scheduler",
-                             0,
-                             {},
-                             [&](const auto&) { return std::shared_ptr(group); },
-                             pool_of});
-    const capacity::PlaceholderPlan plan =
-        capacity::PlaceholderPlanner({}).plan(demand, {}, Instant());
+    const gpu::Demand demand = gpu::demand_of({pods,
+                                               "kai-scheduler",
+                                               0,
+                                               {},
+                                               [&](const auto&) { return std::shared_ptr(group); },
+                                               pool_of});
+    const gpu::PlaceholderPlan plan = gpu::PlaceholderPlanner({}).plan(demand, {}, Instant());
     state.counters["gpus_needed"] = static_cast<double>(plan.gpus_needed);
   }
 }

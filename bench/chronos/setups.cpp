@@ -4,9 +4,9 @@
 #include <random>
 
 #include "base/system.h"
-#include "chronos/config.h"
-#include "chronos/model.h"
-#include "chronos/session.h"
+#include "forecast/chronos/config.h"
+#include "forecast/chronos/model.h"
+#include "forecast/chronos/session.h"
 
 namespace na::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/result.h"
-#include "chronos/options.h"
+#include "forecast/chronos/options.h"
 
 namespace na::bench {
 

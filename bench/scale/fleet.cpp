@@ -2,11 +2,11 @@
 
 #include <random>
 
-#include "api/autoscaler.h"
+#include "api/crd/autoscaler.h"
 #include "base/text.h"
-#include "controllers/cluster.h"
+#include "cluster/cluster.h"
+#include "engine/checkpoint.h"
 #include "sandbox/sandbox.h"
-#include "sizing/checkpoint.h"
 
 namespace na::bench {
 namespace {
@@ -69,7 +69,7 @@ model::Target target_of(const std::vector<std::string>& names) {
   return target;
 }
 
-void feed(sizing::Sizer& sizer, const std::vector<std::string>& pods, Instant at, double factor) {
+void feed(engine::Sizer& sizer, const std::vector<std::string>& pods, Instant at, double factor) {
   history::Frame frame{at};
   for (const std::string& pod : pods) {
     for (const auto& [name, usage] : kUsage)
@@ -83,7 +83,7 @@ void feed(sizing::Sizer& sizer, const std::vector<std::string>& pods, Instant at
 
 Fleet::Fleet(Store& store, int pods, int replicas)
     : store_(store), pods_(pods), replicas_(replicas) {
-  sizing::Sizer sizer({.container_name = "*"});
+  engine::Sizer sizer({.container_name = "*"});
   std::mt19937 random(replicas);
   std::lognormal_distribution noise(0.0, 0.03);
   for (Instant at = born_at_ - 14 * kDay; at < born_at_ - 20min; at += 1min)
@@ -91,7 +91,7 @@ Fleet::Fleet(Store& store, int pods, int replicas)
   history_ = save_checkpoint(sizer, 0, born_at_);
 
   sizer =
-      sizing::load_checkpoint(checkpoint_for({"new"}, 0), forecast::without_model).value().sizer;
+      engine::load_checkpoint(checkpoint_for({"new"}, 0), forecast::without_model).value().sizer;
   sizer.reconfigure({.container_name = "*"});
   const sizing::Plan plan = sizer.plan(target_of({"new"}), {}, {}, born_at_);
   for (const sizing::Item& item : plan.at(0).items)
@@ -101,7 +101,7 @@ Fleet::Fleet(Store& store, int pods, int replicas)
 
 std::string Fleet::checkpoint_for(const std::vector<std::string>& pods,
                                   std::uint64_t source) const {
-  sizing::Sizer sizer = sizing::load_checkpoint(history_, forecast::without_model).value().sizer;
+  engine::Sizer sizer = engine::load_checkpoint(history_, forecast::without_model).value().sizer;
   for (Instant at = born_at_ - 20min; at < born_at_; at += 1min) feed(sizer, pods, at, 1);
   sizer.watch(target_of(pods), born_at_);
   return save_checkpoint(sizer, source, born_at_);
@@ -168,9 +168,9 @@ Result<std::vector<Object>> Fleet::create_workload(int index, bool with_history)
       R"({{"observedGeneration":1,"replicas":{0},"readyReplicas":{0},"availableReplicas":{0}}})",
       replicas_);
   std::vector<Object> made{
-      {controllers::api_kind(WorkloadKind::kDeployment), ns, name, labelled, spec, status}};
+      {cluster::api_kind(WorkloadKind::kDeployment), ns, name, labelled, spec, status}};
   const std::string uid = NA_TRY(store_.create(made.back()));
-  made.push_back({controllers::api_kind(WorkloadKind::kReplicaSet), ns, name + "-7d9c8b6f54",
+  made.push_back({cluster::api_kind(WorkloadKind::kReplicaSet), ns, name + "-7d9c8b6f54",
                   labelled + owned_by("Deployment", name, uid), spec, status});
   std::string set_uid = NA_TRY(store_.create(made.back()));
   std::unique_lock lock(mutex_);
@@ -179,7 +179,7 @@ Result<std::vector<Object>> Fleet::create_workload(int index, bool with_history)
   const std::vector<Object> pods = NA_TRY(create_pods(index, 0));
 
   const Object autoscaler{
-      controllers::kAutoscalers, ns, name, "",
+      cluster::kAutoscalers, ns, name, "",
       fmt::format(
           R"("apiVersion":"{}","kind":"NeuralAutoscaler","spec":{{"resize":{{"containerName":"*","minChangePercent":10}},"metrics":)"
           R"({{"type":"MetricsServer","metricsServer":{{"targetRef":{{"kind":"Deployment","name":"{}"}}}}}}}})",
@@ -199,7 +199,7 @@ Result<std::vector<Object>> Fleet::create_workload(int index, bool with_history)
                         "checkpoint-" + autoscaler_uid,
                         R"("labels":{"autoscaling.plural.sh/checkpoint":"true"},)",
                         fmt::format(R"("data":{{"format":"{}"}},"binaryData":{{"state":"{}"}})",
-                                    sizing::kCheckpointFormat, encode_base64(state))}));
+                                    engine::kCheckpointFormat, encode_base64(state))}));
   return made;
 }
 

@@ -4,8 +4,8 @@
 
 #include <fmt/ranges.h>
 
-#include "api/autoscaler.h"
-#include "api/objects.h"
+#include "api/core/objects.h"
+#include "api/crd/autoscaler.h"
 
 namespace na::sandbox {
 namespace {

@@ -1,6 +1,6 @@
 #include "sandbox/demo/live_report.h"
 
-#include "controllers/target_finder.h"
+#include "cluster/target_finder.h"
 
 namespace na::sandbox {
 namespace {
@@ -29,7 +29,7 @@ Result<std::unique_ptr<LiveReport>> LiveReport::start(Sandbox& sandbox) {
 void LiveReport::update() {
   const Instant now = wall_clock();
   const std::vector<PodUsage> usage = sandbox_.nodes().usage();
-  controllers::TargetFinder finder(cluster_);
+  cluster::TargetFinder finder(cluster_);
   report::Fleet fleet{
       .title = "The sandbox, live",
       .facts = {"Today is each template's request, and ours is what the pods have"},
@@ -39,11 +39,11 @@ void LiveReport::update() {
     if (!autoscaler->spec || !autoscaler->spec->selection.target_ref) continue;
     const auto target = finder.find(autoscaler->ns, *autoscaler->spec->selection.target_ref);
     if (!target) continue;
-    const replay::Trial::Options options{.settings = *autoscaler->spec->settings,
-                                         .step = 1s,
-                                         .until = now + 40s,
-                                         .chart_points = report::kChartPoints};
-    replay::Trial& trial =
+    const backtest::Trial::Options options{.settings = *autoscaler->spec->settings,
+                                           .step = 1s,
+                                           .until = now + 40s,
+                                           .chart_points = report::kChartPoints};
+    backtest::Trial& trial =
         trials_.try_emplace(target->key(), *target, target->template_containers, options)
             .first->second;
     trial.observe(frame_of(*target, usage, now), &*target);

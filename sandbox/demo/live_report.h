@@ -2,9 +2,9 @@
 
 #include <mutex>
 
-#include "controllers/cluster.h"
+#include "backtest/workload_backtest.h"
+#include "cluster/cluster.h"
 #include "http/server.h"
-#include "replay/trial.h"
 #include "report/fleet.h"
 #include "sandbox/sandbox.h"
 
@@ -26,8 +26,8 @@ class LiveReport {
   http::Response answer(const http::Incoming& request);
 
   Sandbox& sandbox_;
-  controllers::Cluster cluster_;
-  std::map<std::string, replay::Trial> trials_;
+  cluster::Cluster cluster_;
+  std::map<std::string, backtest::Trial> trials_;
   std::mutex mutex_;
   report::Fleet fleet_{.title = "Warming up", .live = true};
   std::optional<http::Server> server_;

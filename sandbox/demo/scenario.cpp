@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na::sandbox {
 namespace {
@@ -87,7 +87,7 @@ Scenario generated_scenario(const std::string& prometheus_url, Instant start) {
 Result<Scenario> trace_scenario(const std::string& path, Duration row_time,
                                 const std::string& prometheus_url, Instant start) {
   const auto file =
-      std::make_shared<const history::Trace>(NA_TRY(sources::read_usage_file(path)).front());
+      std::make_shared<const history::Trace>(NA_TRY(usage_files::read_usage_file(path)).front());
   const std::string pod =
       fmt::format("{{containers: [{}]}}", container("app", "requests: {cpu: 100m, memory: 128Mi}"));
   return Scenario{

@@ -3,8 +3,8 @@
 #include <set>
 #include <utility>
 
-#include "api/gated_group.h"
-#include "api/scheduling.h"
+#include "api/core/scheduling.h"
+#include "api/crd/gated_group.h"
 #include "base/text.h"
 
 namespace na::sandbox {

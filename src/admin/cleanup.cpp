@@ -1,9 +1,9 @@
 #include "admin/cleanup.h"
 
-#include "api/objects.h"
-#include "api/patches.h"
-#include "api/scheduling.h"
-#include "controllers/registration.h"
+#include "api/core/objects.h"
+#include "api/core/patches.h"
+#include "api/core/scheduling.h"
+#include "controllers/webhook/registration.h"
 #include "kube/informer.h"
 
 namespace na::admin {

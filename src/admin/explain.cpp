@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "admin/chain.h"
+#include "admin/explain_steps.h"
 #include "base/text.h"
-#include "controllers/target_finder.h"
-#include "scan/examiner.h"
+#include "cluster/target_finder.h"
 #include "scan/inventory.h"
+#include "scan/scanner.h"
 
 namespace na::admin {
 namespace {
@@ -15,7 +15,7 @@ using model::Resource;
 using AutoscalerPointer = std::shared_ptr<const api::Autoscaler>;
 
 /// Of several, the one that changes the pods.
-AutoscalerPointer autoscaler_of(const controllers::Cluster& cluster, const model::Target& target) {
+AutoscalerPointer autoscaler_of(const cluster::Cluster& cluster, const model::Target& target) {
   auto all = cluster.autoscalers->all(
       [key = target.key()](const api::Autoscaler& one) { return one.workload == key; });
   std::ranges::stable_partition(all, [](const AutoscalerPointer& one) { return one->at_work; });
@@ -29,8 +29,8 @@ std::string standstill_of(const api::Autoscaler* autoscaler) {
   const api::Condition* resized = find_condition(status.conditions, "Resized");
   if (resized == nullptr || resized->status == "True") return "";
   // These are about one resource of one pod, and the chain has them in place.
-  const auto reason = sizing::reason_named(resized->reason);
-  using enum sizing::Reason;
+  const auto reason = model::reason_named(resized->reason);
+  using enum model::Reason;
   if (reason && *reason >= kGuaranteedQos && *reason < kWebhookNotServing) return "";
   return fmt::format("{}: {}", resized->reason, resized->message);
 }
@@ -55,7 +55,7 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
 }
 
 Result<scan::Examination> backtest(kube::Client& kube, const ExplainOptions& options,
-                                   const model::Target& target, replay::Trial::Options trial,
+                                   const model::Target& target, backtest::Trial::Options trial,
                                    report::Fleet& fleet) {
   http::Client http;
   trial.chart_points = options.with_charts ? report::kChartPoints : 0;
@@ -69,18 +69,18 @@ Result<scan::Examination> backtest(kube::Client& kube, const ExplainOptions& opt
 void add_chains(const model::Target& target, const api::ContainerStatus& status,
                 const model::Settings& settings, const std::string& standstill,
                 report::Fleet& fleet) {
-  auto review = std::ranges::find(fleet.reviews, status.name, &replay::Review::container);
+  auto review = std::ranges::find(fleet.reviews, status.name, &backtest::Review::container);
   if (review == fleet.reviews.end()) {
     review = fleet.reviews.emplace(
         review, target.ns, format(model::WorkloadName{target.kind, target.name}), status.name,
         std::ranges::count_if(target.pods, &model::Pod::running));
   }
-  const std::vector<model::Container> containers = replay::typical_containers(target);
+  const std::vector<model::Container> containers = backtest::typical_containers(target);
   const model::Container* container = find_container(containers, status.name);
   for (const Resource resource : model::kResources) {
     const auto& figures = resource == Resource::kCpu ? status.cpu : status.memory;
     if (!figures) continue;
-    std::optional<replay::Finding>& finding = review->findings[resource];
+    std::optional<backtest::Finding>& finding = review->findings[resource];
     if (!finding) finding.emplace();
     const model::Policy policy =
         container != nullptr
@@ -95,9 +95,9 @@ void add_chains(const model::Target& target, const api::ContainerStatus& status,
 
 Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options) {
   const model::ResizeSupport support = NA_TRY(scan::read_resize_support(kube));
-  controllers::Cluster cluster;
+  cluster::Cluster cluster;
   const std::set<std::string> unread = NA_TRY(scan::load_cluster(cluster, kube, {options.ns}));
-  const auto target = controllers::TargetFinder(cluster).find(
+  const auto target = cluster::TargetFinder(cluster).find(
       options.ns, {.kind = options.workload.kind, .name = options.workload.name});
   if (!target) return fail("{}; choose another namespace with -n", target.error().message);
   const AutoscalerPointer autoscaler = autoscaler_of(cluster, *target);
@@ -138,7 +138,7 @@ std::string render_chains(const report::Fleet& fleet, report::Format format) {
   for (const auto* lines : {&fleet.facts, &fleet.notes}) {
     for (const std::string& line : *lines) text += printable(line, 1000) + ".\n";
   }
-  for (const replay::Review& review : fleet.reviews) {
+  for (const backtest::Review& review : fleet.reviews) {
     for (const Resource resource : model::kResources) {
       if (!review.findings[resource] || review.findings[resource]->chain.empty()) continue;
       report::Rows rows;

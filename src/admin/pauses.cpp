@@ -1,13 +1,13 @@
 #include "admin/pauses.h"
 
-#include "api/codec.h"
+#include "api/codec/codec.h"
 #include "base/text.h"
-#include "controllers/cluster.h"
+#include "cluster/cluster.h"
 
 namespace na::admin {
 namespace {
 
-using controllers::kPauses;
+using cluster::kPauses;
 
 std::string name_for(const api::PauseSpec& scope) {
   if (scope.ns.empty()) return "cluster";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/pause.h"
+#include "api/crd/pause.h"
 #include "kube/client.h"
 
 namespace na::admin {

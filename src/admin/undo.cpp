@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "api/admission.h"
-#include "api/containers.h"
-#include "api/objects.h"
-#include "api/patches.h"
+#include "api/core/admission.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
+#include "api/core/patches.h"
 #include "base/text.h"
 #include "scan/inventory.h"
 #include "sources/metrics_server.h"
@@ -162,7 +162,7 @@ class Undoer {
   kube::Client& client_;
   const UndoOptions& options_;
   sizing::RestoreRules rules_;
-  controllers::Cluster cluster_;
+  cluster::Cluster cluster_;
   std::multimap<std::string, std::shared_ptr<const api::Autoscaler>> autoscalers_;
   std::map<std::string, std::vector<model::Container>> revisions_;
   sources::PodMetrics usage_;

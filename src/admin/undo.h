@@ -1,8 +1,8 @@
 #pragma once
 
-#include "api/pause.h"
+#include "api/crd/pause.h"
 #include "kube/client.h"
-#include "sizing/restore.h"
+#include "sizing/undo.h"
 
 namespace na::admin {
 

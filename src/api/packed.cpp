@@ -1,4 +1,4 @@
-#include "api/status.h"
+#include "api/crd/status.h"
 #include "base/packing.h"
 
 template class na::Packed<na::api::Status>;

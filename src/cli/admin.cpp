@@ -5,7 +5,7 @@
 #include "admin/explain.h"
 #include "admin/pauses.h"
 #include "admin/undo.h"
-#include "api/admission.h"
+#include "api/core/admission.h"
 #include "base/text.h"
 #include "cli/progress.h"
 #include "scan/inventory.h"
@@ -30,7 +30,7 @@ Result<> check_exists(const AdminOptions& options, const api::PauseSpec& scope,
   if (scope.ns.empty()) return {};
   const auto found = client.get(
       options.workload
-          ? controllers::api_kind(options.workload->kind).named(scope.ns, options.workload->name)
+          ? cluster::api_kind(options.workload->kind).named(scope.ns, options.workload->name)
           : "/api/v1/namespaces/" + scope.ns);
   const auto owner = found ? api::owner_of(found->root()) : std::nullopt;
   if (owner) {
@@ -132,7 +132,7 @@ Result<> run_undo(const AdminOptions& options) {
   if (scope.reason.empty()) scope.reason = "undo";
   NA_TRY(check_exists(options, scope, connection->client));
   // With the CRDs deleted too, no operator has anything to act on.
-  const auto installed = connection->client.get(std::string(controllers::kPauses.group_path));
+  const auto installed = connection->client.get(std::string(cluster::kPauses.group_path));
   if (!options.dry_run && (installed || installed.error().status != kube::kNotFound))
     NA_TRY(pause_and_say(scope, connection->client));
 

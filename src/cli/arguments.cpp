@@ -8,7 +8,7 @@
 #include "cli/run_flags.h"
 #include "cli/scan.h"
 #include "cli/shared_flags.h"
-#include "sources/amounts.h"
+#include "usage_files/amounts.h"
 
 namespace na::cli {
 namespace {
@@ -17,11 +17,11 @@ constexpr std::string_view kRiskNotes =
     "The CPU risk is promised for mean usage over each --step, one minute by default.\n"
     "Shorter bursts exceed the request more often; a shorter --step covers them.";
 
-void add_reading(Flags& flags, sources::ReadOptions& options) {
+void add_reading(Flags& flags, usage_files::ReadOptions& options) {
   add_columns(flags, options.columns);
   for (const model::Resource resource : model::kResources) {
     flags.add(fmt::format("--{}-unit", name_of(resource)), "UNIT", options.units[resource],
-              std::bind_front(sources::unit_size, resource),
+              std::bind_front(usage_files::unit_size, resource),
               resource == model::Resource::kCpu
                   ? "Of CPU numbers that have none: cores, m, u, n or %"
                   : "Of memory numbers that have none: B, KiB, MB, MiB, GiB or the like");

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/flags.h"
 #include "report/forecasts.h"
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na::cli {
 namespace {
@@ -62,8 +62,9 @@ Result<> forecast_with_model(const history::Trace& trace, const chronos::Model& 
 }  // namespace
 
 Result<> run_forecast(const ForecastOptions& options) {
-  sources::Warnings warnings;
-  const auto traces = NA_TRY(sources::read_usage_file(options.file, options.reading, &warnings));
+  usage_files::Warnings warnings;
+  const auto traces =
+      NA_TRY(usage_files::read_usage_file(options.file, options.reading, &warnings));
   for (const std::string& warning : warnings)
     print_problem("warning", options.file + ": " + warning);
   const auto model =

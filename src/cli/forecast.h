@@ -6,13 +6,13 @@
 #include "cli/model_flags.h"
 #include "model/settings.h"
 #include "report/table.h"
-#include "sources/read_options.h"
+#include "usage_files/read_options.h"
 
 namespace na::cli {
 
 struct ForecastOptions {
   std::string file;
-  sources::ReadOptions reading;
+  usage_files::ReadOptions reading;
   int horizon = 12;
   std::optional<model::ForecastModel> choice;
   ModelFlags model;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "chronos/model.h"
+#include "forecast/chronos/model.h"
 #include "model/settings.h"
 
 namespace na::cli {

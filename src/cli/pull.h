@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/result.h"
-#include "hub/pull.h"
+#include "forecast/hub/pull.h"
 
 namespace na::cli {
 

@@ -2,13 +2,13 @@
 
 #include "base/system.h"
 #include "base/text.h"
-#include "chronos/oracles.h"
 #include "cli/flags.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
 #include "cli/replay_inputs.h"
+#include "forecast/chronos/model_clients.h"
 #include "report/backtests.h"
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na::cli {
 namespace {
@@ -18,7 +18,7 @@ using model::Resource;
 /// The series of one file or of all, in the form that the output needs.
 struct Replayed {
   report::BacktestReport report;
-  std::vector<replay::Review> reviews;
+  std::vector<backtest::Review> reviews;
   std::vector<std::string> warnings;
   bool finer_than_step = false;
 
@@ -39,16 +39,17 @@ struct Replayer {
   bool draws() const { return options.format == report::Format::kHtml; }
 
   Result<Replayed> replay(const Input& input) const {
-    sources::Warnings warnings;
-    const auto traces = NA_TRY(sources::read_usage_file(input.file, options.reading, &warnings));
+    usage_files::Warnings warnings;
+    const auto traces =
+        NA_TRY(usage_files::read_usage_file(input.file, options.reading, &warnings));
     Replayed replayed;
     for (const std::string& warning : warnings)
       replayed.warnings.push_back(fmt::format("{}: {}", input.file.string(), warning));
     for (const history::Trace& trace : traces) {
       const bool alone = traces.size() == 1;
-      replay::Bands bands;
-      const replay::Requests ours =
-          replay::replay_ours(trace, settings, forecasters, draws() ? &bands : nullptr);
+      backtest::Bands bands;
+      const backtest::Requests ours =
+          backtest::replay_ours(trace, settings, forecasters, draws() ? &bands : nullptr);
       if (!options.decisions.empty()) {
         NA_TRY(
             write_file(options.decisions / (alone ? input.name : name_of_series(input, trace.name)),
@@ -60,23 +61,23 @@ struct Replayer {
     return replayed;
   }
 
-  Replayed score(const history::Trace& trace, const replay::Requests& ours,
-                 const replay::Bands& bands, const std::string& name,
+  Replayed score(const history::Trace& trace, const backtest::Requests& ours,
+                 const backtest::Bands& bands, const std::string& name,
                  const std::string& set) const {
     const Duration step = settings.horizon.step;
-    const auto scores = replay::score_every_rule(trace, ours, step);
+    const auto scores = backtest::score_every_rule(trace, ours, step);
     Replayed scored;
     for (const Resource resource : model::kResources) {
       if (!trace.has[resource] || scores[resource]) continue;
       scored.report.skipped.emplace_back(
           set, name,
-          replay::too_short(trace, resource)
+          backtest::too_short(trace, resource)
               .value_or(
                   fmt::format("no time passes in its {} after the warm-up", name_of(resource))));
     }
     if (!scores.cpu && !scores.memory) return scored;
     scored.report.backtests.emplace_back(name, set, trace.step(), scores);
-    scored.finer_than_step = scores.cpu && replay::is_finer_than(trace, step);
+    scored.finer_than_step = scores.cpu && backtest::is_finer_than(trace, step);
     if (!draws()) return scored;
     scored.reviews.emplace_back(printable(set), printable(name), "", 1,
                                 review_trace(trace, ours, bands, step, report::kChartPoints));
@@ -86,7 +87,7 @@ struct Replayer {
   std::vector<std::string> notes_on(const Replayed& all) const {
     std::vector<std::string> notes;
     Duration coarsest{};
-    for (const replay::Backtest& one : all.report.backtests)
+    for (const backtest::Backtest& one : all.report.backtests)
       coarsest = std::max(coarsest, one.step);
     if (coarsest > settings.horizon.step) {
       notes.push_back(

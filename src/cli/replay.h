@@ -6,14 +6,14 @@
 #include "cli/model_flags.h"
 #include "cli/sizing_flags.h"
 #include "report/fleet.h"
-#include "sources/read_options.h"
+#include "usage_files/read_options.h"
 
 namespace na::cli {
 
 struct ReplayOptions {
   std::vector<std::string> paths;
   std::string decisions;  ///< A folder for them, or empty.
-  sources::ReadOptions reading;
+  usage_files::ReadOptions reading;
   report::Prices prices;
   SizingFlags sizing;
   ModelFlags model;

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na::cli {
 
@@ -13,17 +13,17 @@ namespace fs = std::filesystem;
 namespace {
 
 Result<std::vector<Input>> find_in_folder(const fs::path& folder,
-                                          const sources::ReadOptions& options) try {
+                                          const usage_files::ReadOptions& options) try {
   std::vector<Input> inputs;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (!entry.is_regular_file()) continue;
-    const sources::Likeness likeness = sources::likeness_of(entry.path(), options);
-    if (likeness == sources::Likeness::kNone) continue;
+    const usage_files::Likeness likeness = usage_files::likeness_of(entry.path(), options);
+    if (likeness == usage_files::Likeness::kNone) continue;
     const fs::path name = entry.path().lexically_relative(folder);
     inputs.emplace_back(
         entry.path(), name,
         name.has_parent_path() ? name.parent_path() : fs::canonical(folder).filename(),
-        likeness != sources::Likeness::kUsage);
+        likeness != usage_files::Likeness::kUsage);
   }
   if (inputs.empty())
     return fail("{} holds no usage file (a header of timestamp,cpu,memory)", folder.string());
@@ -36,7 +36,7 @@ Result<std::vector<Input>> find_in_folder(const fs::path& folder,
 }  // namespace
 
 Result<std::vector<Input>> find_inputs(const std::vector<std::string>& paths,
-                                       const sources::ReadOptions& options) {
+                                       const usage_files::ReadOptions& options) {
   std::vector<Input> inputs;
   for (const fs::path path : paths) {
     std::error_code unreadable;

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "base/result.h"
-#include "sources/read_options.h"
+#include "usage_files/read_options.h"
 
 // The files that `replay` reads and writes.
 namespace na::cli {
@@ -18,7 +18,7 @@ struct Input {
 };
 
 Result<std::vector<Input>> find_inputs(const std::vector<std::string>& paths,
-                                       const sources::ReadOptions& options);
+                                       const usage_files::ReadOptions& options);
 
 /// Decisions must overwrite neither an input nor each other.
 Result<> check_outputs(const std::vector<Input>& inputs, const std::filesystem::path& folder);

@@ -8,14 +8,14 @@
 
 #include "base/shutdown.h"
 #include "base/system.h"
-#include "chronos/oracles.h"
-#include "controllers/admitter.h"
-#include "controllers/autoscaler_controller.h"
-#include "controllers/pause_controller.h"
-#include "controllers/policy_controller.h"
+#include "controllers/autoscaler/controller.h"
+#include "controllers/pause/controller.h"
+#include "controllers/policy/controller.h"
 #include "controllers/scheduling_loop.h"
 #include "controllers/ticker.h"
-#include "controllers/webhook.h"
+#include "controllers/webhook/admission_handler.h"
+#include "controllers/webhook/server.h"
+#include "forecast/chronos/model_clients.h"
 #include "kube/leader_elector.h"
 
 namespace na::cli {
@@ -182,7 +182,7 @@ class Operator {
   std::unique_ptr<kube::LeaderElector> elector_;  // Outlives every writer.
   kube::Client kube_;
   http::Client http_;
-  controllers::Cluster cluster_;
+  cluster::Cluster cluster_;
   controllers::Context context_;
   controllers::Admitter admitter_;
   std::unique_ptr<controllers::Webhook> webhook_;

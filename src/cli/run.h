@@ -8,7 +8,7 @@
 #include "cli/cluster_flags.h"
 #include "cli/model_flags.h"
 #include "controllers/context.h"
-#include "controllers/placeholder_options.h"
+#include "controllers/gpu/options.h"
 #include "http/server.h"
 
 namespace na::cli {

@@ -1,13 +1,13 @@
 #include "cli/scan.h"
 
-#include "api/autoscaler.h"
+#include "api/crd/autoscaler.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "chronos/oracles.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
-#include "scan/examiner.h"
+#include "forecast/chronos/model_clients.h"
 #include "scan/manifests.h"
+#include "scan/scanner.h"
 
 namespace na::cli {
 namespace {
@@ -91,7 +91,7 @@ Result<> judge(const report::Fleet& fleet, const Examinations& results) {
 Result<> run_scan(const ScanOptions& options) {
   const auto [spec, settings] = NA_TRY(sizing_from(options.sizing));
   if (!options.manifests.empty()) NA_TRY(check_manifests(options, spec));
-  replay::Trial::Options trial{settings};
+  backtest::Trial::Options trial{settings};
   const auto model = NA_TRY(load_model(options.model, trial.settings.model));
   std::optional<chronos::ImmediateOracle> oracle;
   if (model) trial.forecasters = forecast::with_model(oracle.emplace(*model));

@@ -126,7 +126,7 @@ void add_prices(Flags& flags, report::Prices& prices) {
   flags.add_text("--currency", "SIGN", prices.currency, "What those prices are in. Default: $");
 }
 
-void add_columns(Flags& flags, sources::ColumnNames& columns) {
+void add_columns(Flags& flags, usage_files::ColumnNames& columns) {
   flags.add_text("--cpu-column", "NAME", columns.cpu,
                  "The column that holds CPU usage, where the header does not say");
   flags.add_text("--memory-column", "NAME", columns.memory, "The same for memory");

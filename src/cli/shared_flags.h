@@ -6,7 +6,7 @@
 #include "cli/sizing_flags.h"
 #include "report/fleet.h"
 #include "scan/prometheus.h"
-#include "sources/columns.h"
+#include "usage_files/columns.h"
 
 // The flags that several commands take.
 namespace na::cli {
@@ -20,7 +20,7 @@ void add_model_choice(Flags& flags, std::optional<model::ForecastModel>& choice)
 void add_model(Flags& flags, ModelFlags& model);
 void add_sizing(Flags& flags, SizingFlags& sizing);
 void add_prices(Flags& flags, report::Prices& prices);
-void add_columns(Flags& flags, sources::ColumnNames& columns);
+void add_columns(Flags& flags, usage_files::ColumnNames& columns);
 
 Result<std::string> parse_namespace(std::string_view text);
 

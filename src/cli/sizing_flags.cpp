@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "api/autoscaler.h"
-#include "api/codec.h"
+#include "api/codec/codec.h"
+#include "api/crd/autoscaler.h"
 #include "base/system.h"
 #include "json/yaml.h"
 

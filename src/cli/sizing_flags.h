@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "api/spec.h"
+#include "api/crd/spec.h"
 #include "base/result.h"
 
 namespace na::cli {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/time.h"
-#include "controllers/cluster.h"
-#include "controllers/hand_back.h"
-#include "controllers/rollout_slots.h"
+#include "cluster/cluster.h"
+#include "controllers/actuation/rollout_slots.h"
+#include "controllers/autoscaler/hand_back.h"
 #include "controllers/telemetry.h"
 #include "forecast/neural.h"
 #include "http/client.h"
@@ -49,7 +49,7 @@ struct Options {
 /// What every controller shares. All of it is safe to use from any thread.
 struct Context {
   Options options;
-  const Cluster& cluster;
+  const cluster::Cluster& cluster;
   kube::Client& kube;
   http::Client& http;
   Telemetry& telemetry;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <thread>
 
-#include "controllers/gate_controller.h"
-#include "controllers/placeholder_controller.h"
+#include "controllers/gpu/controller.h"
+#include "controllers/podgroups/controller.h"
 
 namespace na::controllers {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "api/autoscaler.h"
+#include "api/crd/autoscaler.h"
 #include "base/time.h"
 #include "http/message.h"
 

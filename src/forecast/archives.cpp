@@ -1,5 +1,5 @@
 // What a checkpoint holds of each forecaster. A change here is a new format: see
-// sizing/checkpoint.h.
+// engine/checkpoint.h.
 
 #include "base/archive.h"
 #include "forecast/calibrator.h"

@@ -6,6 +6,26 @@
 
 namespace na::model {
 
+namespace {
+
+constexpr double kLeastChangePercent = 10;
+/// A learned margin can be well under 10%, and what is skipped has to be smaller than the margin.
+constexpr PerResource<double> kLeastChangePercentOnceLearned{.cpu = 3, .memory = 5};
+
+constexpr PerResource<Amount> kLeastStep{.cpu = 6, .memory = 4 * kMi};
+
+}  // namespace
+
+double least_change(Resource resource, const Policy& policy, bool learned_margin) {
+  const double fallback =
+      learned_margin ? kLeastChangePercentOnceLearned[resource] : kLeastChangePercent;
+  return policy.min_change_percent.value_or(fallback) / 100;
+}
+
+Amount least_step(Resource resource, const Policy& policy) {
+  return policy.min_change_percent == 0 ? 0 : kLeastStep[resource];
+}
+
 std::shared_ptr<const Settings> shared(const Settings& settings) {
   static std::mutex mutex;
   static std::map<std::string, std::weak_ptr<const Settings>> known;

@@ -52,6 +52,12 @@ inline constexpr PerResource<Policy> kDefaultPolicies{
     .cpu = {.min = 10, .scale_down = {15min, 90, 0s}},
     .memory = {.min = 32 * kMi, .scale_down = kConservativeScaleDown}};
 
+/// The smallest change worth making, as a share of the request.
+double least_change(Resource resource, const Policy& policy, bool learned_margin);
+
+/// The same as an amount. A share of a small request is noise, and frees nothing on a node.
+Amount least_step(Resource resource, const Policy& policy);
+
 /// What `resize.containers` says of one resource of one container.
 struct Override {
   std::optional<bool> enabled;

@@ -8,10 +8,10 @@
 namespace na::report {
 namespace {
 
+using backtest::Backtest;
+using backtest::kRuleNames;
+using backtest::Score;
 using model::Resource;
-using replay::Backtest;
-using replay::kRuleNames;
-using replay::Score;
 using Backtests = std::span<const Backtest>;
 
 constexpr std::string_view kLegend = R"(
@@ -59,7 +59,7 @@ std::string skipped_table(std::span<const Skipped> skipped) {
   return skipped.empty() ? "" : "\nSkipped:\n" + aligned(rows);
 }
 
-json::Value by_rule(const replay::Scores& scores) {
+json::Value by_rule(const backtest::Scores& scores) {
   json::Value rules;
   for (size_t rule = 0; rule < scores.size(); ++rule)
     rules[kRuleNames.at(rule)] = to_json(scores.at(rule));
@@ -90,7 +90,7 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                                {"rules", by_rule(*scores[resource])}});
     }
   }
-  for (const replay::Loss& loss : find_losses(backtests, promise_of(settings))) {
+  for (const backtest::Loss& loss : find_losses(backtests, promise_of(settings))) {
     out["losses"].push_back({{"name", loss.name},
                              {"resource", name_of(loss.resource)},
                              {"to", loss.winner.empty() ? "promise" : loss.winner}});
@@ -132,7 +132,7 @@ std::string render_backtests(const BacktestReport& report, const model::Settings
   return text;
 }
 
-std::string render_decisions(const history::Trace& trace, const replay::Requests& requests) {
+std::string render_decisions(const history::Trace& trace, const backtest::Requests& requests) {
   using Row = history::Trace::Row;
   std::vector<std::pair<const Row*, model::PerResource<model::Amount>>> decisions;
   for (const auto& [row, request] : std::views::zip(trace.rows, requests))

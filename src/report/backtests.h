@@ -4,13 +4,13 @@
 #include <span>
 #include <string>
 
-#include "replay/backtest.h"
+#include "backtest/backtest.h"
 #include "report/fleet.h"
 
 namespace na::report {
 
 struct BacktestReport {
-  std::vector<replay::Backtest> backtests;
+  std::vector<backtest::Backtest> backtests;
   std::vector<Skipped> skipped;    ///< Series that are too short, and files that were not read.
   std::vector<std::string> notes;  ///< What limits the figures.
 };
@@ -22,6 +22,6 @@ std::string render_backtests(const BacktestReport& report, const model::Settings
 
 /// `timestamp,cpu_request,memory_request` in seconds, cores and bytes, in the source's own order.
 /// A resource that the trace lacks has requests of 0, and a stray row has the nearest row's.
-std::string render_decisions(const history::Trace& trace, const replay::Requests& requests);
+std::string render_decisions(const history::Trace& trace, const backtest::Requests& requests);
 
 }  // namespace na::report

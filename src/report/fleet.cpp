@@ -4,9 +4,9 @@
 
 namespace na::report {
 
+using backtest::Review;
+using backtest::Rule;
 using model::Resource;
-using replay::Review;
-using replay::Rule;
 
 double Prices::monthly(Resource resource, double amount) const {
   constexpr double kHours = 730;
@@ -25,7 +25,7 @@ Rule Fleet::baseline() const {
 }
 
 bool Fleet::is_under_sized(const Review& review, Resource resource) const {
-  return replay::is_under_sized(review, resource, promise.value_or(0.01));
+  return backtest::is_under_sized(review, resource, promise.value_or(0.01));
 }
 
 bool Fleet::is_under_sized(const Review& review) const {
@@ -33,7 +33,7 @@ bool Fleet::is_under_sized(const Review& review) const {
 }
 
 double Fleet::monthly_saving(const Review& review, Resource resource) const {
-  const std::optional<replay::Finding>& finding = review.findings[resource];
+  const std::optional<backtest::Finding>& finding = review.findings[resource];
   if (!finding || !finding->rules[Rule::kOurs]) return 0;
   const auto& before = finding->rules[finding->rules[Rule::kToday] ? Rule::kToday : Rule::kVpa];
   return static_cast<double>(review.replicas) *
@@ -61,10 +61,10 @@ std::optional<Total> total_of(const Fleet& fleet, Rule rule) {
   for (const Resource resource : model::kResources) {
     double count = 0;
     for (const Review& review : fleet.reviews) {
-      const std::optional<replay::Finding>& finding = review.findings[resource];
+      const std::optional<backtest::Finding>& finding = review.findings[resource];
       if (!finding || !finding->rules[rule]) continue;
       if (!total) total.emplace();
-      const replay::Outcome& outcome = *finding->rules[rule];
+      const backtest::Outcome& outcome = *finding->rules[rule];
       total->amount[resource] += static_cast<double>(review.replicas) * outcome.reserved();
       total->risk[resource] += (outcome.score.risk(resource) - total->risk[resource]) / ++count;
     }

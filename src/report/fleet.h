@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/review.h"
+#include "backtest/review.h"
 #include "report/table.h"
 
 namespace na::report {
@@ -24,18 +24,18 @@ struct Fleet {
   std::string title;
   std::vector<std::string> facts;  ///< What was read, and when.
   std::vector<std::string> notes;  ///< What limits the figures.
-  std::vector<replay::Review> reviews;
+  std::vector<backtest::Review> reviews;
   std::vector<Skipped> skipped;
   Prices prices;
   std::optional<double> promise;
   bool live = false;  ///< The page asks its server for newer data.
 
   /// What savings are counted against: today's requests, or VPA's where those are not known.
-  replay::Rule baseline() const;
-  bool is_under_sized(const replay::Review& review, model::Resource resource) const;
-  bool is_under_sized(const replay::Review& review) const;
-  double monthly_saving(const replay::Review& review, model::Resource resource) const;
-  double monthly_saving(const replay::Review& review) const;
+  backtest::Rule baseline() const;
+  bool is_under_sized(const backtest::Review& review, model::Resource resource) const;
+  bool is_under_sized(const backtest::Review& review) const;
+  double monthly_saving(const backtest::Review& review, model::Resource resource) const;
+  double monthly_saving(const backtest::Review& review) const;
 
   /// Under-sized first, the worst on top; then by what can be saved.
   void rank();
@@ -49,7 +49,7 @@ struct Total {
 };
 
 /// Nothing if no container was sized by this rule.
-std::optional<Total> total_of(const Fleet& fleet, replay::Rule rule);
+std::optional<Total> total_of(const Fleet& fleet, backtest::Rule rule);
 
 /// The share of CPU time that these settings promise to keep to, if any.
 std::optional<double> promise_of(const model::Settings& settings);

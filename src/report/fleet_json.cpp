@@ -8,12 +8,12 @@
 namespace na::report {
 namespace {
 
+using backtest::Chart;
+using backtest::Finding;
+using backtest::Review;
+using backtest::Rule;
 using json::Value;
 using model::Resource;
-using replay::Chart;
-using replay::Finding;
-using replay::Review;
-using replay::Rule;
 
 /// Two characters a point, in 4,095 levels of the line's own top, and ".." for a gap. JSON numbers
 /// would make the page three times the size.
@@ -47,7 +47,7 @@ Value chart_json(const Finding& finding, double per_unit) {
   add("low", [](const Chart::Point& point) { return point.band.low; });
   add("high", [](const Chart::Point& point) { return point.band.high; });
   add("limit", &Chart::Point::limit);
-  for (const Rule rule : replay::kRules)
+  for (const Rule rule : backtest::kRules)
     add(name_of(rule), [&](const Chart::Point& point) { return point.requests[rule]; });
   return {
       {"from", unix_seconds(chart.from())}, {"width", seconds(chart.width())}, {"lines", lines}};
@@ -60,8 +60,8 @@ Value finding_json(const Fleet& fleet, const Review& review, Resource resource) 
             {"peak", finding.peak / per_unit},
             {"underSized", fleet.is_under_sized(review, resource)},
             {"rules", Value::object()}};
-  for (const Rule rule : replay::kRules) {
-    const std::optional<replay::Outcome>& outcome = finding.rules[rule];
+  for (const Rule rule : backtest::kRules) {
+    const std::optional<backtest::Outcome>& outcome = finding.rules[rule];
     if (!outcome) continue;
     Value& entry = out["rules"][name_of(rule)];
     entry = {{"request", static_cast<double>(outcome->request) / per_unit},
@@ -99,7 +99,7 @@ std::string json_text(const Value& value) {
   return printable(json::dump(value), std::string::npos);
 }
 
-Value to_json(const replay::Score& score) {
+Value to_json(const backtest::Score& score) {
   return {{"reserved", score.reserved},
           {"short", score.time_short},
           {"unmet", score.unmet},
@@ -121,7 +121,7 @@ Value to_json(const Fleet& fleet) {
             {"totals", Value::object()},
             {"containers", none},
             {"skipped", none}};
-  for (const Rule rule : replay::kRules) {
+  for (const Rule rule : backtest::kRules) {
     const std::optional<Total> total = total_of(fleet, rule);
     if (!total) continue;
     out["totals"][name_of(rule)] = {{"cores", total->amount.cpu / 1e3},

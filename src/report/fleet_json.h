@@ -8,7 +8,7 @@ namespace na::report {
 /// Compact JSON that is safe on a terminal: control and bidirectional characters are escaped.
 std::string json_text(const json::Value& value);
 
-json::Value to_json(const replay::Score& score);
+json::Value to_json(const backtest::Score& score);
 
 /// In cores and bytes. The page is drawn from this too, with whatever charts the fleet has.
 json::Value to_json(const Fleet& fleet);

@@ -9,10 +9,10 @@
 namespace na::report {
 namespace {
 
+using backtest::Finding;
+using backtest::Review;
+using backtest::Rule;
 using model::Resource;
-using replay::Finding;
-using replay::Review;
-using replay::Rule;
 
 constexpr std::array kShown{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr};
 
@@ -34,7 +34,7 @@ std::string money(double amount) {
   return fmt::format("{:.2f}", std::abs(amount) < 0.005 ? 0 : amount);
 }
 
-std::string cell_of(const replay::Outcome& outcome, Resource resource) {
+std::string cell_of(const backtest::Outcome& outcome, Resource resource) {
   return fmt::format("{} {:>6.2f}x {:>5.1f}%", format(resource, outcome.request),
                      outcome.score.reserved, 100 * outcome.score.risk(resource));
 }

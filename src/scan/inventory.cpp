@@ -4,10 +4,10 @@
 
 #include <fmt/ranges.h>
 
-#include "api/containers.h"
-#include "api/objects.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
 #include "base/text.h"
-#include "controllers/target_finder.h"
+#include "cluster/target_finder.h"
 
 namespace na::scan {
 namespace {
@@ -16,7 +16,7 @@ using model::WorkloadKind;
 
 class Stocktaker {
  public:
-  Stocktaker(kube::Client& client, const Filter& filter, const controllers::Cluster& cluster)
+  Stocktaker(kube::Client& client, const Filter& filter, const cluster::Cluster& cluster)
       : client_(client), filter_(filter), cluster_(cluster), finder_(cluster) {}
 
   Result<Inventory> run() {
@@ -56,7 +56,7 @@ class Stocktaker {
     if (places.empty()) places.emplace_back();
     for (const std::string& ns : places) {
       const Result<> listed = kube::list_each(client_,
-                                              {.path = controllers::api_kind(kind).in(ns),
+                                              {.path = cluster::api_kind(kind).in(ns),
                                                .parameters = {{"labelSelector", filter_.selector}}},
                                               each);
       NA_TRY(listed || listed.error().status != 400 ? listed : within("--selector", listed));
@@ -103,8 +103,8 @@ class Stocktaker {
 
   kube::Client& client_;
   const Filter& filter_;
-  const controllers::Cluster& cluster_;
-  controllers::TargetFinder finder_;
+  const cluster::Cluster& cluster_;
+  cluster::TargetFinder finder_;
   Inventory inventory_;
   std::set<std::pair<std::string, std::string>> strays_;
   std::vector<std::string> with_vpa_;
@@ -123,7 +123,7 @@ Result<model::ResizeSupport> read_resize_support(kube::Client& client) {
       resources.error().message);
 }
 
-Result<std::set<std::string>> load_cluster(controllers::Cluster& cluster, kube::Client& client,
+Result<std::set<std::string>> load_cluster(cluster::Cluster& cluster, kube::Client& client,
                                            const std::vector<std::string>& namespaces) {
   auto unread = cluster.load(client, namespaces);
   if (unread || unread.error().status != kube::kForbidden) return unread;
@@ -132,7 +132,7 @@ Result<std::set<std::string>> load_cluster(controllers::Cluster& cluster, kube::
 }
 
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter) {
-  controllers::Cluster cluster;
+  cluster::Cluster cluster;
   std::set<std::string> unread = NA_TRY(load_cluster(cluster, client, filter.namespaces));
   Inventory inventory = NA_TRY(Stocktaker(client, filter, cluster).run());
   std::erase_if(unread, [](const std::string& kind) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "controllers/cluster.h"
+#include "cluster/cluster.h"
 #include "report/fleet.h"
 
 namespace na::scan {
@@ -21,7 +21,7 @@ struct Inventory {
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter);
 
 /// Cluster::load, with errors that say what to do.
-Result<std::set<std::string>> load_cluster(controllers::Cluster& cluster, kube::Client& client,
+Result<std::set<std::string>> load_cluster(cluster::Cluster& cluster, kube::Client& client,
                                            const std::vector<std::string>& namespaces);
 
 /// The first call of every command, so its errors say how to reach a cluster.

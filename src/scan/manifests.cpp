@@ -1,7 +1,7 @@
 #include "scan/manifests.h"
 
-#include "api/codec.h"
-#include "api/policy.h"
+#include "api/codec/codec.h"
+#include "api/crd/policy.h"
 #include "base/text.h"
 #include "json/yaml.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/spec.h"
+#include "api/crd/spec.h"
 #include "scan/prometheus.h"
 
 namespace na::scan {

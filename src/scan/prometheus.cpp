@@ -4,7 +4,7 @@
 
 #include "base/system.h"
 #include "base/text.h"
-#include "scan/patience.h"
+#include "scan/retrying_transport.h"
 
 namespace na::scan {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "scan/discovery.h"
-#include "sources/prometheus_api.h"
-#include "sources/promql.h"
+#include "sources/prometheus/api.h"
+#include "sources/prometheus/promql.h"
 
 // How a command reaches a Prometheus.
 namespace na::scan {

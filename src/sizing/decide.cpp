@@ -43,7 +43,7 @@ bool limit_would_equal(Amount request, const Situation& s) {
 Proposal recommend(const Situation& s) {
   Proposal wanted{round_up(s.resource, s.demand.need), s.demand.rule};
   const auto limit = static_cast<double>(s.in_force.limit);
-  if (is_near_limit(s.demand.usage, s.in_force.limit)) {
+  if (estimate::is_near_limit(s.demand.usage, s.in_force.limit)) {
     wanted = {std::max(wanted.request, round_up(s.resource, limit * kGrowthNearLimit)),
               Reason::kNearLimit};
   }

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "estimate/usage_estimate.h"
 #include "model/pod.h"
 #include "model/settings.h"
-#include "sizing/demand.h"
 #include "sizing/pacing.h"
 
 namespace na::sizing {
@@ -18,7 +18,7 @@ struct ManualRaise {
 /// One resource of one container, and everything that bears on its size.
 struct Situation {
   model::Resource resource{};
-  Demand demand;
+  estimate::Demand demand;
   model::Policy policy;
   model::Size spec;
   model::Size in_force;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "model/ledger.h"
+#include "model/stored_state.h"
 
 namespace na::sizing {
 

@@ -8,27 +8,11 @@ namespace {
 
 using model::Amount;
 
-constexpr double kLeastChangePercent = 10;
-/// A learned margin can be well under 10%, and what is skipped has to be smaller than the margin.
-constexpr model::PerResource<double> kLeastChangePercentOnceLearned{.cpu = 3, .memory = 5};
-
-constexpr model::PerResource<Amount> kLeastStep{.cpu = 6, .memory = 4 * model::kMi};
-
 // A change has a price, in units of the series' usual slack, so that a rough series is not chased.
 constexpr double kGrowthPrice = 0.25;
 constexpr Duration kCutPrice = 24min;
 
 }  // namespace
-
-double least_change(model::Resource resource, const model::Policy& policy, bool learned_margin) {
-  const double fallback =
-      learned_margin ? kLeastChangePercentOnceLearned[resource] : kLeastChangePercent;
-  return policy.min_change_percent.value_or(fallback) / 100;
-}
-
-Amount least_step(model::Resource resource, const model::Policy& policy) {
-  return policy.min_change_percent == 0 ? 0 : kLeastStep[resource];
-}
 
 bool Pacer::worth_changing(Amount current, Amount wanted) const {
   const Amount change = std::abs(wanted - current);

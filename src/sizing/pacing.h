@@ -1,10 +1,12 @@
 #pragma once
 
+#include "estimate/usage_estimate.h"
+#include "model/reason.h"
 #include "model/settings.h"
-#include "sizing/demand.h"
-#include "sizing/reason.h"
 
 namespace na::sizing {
+
+using model::Reason;
 
 struct Proposal {
   model::Amount request = 0;
@@ -12,16 +14,10 @@ struct Proposal {
   Duration wait{};  ///< How much longer `reason` will hold a cut back, where that is known.
 };
 
-/// The smallest change worth making, as a share of the request.
-double least_change(model::Resource resource, const model::Policy& policy, bool learned_margin);
-
-/// The same as an amount. A share of a small request is noise, and frees nothing on a node.
-model::Amount least_step(model::Resource resource, const model::Policy& policy);
-
 /// The rules of pacing for one resource of one container.
 struct Pacer {
   model::Resource resource;
-  const Demand& demand;
+  const estimate::Demand& demand;
   const model::Policy& policy;
 
   bool worth_changing(model::Amount current, model::Amount wanted) const;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "sizing/allowances.h"
-#include "sizing/successor.h"
+#include "sizing/growth_limits.h"
+#include "sizing/replacement.h"
 #include "sizing/yielding.h"
 
 namespace na::sizing {

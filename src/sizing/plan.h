@@ -5,7 +5,7 @@
 
 #include "model/settings.h"
 #include "model/workload.h"
-#include "sizing/journal.h"
+#include "sizing/event_history.h"
 #include "sizing/pod_plan.h"
 #include "sizing/scope.h"
 #include "sizing/situation.h"

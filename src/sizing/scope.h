@@ -3,12 +3,14 @@
 #include <optional>
 #include <vector>
 
+#include "model/reason.h"
 #include "model/settings.h"
 #include "model/workload.h"
-#include "sizing/reason.h"
 
 // Which containers and resources are ours to size, and whether that can be done in place.
 namespace na::sizing {
+
+using model::Reason;
 
 /// The container that is meant if `containerName` is unset: the template's first, since an injector
 /// may put its own before that. `containers` are a pod's, for a target without a template.

@@ -32,14 +32,14 @@ ResizeState state_of(const Pod& pod, const Container& container, Resource resour
 }
 
 /// For what has to be done without samples. It can only lead to growth.
-Demand unsampled(double need = 0, Reason rule = Reason::kForecast) {
+estimate::Demand unsampled(double need = 0, Reason rule = Reason::kForecast) {
   return {.need = need, .rule = rule, .complete = false, .start_seen = false};
 }
 
 /// A kill needs no samples. A replacement is made within moments of one, before the webhook has
 /// heard of it, and so has an `inherited` floor.
 void add_kills(const OomKills* kills, Amount inherited, const Container& container, Instant now,
-               std::optional<Demand>& demand) {
+               std::optional<estimate::Demand>& demand) {
   Amount floor = kills != nullptr ? faded(kills->floor(), now) : 0;
   if (demand || container.spec.memory.request < inherited) floor = std::max(floor, inherited);
   if (!demand && floor == 0) return;
@@ -62,9 +62,10 @@ std::optional<Instant> Facts::edited_at(const Container& container, Resource res
   return baseline != nullptr ? baseline->edited_at : std::nullopt;
 }
 
-std::optional<Demand> Facts::demand_of(const Pod& pod, const Container& container,
-                                       Resource resource, std::optional<Size> original) const {
-  std::optional<Demand> demand = demands(pod, container, resource);
+std::optional<estimate::Demand> Facts::demand_of(const Pod& pod, const Container& container,
+                                                 Resource resource,
+                                                 std::optional<Size> original) const {
+  std::optional<estimate::Demand> demand = demands(pod, container, resource);
   const Size has = container.spec[resource];
   if (demand && demand->rule == Reason::kSourceDown) {
     demand->need = std::max(demand->need, static_cast<double>(original.value_or(has).request));
@@ -119,7 +120,7 @@ std::optional<Situation> Facts::situation_of(const Pod& pod, const Container& co
   const bool theirs = container.resized_by_others_at[resource].has_value();
   const std::optional<Size> original =
       container.sized_by_others(resource) ? std::nullopt : target.original_of(container, resource);
-  const std::optional<Demand> demand = demand_of(pod, container, resource, original);
+  const std::optional<estimate::Demand> demand = demand_of(pod, container, resource, original);
   if (!demand) return std::nullopt;
 
   const model::Policy policy = policy_for(container, first, resource, settings);

@@ -6,13 +6,13 @@
 #include "model/settings.h"
 #include "model/workload.h"
 #include "sizing/decide.h"
-#include "sizing/journal.h"
+#include "sizing/event_history.h"
 
 namespace na::sizing {
 
 /// Nothing, while there are too few samples or the latest is stale.
-using Demands = std::function<std::optional<Demand>(const model::Pod&, const model::Container&,
-                                                    model::Resource)>;
+using Demands = std::function<std::optional<estimate::Demand>(
+    const model::Pod&, const model::Container&, model::Resource)>;
 
 /// All that one plan is made from.
 struct Facts {
@@ -37,9 +37,10 @@ struct Facts {
   }
 
  private:
-  std::optional<Demand> demand_of(const model::Pod& pod, const model::Container& container,
-                                  model::Resource resource,
-                                  std::optional<model::Size> original) const;
+  std::optional<estimate::Demand> demand_of(const model::Pod& pod,
+                                            const model::Container& container,
+                                            model::Resource resource,
+                                            std::optional<model::Size> original) const;
   std::optional<ManualRaise> raise_in_template(const model::Container& container,
                                                model::Resource resource) const;
   std::optional<ManualRaise> raise_on_pod(const model::Pod& pod, const model::Container& container,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sizing/confine.h"
+#include "sizing/constraints.h"
 
 namespace na::sizing {
 namespace {

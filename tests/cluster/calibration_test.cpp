@@ -1,7 +1,7 @@
 #include <atomic>
 
+#include "backtest/recommenders.h"
 #include "cluster/prometheus_fixture.h"
-#include "replay/rules.h"
 #include "support/traces.h"
 
 namespace na::test {
@@ -19,7 +19,7 @@ TEST_F(SameDecisions, TheOperatorDecidesAsReplayDoes) {
   const Instant start = align_down(wall_clock(), 1s) - 45s;
   for (auto& row : trace.rows)
     row = {start + (row.at - kMonday), {row.usage.cpu, std::round(row.usage.cpu) * kMi}};
-  const replay::Requests expected = replay::replay_ours(trace, {.horizon = {12, 1s}});
+  const backtest::Requests expected = backtest::replay_ours(trace, {.horizon = {12, 1s}});
 
   const auto served = std::make_shared<std::atomic<size_t>>(0);
   box().metrics().set_fault([trace, served](Value& list) {

@@ -1,7 +1,7 @@
 // The real API server judges a sample of the situations that tests/unit/safety_test.cpp draws.
 
-#include "api/admission.h"
-#include "api/patches.h"
+#include "api/core/admission.h"
+#include "api/core/patches.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/fixture.h"

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "api/objects.h"
+#include "api/core/objects.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "controllers/cluster.h"
+#include "cluster/cluster.h"
 
 namespace na::test {
 
@@ -82,16 +82,15 @@ void ClusterTest::TearDown() {
                 << kubectl({"get", "pods", "-o=jsonpath={..resources}"}) << '\n';
     }
   }
-  for (const kube::Kind& kind : {controllers::kPolicies, controllers::kPauses})
+  for (const kube::Kind& kind : {cluster::kPolicies, cluster::kPauses})
     must(client().send({.method = "DELETE", .path = kind.all()}));
   must(client().send({"DELETE",
                       kConfigMaps.in(sandbox::kOperatorNamespace),
                       {{"labelSelector", "autoscaling.plural.sh/checkpoint"}}}));
-  const json::Document left = must(client().get(controllers::kAutoscalers.all()));
+  const json::Document left = must(client().get(cluster::kAutoscalers.all()));
   for (const json::View item : left["items"].items()) {
-    (void)client().send(
-        {.method = "DELETE",
-         .path = controllers::kAutoscalers.in(item["metadata"]["namespace"].text())});
+    (void)client().send({.method = "DELETE",
+                         .path = cluster::kAutoscalers.in(item["metadata"]["namespace"].text())});
   }
   for (const char* kind : {"deployments", "statefulsets", "daemonsets", "replicasets"}) {
     must(client().send({.method = "DELETE", .path = kube::Kind{"/apis/apps/v1", kind}.in(ns)}));
@@ -139,11 +138,11 @@ void ClusterTest::deploy(const Workload& workload) const {
 }
 
 void ClusterTest::create_autoscaler(const std::string& name, const std::string& spec) const {
-  const std::string path = controllers::kAutoscalers.named(ns, name);
+  const std::string path = cluster::kAutoscalers.named(ns, name);
   const std::string content = yaml('{' + spec + '}').root().dump();
   kube::Call call{
       "POST",
-      controllers::kAutoscalers.in(ns),
+      cluster::kAutoscalers.in(ns),
       {{"fieldValidation", "Strict"}},
       fmt::format(
           R"({{"apiVersion":"{}","kind":"NeuralAutoscaler","metadata":{{"name":"{}"}},"spec":{}}})",
@@ -246,8 +245,7 @@ model::Sizes ClusterTest::in_force(const std::string& app, const std::string& na
 }
 
 api::Status ClusterTest::status(const std::string& name) const {
-  return api::decode_autoscaler(
-             must(client().get(controllers::kAutoscalers.named(ns, name))).root())
+  return api::decode_autoscaler(must(client().get(cluster::kAutoscalers.named(ns, name))).root())
       .status.unpack();
 }
 

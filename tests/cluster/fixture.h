@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "api/status.h"
+#include "api/crd/status.h"
 #include "sandbox/sandbox.h"
 #include "support/printers.h"
 #include "support/results.h"

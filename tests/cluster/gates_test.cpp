@@ -1,6 +1,6 @@
-#include "api/gated_group.h"
+#include "api/crd/gated_group.h"
 #include "cluster/fixture.h"
-#include "controllers/gate_controller.h"
+#include "controllers/podgroups/controller.h"
 
 namespace na::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "api/objects.h"
+#include "api/core/objects.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/prometheus_fixture.h"

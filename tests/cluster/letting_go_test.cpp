@@ -1,9 +1,9 @@
 // We override nobody, and leave no pod starved when we let go of it.
 
-#include "api/admission.h"
-#include "api/objects.h"
+#include "api/core/admission.h"
+#include "api/core/objects.h"
+#include "cluster/cluster.h"
 #include "cluster/fixture.h"
-#include "controllers/cluster.h"
 
 namespace na::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "base/system.h"
-#include "chronos/safetensors.h"
 #include "cluster/fixture.h"
+#include "forecast/chronos/safetensors.h"
 
 namespace na::test {
 namespace {

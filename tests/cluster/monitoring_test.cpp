@@ -1,7 +1,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/prometheus_fixture.h"
-#include "sources/prometheus_api.h"
+#include "sources/prometheus/api.h"
 
 namespace na::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "api/objects.h"
-#include "api/scheduling.h"
+#include "api/core/objects.h"
+#include "api/core/scheduling.h"
 #include "cluster/fixture.h"
 #include "sandbox/gpu_cloud.h"
 

@@ -1,7 +1,7 @@
-#include "api/policy.h"
+#include "api/crd/policy.h"
 
+#include "cluster/cluster.h"
 #include "cluster/fixture.h"
-#include "controllers/cluster.h"
 
 namespace na::test {
 namespace {
@@ -22,8 +22,7 @@ class Policy : public ClusterTest {
   }
 
   static api::PolicyStatus policy(const std::string& name = "fleet") {
-    return api::decode_policy(must(client().get(controllers::kPolicies.named("", name))).root())
-        .status;
+    return api::decode_policy(must(client().get(cluster::kPolicies.named("", name))).root()).status;
   }
 
   std::string autoscalers(const std::string& field = "name") const {
@@ -127,8 +126,8 @@ TEST_F(Policy, AUsersCopyIsTheirsAndAStrangersAutoscalerCountsForNothing) {
 
   json::Value copy = json::Value::parse(kubectl({"get", "nas", "api-deployment", "-o=json"}));
   copy["metadata"] = {{"name", "mine"}, {"ownerReferences", copy["metadata"]["ownerReferences"]}};
-  must(client().send(
-      {.method = "POST", .path = controllers::kAutoscalers.in(ns), .body = copy.dump()}));
+  must(
+      client().send({.method = "POST", .path = cluster::kAutoscalers.in(ns), .body = copy.dump()}));
   EVENTUALLY(autoscalers() == "mine" && autoscalers("ownerReferences").empty());
 }
 

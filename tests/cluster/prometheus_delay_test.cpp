@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "cluster/prometheus_fixture.h"
-#include "sources/prometheus_reader.h"
+#include "sources/prometheus/reader.h"
 
 namespace na::test {
 namespace {

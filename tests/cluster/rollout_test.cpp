@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "api/objects.h"
+#include "api/core/objects.h"
 #include "cluster/fixture.h"
 
 namespace na::test {

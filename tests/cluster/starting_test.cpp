@@ -1,9 +1,9 @@
 // A workload that could start its pods without us can start them with us.
 
-#include "api/admission.h"
-#include "api/objects.h"
+#include "api/core/admission.h"
+#include "api/core/objects.h"
+#include "cluster/cluster.h"
 #include "cluster/fixture.h"
-#include "controllers/cluster.h"
 
 namespace na::test {
 namespace {

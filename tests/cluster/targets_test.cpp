@@ -1,4 +1,4 @@
-#include "api/patches.h"
+#include "api/core/patches.h"
 #include "cluster/fixture.h"
 
 namespace na::test {

@@ -1,11 +1,11 @@
 #include <csignal>
 
-#include "api/admission.h"
-#include "api/objects.h"
+#include "api/core/admission.h"
+#include "api/core/objects.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/fixture.h"
-#include "controllers/registration.h"
+#include "controllers/webhook/registration.h"
 #include "http/server.h"
 #include "sandbox/authority.h"
 

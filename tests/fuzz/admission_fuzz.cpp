@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "api/admission.h"
-#include "api/objects.h"
-#include "sizing/allowances.h"
-#include "sizing/birth.h"
+#include "api/core/admission.h"
+#include "api/core/objects.h"
+#include "new_pods/admission.h"
+#include "sizing/growth_limits.h"
 
 namespace na {
 namespace {
@@ -27,11 +27,11 @@ bool behaves(std::string_view text) {
           {container.name, resource, "", {500 * granule(resource), 900 * granule(resource)}, 3});
     }
   }
-  const sizing::Birth birth{ledger,
-                            "",
-                            api::already_sized(object),
-                            {},
-                            sizing::allowances_now(pod, {}, 1, {{400, model::kGi}})};
+  const new_pods::Birth birth{ledger,
+                              "",
+                              api::already_sized(object),
+                              {},
+                              sizing::allowances_now(pod, {}, 1, {{400, model::kGi}})};
   const std::string patch = api::with_gate(object, api::birth_patch(object, born(pod, birth)));
   const auto answer =
       json::Document::parse(api::admission_response((*review)["request"]["uid"].text(), patch));

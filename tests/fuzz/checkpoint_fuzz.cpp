@@ -4,7 +4,7 @@
 
 #include <zstd.h>
 
-#include "sizing/checkpoint.h"
+#include "engine/checkpoint.h"
 
 namespace na {
 namespace {
@@ -19,9 +19,9 @@ std::string framed(std::string_view content) {
 }
 
 bool behaves(std::string_view bytes) {
-  auto checkpoint = sizing::load_checkpoint(framed(bytes), forecast::without_model);
+  auto checkpoint = engine::load_checkpoint(framed(bytes), forecast::without_model);
   if (!checkpoint) return !checkpoint.error().message.empty();
-  sizing::Sizer& sizer = checkpoint->sizer;
+  engine::Sizer& sizer = checkpoint->sizer;
   const model::Target target{.pods = {std::make_shared<model::Pod>(
                                  model::Pod{.name = "api-0000",
                                             .containers = {{"app", {}, {{100}, {model::kGi}}}},

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "chronos/config.h"
-#include "chronos/tokens.h"
+#include "forecast/chronos/config.h"
+#include "forecast/chronos/tokens.h"
 
 namespace na::chronos {
 namespace {

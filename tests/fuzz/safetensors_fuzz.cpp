@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "chronos/safetensors.h"
+#include "forecast/chronos/safetensors.h"
 
 namespace na::chronos {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <cstdlib>
 
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 namespace na {
 namespace {
 
 bool behaves(std::string_view text) {
-  const auto traces = sources::parse_usage(std::string(text));
+  const auto traces = usage_files::parse_usage(std::string(text));
   if (!traces) return !traces.error().message.empty();
   return !traces->empty() && std::ranges::all_of(*traces, [](const history::Trace& trace) {
     return !trace.rows.empty() && trace.rows.front().at >= Instant() &&

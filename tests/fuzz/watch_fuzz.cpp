@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "api/autoscaler.h"
-#include "api/objects.h"
+#include "api/core/objects.h"
+#include "api/crd/autoscaler.h"
 #include "base/text.h"
-#include "controllers/pod_store.h"
+#include "cluster/pod_store.h"
 #include "json/list_splitter.h"
 #include "kube/watcher.h"
 
@@ -20,7 +20,7 @@ model::Pod decode(json::View object) {
 }
 
 bool behaves(std::string_view text) {
-  controllers::PodStore store(decode);
+  cluster::PodStore store(decode);
   kube::Watcher watcher("/pods", store);
   const std::vector<std::string_view> lines = split(text, '\n');
   json::ListSplitter splitter(std::bind_front(&kube::Watcher::on_item, &watcher));
@@ -31,7 +31,7 @@ bool behaves(std::string_view text) {
   }
   store.begin_list();
   store.end_list();
-  return store.load_on("n", "").all == controllers::PodStore::Amounts() &&
+  return store.load_on("n", "").all == cluster::PodStore::Amounts() &&
          store.with_scheduling().empty() && store.owned_by("a", "o").empty() &&
          store.has_any_of("a", "o") != store.killed_and_gone("o").empty();
 }

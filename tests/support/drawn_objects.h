@@ -5,8 +5,8 @@
 
 #include <random>
 
-#include "api/autoscaler.h"
-#include "api/codec.h"
+#include "api/codec/codec.h"
+#include "api/crd/autoscaler.h"
 #include "json/value.h"
 #include "model/workload.h"
 #include "support/results.h"

@@ -3,7 +3,7 @@
 #include <ostream>
 
 #include "model/pod.h"
-#include "sizing/reason.h"
+#include "model/reason.h"
 
 namespace na::model {
 
@@ -11,10 +11,6 @@ inline std::ostream& operator<<(std::ostream& out, Size size) {
   return out << "request " << size.request << ", limit " << size.limit;
 }
 
-}  // namespace na::model
-
-namespace na::sizing {
-
 inline std::ostream& operator<<(std::ostream& out, Reason reason) { return out << name_of(reason); }
 
-}  // namespace na::sizing
+}  // namespace na::model

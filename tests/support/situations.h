@@ -4,13 +4,13 @@
 
 #include <sstream>
 
-#include "api/containers.h"
-#include "api/objects.h"
-#include "api/status.h"
-#include "sizing/allowances.h"
-#include "sizing/birth.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
+#include "api/crd/status.h"
+#include "new_pods/admission.h"
+#include "rollout/planner.h"
+#include "sizing/growth_limits.h"
 #include "sizing/plan.h"
-#include "sizing/rollout.h"
 #include "support/drawn_objects.h"
 #include "support/printers.h"
 
@@ -56,11 +56,12 @@ class DrawnSituation : public DrawnObjects {
     if (chance(6)) draw_eviction();
 
     plan = plan_for(target, now);
-    course = steer(target, plan, settings, journal, {model::Ledger()}, now);
+    course = rollout::steer(target, plan, settings, journal, {model::Ledger()}, now);
   }
 
-  std::optional<sizing::Demand> demand_of(const model::Pod& pod, const model::Container& container,
-                                          Resource resource) const {
+  std::optional<estimate::Demand> demand_of(const model::Pod& pod,
+                                            const model::Container& container,
+                                            Resource resource) const {
     return demands_.at({pod.name, container.name})[resource];
   }
 
@@ -69,13 +70,13 @@ class DrawnSituation : public DrawnObjects {
     return born(pod, course.ledger);
   }
   std::vector<model::Container> born(const model::Pod& pod, const model::Ledger& ledger) const {
-    return sizing::born(pod, {ledger,
-                              "",
-                              {},
-                              target.limit_ranges,
-                              sizing::allowances_now(pod, target.quotas, 1, std::nullopt),
-                              &settings,
-                              "app"});
+    return new_pods::born(pod, {ledger,
+                                "",
+                                {},
+                                target.limit_ranges,
+                                sizing::allowances_now(pod, target.quotas, 1, std::nullopt),
+                                &settings,
+                                "app"});
   }
 
   /// For whoever has to understand a failure.
@@ -101,7 +102,7 @@ class DrawnSituation : public DrawnObjects {
   model::Target target;
   sizing::Journal journal;
   sizing::Plan plan;
-  sizing::Course course;
+  rollout::Course course;
 
  private:
   void observe(const model::Target& seen, Instant at) {
@@ -142,22 +143,22 @@ class DrawnSituation : public DrawnObjects {
     }
   }
 
-  std::optional<sizing::Demand> draw_demand(Resource resource, model::Amount limit) {
+  std::optional<estimate::Demand> draw_demand(Resource resource, model::Amount limit) {
     if (chance(8)) return std::nullopt;
     const auto usage = static_cast<double>(amount(resource));
     if (chance(12))
       return {{.need = usage,
-               .rule = sizing::Reason::kSourceDown,
+               .rule = model::Reason::kSourceDown,
                .complete = false,
                .start_seen = false}};
-    const sizing::Lasting lasting{usage * 1.2, usage};
+    const estimate::Lasting lasting{usage * 1.2, usage};
     return {{.need = usage * pick({1.0, 1.2}),
              .usage = usage,
              .sustained = usage,
              .peak = usage,
              .history = pick<Duration>({1h, 2 * kDay, 2 * kDay}),
              .complete = !chance(6),
-             .recently_limited = sizing::is_near_limit(usage, limit),
+             .recently_limited = estimate::is_near_limit(usage, limit),
              .lasting = lasting,
              .lasting_of_busiest = lasting,
              .start_seen = resource == Resource::kCpu || !chance(4)}};
@@ -190,7 +191,7 @@ class DrawnSituation : public DrawnObjects {
         if (!item.changes() || chance(2)) continue;
         item.refusal =
             std::make_shared<const sizing::Refusal>(refusal_of(item, "denied", true, then));
-        item.hold(sizing::Reason::kRefused);
+        item.hold(model::Reason::kRefused);
         had_refusals = true;
       }
       journal.settle(pod, true, then);
@@ -205,7 +206,7 @@ class DrawnSituation : public DrawnObjects {
     target.killed_and_gone.push_back(std::make_shared<const model::Pod>(std::move(pod)));
   }
 
-  std::map<std::pair<std::string, std::string>, model::PerResource<std::optional<sizing::Demand>>>
+  std::map<std::pair<std::string, std::string>, model::PerResource<std::optional<estimate::Demand>>>
       demands_;
 };
 

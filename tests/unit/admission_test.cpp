@@ -1,11 +1,11 @@
-#include "api/admission.h"
+#include "api/core/admission.h"
 
-#include "api/containers.h"
-#include "api/objects.h"
-#include "api/runtime.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
+#include "api/core/runtime.h"
 #include "base/text.h"
-#include "controllers/creation_attempts.h"
-#include "controllers/registration.h"
+#include "controllers/webhook/creation_attempts.h"
+#include "controllers/webhook/registration.h"
 #include "http/certificate.h"
 #include "support/results.h"
 

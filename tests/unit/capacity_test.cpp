@@ -1,16 +1,16 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "api/placement.h"
-#include "api/scheduling.h"
-#include "capacity/packing.h"
-#include "capacity/placeholders.h"
+#include "api/core/placement.h"
+#include "api/core/scheduling.h"
+#include "gpu/packing.h"
+#include "gpu/placeholders.h"
 #include "support/results.h"
 
 namespace na::test {
 namespace {
 
-using capacity::Piece;
+using gpu::Piece;
 using model::Amount;
 using model::kWholeGpu;
 
@@ -34,17 +34,17 @@ struct Backlog {
         .scheduler = "kai", .unschedulable = true, .live = true, .gpu = request(annotations)});
     for (int i = 0; i < count; ++i)
       pods.push_back(std::make_shared<model::Pod>(model::Pod{.scheduling = scheduling}));
-    demand = capacity::demand_of(
-        {pods, "kai", 0, {}, nullptr, [this](const model::Pod&) { return &pool; }});
+    demand =
+        gpu::demand_of({pods, "kai", 0, {}, nullptr, [this](const model::Pod&) { return &pool; }});
   }
 
-  capacity::Pool pool;
-  std::vector<capacity::PodPointer> pods;
-  capacity::Demand demand;
+  gpu::Pool pool;
+  std::vector<podgroups::PodPointer> pods;
+  gpu::Demand demand;
 };
 
 std::int64_t gpus_for(int count, std::string_view annotations, Amount card_mib = 24'000) {
-  return capacity::PlaceholderPlanner({})
+  return gpu::PlaceholderPlanner({})
       .plan(Backlog(count, annotations, card_mib).demand, {}, kNow)
       .gpus_needed;
 }
@@ -89,8 +89,8 @@ RC_GTEST_PROP(Packing, SeatsEveryPodAndOverfillsNothing, ()) {
     piece = {up_to(100) * kWholeGpu / 100, up_to(3) == 1 ? up_to(4) : 1, {up_to(10), up_to(10)}};
 
   std::vector<std::int64_t> seats(pieces.size());
-  for (const capacity::Bin& bin : capacity::pack(pieces, node)) {
-    for (const capacity::Bin::Gpu& gpu : bin.gpus) {
+  for (const gpu::Bin& bin : gpu::pack(pieces, node)) {
+    for (const gpu::Bin::Gpu& gpu : bin.gpus) {
       Amount used = 0;
       for (const size_t piece : gpu.pieces) {
         used += pieces[piece].share;
@@ -130,28 +130,28 @@ Amount optimum(const std::vector<Piece>& pieces) {
 RC_GTEST_PROP(Packing, IsWithinOneGpuOfTheOptimum, ()) {
   std::vector<Piece> pieces(up_to(9));
   for (Piece& piece : pieces) piece.share = up_to(70) * kWholeGpu / 100;
-  RC_ASSERT(std::ssize(capacity::pack(pieces, kHugeNode)) <= optimum(pieces) + 1);
+  RC_ASSERT(std::ssize(gpu::pack(pieces, kHugeNode)) <= optimum(pieces) + 1);
 }
 
 TEST(PlaceholderPlanner, AWidePodDoesNotTakeTheWholeCap) {
   const model::Pod pod;
-  const capacity::Demand demand{{{{"wide", "a", 64, {}, {&pod}}},
-                                 {{"narrow", "b", 1, {}, {&pod}}},
-                                 {{"huge", "c", 65, {}, {&pod}}}}};
-  const capacity::PlaceholderPlan plan = capacity::PlaceholderPlanner({}).plan(demand, {}, kNow);
+  const gpu::Demand demand{{{{"wide", "a", 64, {}, {&pod}}},
+                            {{"narrow", "b", 1, {}, {&pod}}},
+                            {{"huge", "c", 65, {}, {&pod}}}}};
+  const gpu::PlaceholderPlan plan = gpu::PlaceholderPlanner({}).plan(demand, {}, kNow);
   ASSERT_EQ(plan.create.size(), 1);
   EXPECT_EQ(plan.create[0].wanted->shape, "narrow");
   EXPECT_EQ(plan.notices.at(0).reason, "TooManyGpus");
 }
 
 TEST(GpuDemand, AStuckPoolGetsWhatOthersLeaveOfItsQueue) {
-  const std::array<capacity::Pool, 2> pools{{{"stuck", {}, kHugeNode}, {"fine", {}, kHugeNode}}};
+  const std::array<gpu::Pool, 2> pools{{{"stuck", {}, kHugeNode}, {"fine", {}, kHugeNode}}};
   const auto scheduling = std::make_shared<model::Scheduling>(model::Scheduling{
       .unschedulable = true, .live = true, .gpu = request("gpu-fraction: '0.9'"), .queue = "q"});
-  const std::vector<capacity::PodPointer> pods{
+  const std::vector<podgroups::PodPointer> pods{
       std::make_shared<model::Pod>(model::Pod{.name = "old", .scheduling = scheduling}),
       std::make_shared<model::Pod>(model::Pod{.scheduling = scheduling})};
-  capacity::Scene scene{
+  gpu::Scene scene{
       pods,    "",
       0,       {{"q", "", {{kWholeGpu, 0, 0}}}},
       nullptr, [&](const model::Pod& pod) { return &pools.at(pod.name == "old" ? 0 : 1); }};

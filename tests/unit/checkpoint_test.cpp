@@ -1,4 +1,4 @@
-#include "sizing/checkpoint.h"
+#include "engine/checkpoint.h"
 
 #include "base/system.h"
 #include "sandbox/host.h"
@@ -28,7 +28,7 @@ class Checkpoint : public testing::Test {
   }
   model::Pod& pod(size_t index) { return const_cast<model::Pod&>(*target.pods.at(index)); }
 
-  void feed(const std::vector<sizing::Sizer*>& sizers, Duration length, Duration step = 5min) {
+  void feed(const std::vector<engine::Sizer*>& sizers, Duration length, Duration step = 5min) {
     for (const Instant end = now + length; now < end;) {
       now += step;
       history::Frame frame{now};
@@ -41,23 +41,23 @@ class Checkpoint : public testing::Test {
                container.name,
                {100 * share * load * rough(), (200 + 20 * load) * share * kMi * calm()}});
       }
-      for (sizing::Sizer* each : sizers) each->observe(frame, &target);
+      for (engine::Sizer* each : sizers) each->observe(frame, &target);
     }
-    for (sizing::Sizer* each : sizers) each->watch(target, now);
+    for (engine::Sizer* each : sizers) each->watch(target, now);
   }
-  sizing::Sizer loaded(std::string_view bytes,
-                       std::int64_t format = sizing::kCheckpointFormat) const {
-    sizing::Sizer restored =
-        must(sizing::load_checkpoint(bytes, forecast::without_model, format)).sizer;
+  engine::Sizer loaded(std::string_view bytes,
+                       std::int64_t format = engine::kCheckpointFormat) const {
+    engine::Sizer restored =
+        must(engine::load_checkpoint(bytes, forecast::without_model, format)).sizer;
     restored.reconfigure(sizer.settings());
     return restored;
   }
   std::string saved() const { return save_checkpoint(sizer, 7, now); }
-  sizing::Plan plan_of(sizing::Sizer& of) const {
+  sizing::Plan plan_of(engine::Sizer& of) const {
     of.watch(target, now);
     return of.plan(target, {}, {}, now);
   }
-  sizing::Decision decision(sizing::Sizer& of, size_t index, Resource resource) const {
+  sizing::Decision decision(engine::Sizer& of, size_t index, Resource resource) const {
     return plan_of(of).at(index).find("app", resource)->decision;
   }
 
@@ -65,16 +65,16 @@ class Checkpoint : public testing::Test {
   Noise calm{0.01};
   Instant now = kMonday;
   model::Target target{.name = "api"};
-  sizing::Sizer sizer{{.container_name = "*"}};
+  engine::Sizer sizer{{.container_name = "*"}};
 };
 
 TEST_F(Checkpoint, ARestoredSizerDecidesAsIfNothingHadHappened) {
   set_pods(10);
   for (const auto model : {model::ForecastModel::kAuto, model::ForecastModel::kHistogram}) {
-    sizer = sizing::Sizer({.model = model, .container_name = "*"});
+    sizer = engine::Sizer({.model = model, .container_name = "*"});
     feed({&sizer}, 14 * kDay);
-    sizer.settle(plan_of(sizer).at(1), sizing::Fate::kCarriedOut, now);
-    sizing::Sizer restored = loaded(saved());
+    sizer.settle(plan_of(sizer).at(1), engine::Fate::kCarriedOut, now);
+    engine::Sizer restored = loaded(saved());
     for (const Duration later : {0min, 10min, 600min}) {
       feed({&sizer, &restored}, later);
       for (const auto& [ours, theirs] : std::views::zip(plan_of(sizer), plan_of(restored))) {
@@ -95,7 +95,7 @@ TEST_F(Checkpoint, StaysNearEightKibibytesAndCutsNoForgottenPodBelowItsLoad) {
   feed({&sizer}, 2h);
   EXPECT_LT(saved().size(), 9 * 1024);
 
-  sizing::Sizer restored = loaded(saved());
+  engine::Sizer restored = loaded(saved());
   feed({&sizer, &restored}, 5min);
   const sizing::Plan before = plan_of(sizer);
   const sizing::Plan after = plan_of(restored);
@@ -108,21 +108,21 @@ TEST_F(Checkpoint, AResizeThatItHasNotHeardOfCountsAsACut) {
   set_pods(2);
   feed({&sizer}, 2 * kDay);
   pod(0).resized_at = now - 1s;
-  sizing::Sizer restored = loaded(saved());
+  engine::Sizer restored = loaded(saved());
   pod(1).resized_at = now += 1s;
   EXPECT_LT(decision(restored, 0, Resource::kMemory).next.request, 4096 * kMi);
-  EXPECT_EQ(decision(restored, 1, Resource::kMemory).reason, sizing::Reason::kCoolingDown);
+  EXPECT_EQ(decision(restored, 1, Resource::kMemory).reason, model::Reason::kCoolingDown);
 }
 
 TEST_F(Checkpoint, SoDoesOneThatALaggingCacheShowsLateButNotOurOwn) {
   set_pods(2);
   feed({&sizer}, 2 * kDay);
-  sizing::Sizer restored = loaded(saved());
+  engine::Sizer restored = loaded(saved());
   now += 20s;
   plan_of(restored);
   pod(0).resized_at = now - 10s;
   pod(1).resized_at = now + 1s;
-  EXPECT_EQ(decision(restored, 0, Resource::kMemory).reason, sizing::Reason::kCoolingDown);
+  EXPECT_EQ(decision(restored, 0, Resource::kMemory).reason, model::Reason::kCoolingDown);
   EXPECT_LT(decision(restored, 1, Resource::kMemory).next.request, 4096 * kMi);
 }
 
@@ -135,7 +135,7 @@ TEST_F(Checkpoint, EveryPodThatWasKilledKeepsItsFloor) {
   }
   feed({&sizer}, 5min);
   feed({&sizer}, 2h);
-  sizing::Sizer restored = loaded(saved());
+  engine::Sizer restored = loaded(saved());
   feed({&restored}, 5min);
   for (const sizing::PodPlan& plan : plan_of(restored))
     EXPECT_EQ(plan.find("app", Resource::kMemory)->decision.recommended.request, 4916 * kMi);
@@ -146,7 +146,7 @@ TEST_F(Checkpoint, KeepsAnOomFloorThatThePodNoLongerShows) {
   pod(0).containers[0].oom_killed_at = now + 2h;
   feed({&sizer}, 2h);
   pod(0).containers[0].oom_killed_at.reset();
-  sizing::Sizer restored = loaded(saved());
+  engine::Sizer restored = loaded(saved());
   EXPECT_EQ(decision(restored, 0, Resource::kMemory).next.request, 4916 * kMi);
 }
 
@@ -158,11 +158,11 @@ TEST_F(Checkpoint, AnyDamageIsNoticed) {
     std::string damaged = whole;
     damaged[i] ^= 0x20;
     // A few bits of a zstd frame mean nothing.
-    if (auto read = sizing::load_checkpoint(damaged, forecast::without_model)) {
+    if (auto read = engine::load_checkpoint(damaged, forecast::without_model)) {
       read->sizer.watch(target, now);
       EXPECT_EQ(save_checkpoint(read->sizer, read->source, read->saved_at), whole) << i;
     }
-    EXPECT_FALSE(sizing::load_checkpoint(whole.substr(0, i), forecast::without_model)) << i;
+    EXPECT_FALSE(engine::load_checkpoint(whole.substr(0, i), forecast::without_model)) << i;
   }
 }
 
@@ -175,21 +175,21 @@ TEST_F(Checkpoint, EveryReleasedFormatStillOpens) {
   set_pods(3);
   pod(2).containers[0].oom_killed_at = kMonday + 14 * kDay;
   feed({&sizer}, 14 * kDay);
-  sizer.settle(plan_of(sizer).at(1), sizing::Fate::kCarriedOut, now);
+  sizer.settle(plan_of(sizer).at(1), engine::Fate::kCarriedOut, now);
   if (environment("WRITE_CHECKPOINT"))
-    must(write_file(fixture(sizing::kCheckpointFormat), saved()));
+    must(write_file(fixture(engine::kCheckpointFormat), saved()));
   pod(2).containers[0].oom_killed_at.reset();
 
-  for (std::int64_t format = 1; format <= sizing::kCheckpointFormat; ++format) {
-    sizing::Sizer restored = loaded(must(read_file(fixture(format))), format);
-    const sizing::Estimator& cpu = *restored.estimator("app", Resource::kCpu);
+  for (std::int64_t format = 1; format <= engine::kCheckpointFormat; ++format) {
+    engine::Sizer restored = loaded(must(read_file(fixture(format))), format);
+    const estimate::Estimator& cpu = *restored.estimator("app", Resource::kCpu);
     EXPECT_EQ(cpu.series().samples(), 14 * 288);
     EXPECT_EQ(restored.latest_at(), now);
     EXPECT_TRUE(cpu.learned_margin(restored.settings()));
     EXPECT_NEAR(history::decode(cpu.series().coarse().peak_ago(13 * 48L, 48)), 350, 100);
     EXPECT_NEAR(restored.estimator("proxy", Resource::kMemory)->observed_peak() / kMi, 255, 5);
     EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 750 * kMi);
-    EXPECT_EQ(decision(restored, 1, Resource::kCpu).reason, sizing::Reason::kCoolingDown);
+    EXPECT_EQ(decision(restored, 1, Resource::kCpu).reason, model::Reason::kCoolingDown);
     EXPECT_EQ(restored.journal().oom_floor("app", now), 4916 * kMi);
   }
 }

@@ -1,7 +1,7 @@
+#include "backtest/peers.h"
+#include "backtest/recommenders.h"
 #include "forecast/builtin.h"
 #include "forecast/histogram.h"
-#include "replay/peers.h"
-#include "replay/rules.h"
 #include "support/results.h"
 #include "support/traces.h"
 
@@ -66,7 +66,7 @@ TEST(Histogram, GivesVpasEdgesAndTargets) {
     forecast::DecayingHistogram histogram(resource);
     histogram.add(kMonday, usage);
     EXPECT_EQ(histogram.percentile(0.9), edge);
-    EXPECT_EQ(replay::VpaRecommender(resource).advance(kMonday, usage).target, target);
+    EXPECT_EQ(backtest::VpaRecommender(resource).advance(kMonday, usage).target, target);
   }
 }
 
@@ -89,7 +89,7 @@ TEST(Histogram, MemoryCountsOnePeakADay) {
 TEST(Peers, TortoiseFollowsItsPublishedRule) {
   for (const auto& [recommended, request] :
        {std::pair{1000, 1210}, {910, 1101}, {909, 1000}, {744, 1000}, {743, 817}, {200, 800}}) {
-    EXPECT_EQ(replay::tortoise_proposal(1000, recommended), request);
+    EXPECT_EQ(backtest::tortoise_proposal(1000, recommended), request);
   }
 }
 
@@ -97,8 +97,9 @@ TEST(Peers, KrrTakesThe95thPercentileAndThePeakPlus15Percent) {
   history::Trace trace =
       generated(kDay + 10min, 5min, [](Duration at) { return at < 30min ? 9000 : 340.2; });
   trace.rows[7].usage.memory = 610.0 * kMi;
-  EXPECT_EQ(replay::replay_krr(trace).back(), (model::PerResource<model::Amount>{341, 702 * kMi}));
-  EXPECT_EQ(replay::replay_krr(trace).at(1).cpu, 9000) << "it does not wait for a day";
+  EXPECT_EQ(backtest::replay_krr(trace).back(),
+            (model::PerResource<model::Amount>{341, 702 * kMi}));
+  EXPECT_EQ(backtest::replay_krr(trace).at(1).cpu, 9000) << "it does not wait for a day";
 }
 
 }  // namespace

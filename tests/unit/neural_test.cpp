@@ -1,6 +1,6 @@
 #include "forecast/neural.h"
 
-#include "chronos/oracles.h"
+#include "forecast/chronos/model_clients.h"
 #include "support/command_line.h"
 #include "support/traces.h"
 

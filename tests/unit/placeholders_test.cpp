@@ -1,15 +1,15 @@
-#include "capacity/placeholders.h"
+#include "gpu/placeholders.h"
 
 #include <gtest/gtest.h>
 
-#include "api/objects.h"
-#include "api/queueing.h"
+#include "api/core/objects.h"
+#include "api/core/queueing.h"
 #include "support/results.h"
 
 namespace na::test {
 namespace {
 
-using capacity::PodPointer;
+using podgroups::PodPointer;
 
 struct Members {
   int count = 1;
@@ -48,17 +48,17 @@ class QueuedPods : public testing::Test {
 
   /// How many pods get a GPU. It forgets the groups and their pods.
   size_t served() {
-    const capacity::Pool pool{"pool", {16'000}, {model::kLargestAmount, model::kLargestAmount}};
-    const capacity::Demand demand = capacity::demand_of(
+    const gpu::Pool pool{"pool", {16'000}, {model::kLargestAmount, model::kLargestAmount}};
+    const gpu::Demand demand = gpu::demand_of(
         {.pods = pods_,
          .queues = queues_,
-         .group = [&](const capacity::GroupName& name) { return groups_.at(name.name); },
+         .group = [&](const podgroups::GroupName& name) { return groups_.at(name.name); },
          .pool_of = [&](const model::Pod&) { return &pool; },
          .priority_classes = classes,
          .card_on = [](const std::string&) { return 16'000; }});
     size_t count = 0;
     for (const auto& all : demand.by_pool) {
-      for (const capacity::Wanted& wanted : all) count += wanted.pods.size();
+      for (const gpu::Wanted& wanted : all) count += wanted.pods.size();
     }
     reason = demand.notices.empty() ? "" : demand.notices.front().message;
     pods_.clear();
@@ -187,7 +187,7 @@ class PlannerLoop : public testing::Test {
   void want(int count, const std::string& shape = "shape", bool gang = false) {
     demand_.by_pool.assign(1, {});
     for (int i = 0; i < count; ++i) {
-      capacity::Wanted& wanted = demand_.by_pool[0].emplace_back(shape, "pool", 1);
+      gpu::Wanted& wanted = demand_.by_pool[0].emplace_back(shape, "pool", 1);
       wanted.pods = {&waiting_};
       if (gang) wanted.gangs = {&waiting_};
     }
@@ -198,7 +198,7 @@ class PlannerLoop : public testing::Test {
       schedule();
       plan = planner.plan(demand_, pods_, now_, [&](const std::string&) { return idle; });
       for (const auto& [pod, why, needs_guard] : plan.remove) {
-        if (needs_guard) add(capacity::guard_name(*pod), pod->scheduling->shape, true);
+        if (needs_guard) add(gpu::guard_name(*pod), pod->scheduling->shape, true);
         erase(pod);
       }
       for (const model::Pod* guard : plan.remove_guards) erase(guard);
@@ -216,8 +216,8 @@ class PlannerLoop : public testing::Test {
         pods_, [](const PodPointer& pod) { return pod->name.starts_with("guard"); });
   }
 
-  capacity::PlaceholderPlanner planner{capacity::PlaceholderRules{}};
-  capacity::PlaceholderPlan plan;
+  gpu::PlaceholderPlanner planner{gpu::PlaceholderRules{}};
+  gpu::PlaceholderPlan plan;
   std::int64_t idle = 0;
   std::int64_t created = 0;
 
@@ -246,7 +246,7 @@ class PlannerLoop : public testing::Test {
   }
 
   model::Pod waiting_{.uid = "waiting"};
-  capacity::Demand demand_;
+  gpu::Demand demand_;
   std::vector<PodPointer> pods_;
   Instant now_{1'800'000'000s};
   int uids_ = 0;
@@ -257,7 +257,7 @@ TEST_F(PlannerLoop, IdleGpusUseUpOnePlaceholderEachEvenAcrossARestart) {
   run(1min);
   idle = 3;
   run(30s);
-  planner = capacity::PlaceholderPlanner({});
+  planner = gpu::PlaceholderPlanner({});
   run(30s);
   EXPECT_EQ(pending(), 5);
   EXPECT_EQ(plan.gpus_asked, 5);
@@ -301,7 +301,7 @@ TEST_F(PlannerLoop, PodsThatLeaveGpusIdleWaitLongerEachTimeAndThenAskForOne) {
 }
 
 TEST_F(PlannerLoop, AGangAboveTheCapGetsItsGpusInTurns) {
-  planner = capacity::PlaceholderPlanner({.most_gpus = 4});
+  planner = gpu::PlaceholderPlanner({.most_gpus = 4});
   want(6, "shape", true);
   idle = 3;
   run(5min);

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "sizing/birth.h"
+#include "new_pods/admission.h"
 #include "support/printers.h"
 #include "support/results.h"
 
@@ -12,10 +12,10 @@ namespace {
 
 using model::Amount;
 using model::kMi;
+using model::Reason;
 using model::ResizeState;
 using model::Resource;
 using model::Size;
-using sizing::Reason;
 
 constexpr Instant kNow(1'800'000'000s);
 
@@ -183,7 +183,7 @@ struct AnyCase {
 
   std::shared_ptr<model::Pod> pod = std::make_shared<model::Pod>(model::Pod{.running = true});
   model::Settings settings{.container_name = "*"};
-  model::PerResource<sizing::Demand> demand;
+  model::PerResource<estimate::Demand> demand;
   sizing::PodPlan plan;
 };
 
@@ -210,7 +210,7 @@ RC_GTEST_PROP(Plan, NeverHarmsAContainer, ()) {
   for (const sizing::Item& item : any.plan.items) {
     if (!item.changes()) continue;
     const auto [request, limit] = item.decision.next;
-    const sizing::Demand& demand = any.demand[item.resource];
+    const estimate::Demand& demand = any.demand[item.resource];
     RC_ASSERT(item.container->role != model::Role::kInit);
     RC_ASSERT(!item.container->restarts_on_resize[item.resource]);
     RC_ASSERT((limit == 0) == (item.before().limit == 0));
@@ -218,7 +218,7 @@ RC_GTEST_PROP(Plan, NeverHarmsAContainer, ()) {
     RC_ASSERT(demand.complete || request >= item.before().request);
     if (limit >= item.before().limit) continue;
     RC_ASSERT(any.settings.limits == model::LimitPolicy::kFollow);
-    RC_ASSERT(!sizing::is_near_limit(demand.peak, limit));
+    RC_ASSERT(!estimate::is_near_limit(demand.peak, limit));
   }
 }
 
@@ -257,7 +257,7 @@ RC_GTEST_PROP(Birth, NeverMakesAPodInvalid, ()) {
   }
 
   const std::vector<model::Container> after =
-      sizing::born(*any.pod, {ledger, "", {}, ranges, {quota}});
+      new_pods::born(*any.pod, {ledger, "", {}, ranges, {quota}});
   RC_ASSERT(qos_of(before) == model::Qos::kBestEffort || qos_of(after) == qos_of(before));
   for (const Resource resource : model::kResources) {
     RC_ASSERT(ranges[0].admits(after, resource) && ranges[1].admits(after, resource));

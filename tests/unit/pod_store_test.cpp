@@ -1,6 +1,6 @@
-#include "controllers/pod_store.h"
+#include "cluster/pod_store.h"
 
-#include "api/objects.h"
+#include "api/core/objects.h"
 #include "support/printers.h"
 #include "support/results.h"
 
@@ -21,7 +21,7 @@ status: {{phase: Running, containerStatuses: [{{name: app, resources: {{requests
     return store.tenancy("shop").by_priority_class[""].staying.cpu.request;
   }
 
-  controllers::PodStore store{api::decode_pod};
+  cluster::PodStore store{api::decode_pod};
 };
 
 TEST_F(PodStore, GivesBackWhatWentIn) {

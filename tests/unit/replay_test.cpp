@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "replay/backtest.h"
-#include "replay/trial.h"
+#include "backtest/backtest.h"
+#include "backtest/workload_backtest.h"
 #include "report/fleet.h"
 #include "support/results.h"
 #include "support/traces.h"
@@ -12,11 +12,11 @@
 namespace na::test {
 namespace {
 
+using backtest::replay_ours;
+using backtest::Requests;
 using history::Trace;
 using model::kMi;
 using model::Resource;
-using replay::replay_ours;
-using replay::Requests;
 
 Trace rough_days(int days, unsigned seed = 1) {
   Noise noise(0.15, seed);
@@ -34,8 +34,8 @@ model::PerResource<model::Amount> in_force_at(Duration elapsed, const Trace& tra
 TEST(Replay, ADecisionNeverDependsOnALaterSample) {
   const Trace trace = rough_days(3);
   const std::vector<std::function<Requests(const Trace&)>> rules{
-      [](const Trace& t) { return replay_ours(t, {}); }, replay::replay_vpa, replay::replay_krr,
-      replay::replay_tortoise};
+      [](const Trace& t) { return replay_ours(t, {}); }, backtest::replay_vpa, backtest::replay_krr,
+      backtest::replay_tortoise};
   for (const auto& rule : rules) {
     const Requests whole = rule(trace);
     for (const size_t from : {0, 16, 150, 3000}) {
@@ -52,7 +52,7 @@ TEST(Replay, ThePromiseHoldsWithEitherForecaster) {
   for (const auto model : {model::ForecastModel::kBuiltin, model::ForecastModel::kHistogram}) {
     std::vector<double> reserved;
     for (const double risk : {0.5, 1.0, 5.0}) {
-      const replay::Score score = *replay::score(
+      const backtest::Score score = *backtest::score(
           trace, replay_ours(trace, {.model = model, .risk_percent = risk}), Resource::kCpu);
       EXPECT_LE(100 * score.time_short, 1.3 * risk);
       reserved.push_back(score.reserved);
@@ -126,7 +126,7 @@ TEST(Score, CountsOnlyAfterTheWarmUp) {
       generated(6 * kDay + 1h, 1h, [](Duration at) { return at == 1h || at == 50h ? 300 : 100; });
   Requests requests(trace.rows.size(), {200, 0});
   requests.back().cpu = 297;
-  const replay::Score score = *replay::score(trace, requests, Resource::kCpu);
+  const backtest::Score score = *backtest::score(trace, requests, Resource::kCpu);
   EXPECT_DOUBLE_EQ(score.reserved, 201.0 * 97 / 9900);
   EXPECT_DOUBLE_EQ(score.time_short, 1.0 / 97);
   EXPECT_DOUBLE_EQ(score.unmet, 100.0 / 9900);
@@ -141,15 +141,16 @@ TEST(Score, CpuThatIsFinerThanAStepIsJudgedByItsMean) {
     return at < 3h ? 400 : 900;
   });
   const Requests requests(trace.rows.size(), {200, 0});
-  EXPECT_DOUBLE_EQ(replay::score(trace, requests, Resource::kCpu)->time_short, 60.0 / 121);
-  EXPECT_DOUBLE_EQ(replay::score(trace, requests, Resource::kCpu, 15s)->time_short, 120.0 / 481);
+  EXPECT_DOUBLE_EQ(backtest::score(trace, requests, Resource::kCpu)->time_short, 60.0 / 121);
+  EXPECT_DOUBLE_EQ(backtest::score(trace, requests, Resource::kCpu, 15s)->time_short, 120.0 / 481);
 }
 
 TEST(Score, ALossIsABetterPeerOrABrokenPromise) {
-  const auto series = [](const char* name, replay::Score ours, replay::Score krr) {
-    return replay::Backtest{.name = name, .scores = {replay::Scores{ours, {9, 0}, krr, {9, 0}}}};
+  const auto series = [](const char* name, backtest::Score ours, backtest::Score krr) {
+    return backtest::Backtest{.name = name,
+                              .scores = {backtest::Scores{ours, {9, 0}, krr, {9, 0}}}};
   };
-  const auto losses = replay::find_losses(
+  const auto losses = backtest::find_losses(
       std::vector{series("traded", {1.5, 0.01}, {1.1, 0.05}), series("broken", {1.5, 0.02}, {2, 0}),
                   series("beaten", {1.5, 0.01}, {1.2, 0.01})},
       0.01);
@@ -166,10 +167,10 @@ TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
         .containers = {{"app", {}, sizes, sizes}, {"setup", model::Role::kInit, {{init}}}},
         .running = true};
     const model::Target target{.pods = {std::make_shared<model::Pod>(pod)}};
-    replay::Trial::Options options;
+    backtest::Trial::Options options;
     options.step = 1min;
     options.until = kMonday + 90min;
-    replay::Trial trial(target, pod.containers, options);
+    backtest::Trial trial(target, pod.containers, options);
     for (Instant at = kMonday; at < options.until; at += 1min)
       trial.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
     const report::Fleet fleet{.reviews = trial.reviews(target, trial.plan(target, options.until))};

@@ -1,5 +1,4 @@
-#include "sizing/restore.h"
-
+#include "sizing/undo.h"
 #include "support/printers.h"
 #include "support/results.h"
 

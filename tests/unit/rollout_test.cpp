@@ -1,6 +1,5 @@
-#include "sizing/rollout.h"
-
-#include "sizing/allowances.h"
+#include "rollout/planner.h"
+#include "sizing/growth_limits.h"
 #include "support/printers.h"
 #include "support/results.h"
 
@@ -19,7 +18,7 @@ class Supervision : public testing::Test {
         model::Pod{.ready = true, .created_at = kStart + after, .restart_stamp = "ours"}));
   }
   std::optional<Phase> phase_after(Duration elapsed) {
-    ledger = sizing::steer(target, {}, settings, {}, {ledger}, kStart + elapsed).ledger;
+    ledger = rollout::steer(target, {}, settings, {}, {ledger}, kStart + elapsed).ledger;
     return ledger.rollout.transform([](const model::Rollout& rollout) { return rollout.phase; });
   }
 
@@ -65,8 +64,8 @@ TEST_F(Supervision, APodThatWasDownBeforeDoesNotUndoIt) {
 TEST_F(Supervision, APauseIsNoStall) {
   target.update.paused = true;
   EXPECT_EQ(phase_after(kDay), Phase::kRolling);
-  EXPECT_EQ(sizing::steer(target, {}, settings, {}, {ledger}, kStart + kDay).state,
-            sizing::Reason::kPaused);
+  EXPECT_EQ(rollout::steer(target, {}, settings, {}, {ledger}, kStart + kDay).state,
+            model::Reason::kPaused);
 }
 
 TEST_F(Supervision, ARecreatedWorkloadHasNoRollout) {

@@ -53,7 +53,7 @@ struct Case {
   Size next = item.decision.next;
   Size granted = container.granted(resource);
   model::Policy policy = sizing::policy_for(container, "app", resource, drawn.settings);
-  std::optional<sizing::Demand> demand = drawn.demand_of(pod, container, resource);
+  std::optional<estimate::Demand> demand = drawn.demand_of(pod, container, resource);
   bool under_hpa = sizing::scaled_on(drawn.target, container.name, resource) != nullptr;
   bool resized = sizing::is_resized(container, "app", resource, drawn.settings);
   bool guaranteed = qos_of(pod.containers) == Qos::kGuaranteed;

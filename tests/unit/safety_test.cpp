@@ -125,20 +125,22 @@ TEST_F(Safety, ARefusedSizeIsNotGivenAtBirth) {
 TEST_F(Safety, PodsThatCannotStartAreFollowedByTheTemplatesOwn) {
   for_each_situation([](const DrawnSituation& drawn) {
     const model::Pod fresh{.containers = drawn.target.template_containers};
-    const sizing::Course next = steer(drawn.target, drawn.plan, drawn.settings, drawn.journal,
-                                      {drawn.course.ledger, true, "refused"}, kNow);
+    const rollout::Course next =
+        rollout::steer(drawn.target, drawn.plan, drawn.settings, drawn.journal,
+                       {drawn.course.ledger, true, "refused"}, kNow);
     EXPECT_TRUE(drawn.born(fresh, next.ledger) == fresh.containers);
-    EXPECT_EQ(next.move, sizing::Course::Move::kNone);
+    EXPECT_EQ(next.move, rollout::Course::Move::kNone);
     return drawn.born(fresh) != fresh.containers;
   });
 }
 
 TEST_F(Safety, ARolloutStartsOnlyWhereItKeepsPodsServing) {
   for_each_situation([](const DrawnSituation& drawn) {
-    const sizing::Course next =
-        steer(drawn.target, drawn.plan, drawn.settings, drawn.journal, {drawn.course.ledger}, kNow);
-    EXPECT_EQ(drawn.course.move, sizing::Course::Move::kNone) << "before the webhook has its sizes";
-    if (next.move == sizing::Course::Move::kNone) return false;
+    const rollout::Course next = rollout::steer(drawn.target, drawn.plan, drawn.settings,
+                                                drawn.journal, {drawn.course.ledger}, kNow);
+    EXPECT_EQ(drawn.course.move, rollout::Course::Move::kNone)
+        << "before the webhook has its sizes";
+    if (next.move == rollout::Course::Move::kNone) return false;
     const model::Update& update = drawn.target.update;
     EXPECT_NE(drawn.settings.strategy, model::Strategy::kInPlace);
     EXPECT_TRUE(update.kind == model::Update::Kind::kRolling && update.keeps_one_up &&
@@ -270,7 +272,7 @@ TEST_F(Safety, UsageNearALimitRaisesIt) {
   for_each_case([](const Case& c) {
     const bool theirs_waits = c.pod.resize == ResizeState::kDeferred && c.before != c.granted &&
                               c.container.resized_by_others_at[c.resource];
-    if (theirs_waits || !c.demand || !sizing::is_near_limit(c.demand->usage, c.granted.limit) ||
+    if (theirs_waits || !c.demand || !estimate::is_near_limit(c.demand->usage, c.granted.limit) ||
         !is_free(c) || c.guaranteed || c.item.refusal ||
         (c.under_hpa && c.resource == Resource::kCpu))
       return false;
@@ -294,7 +296,7 @@ TEST_F(Safety, AnEvictedPodsSuccessorHasMore) {
 
 TEST_F(Safety, WithoutSamplesAPodGoesBackUp) {
   for_each_case([](const Case& c) {
-    if (!c.demand || c.demand->rule != sizing::Reason::kSourceDown || !is_free(c) || c.under_hpa ||
+    if (!c.demand || c.demand->rule != model::Reason::kSourceDown || !is_free(c) || c.under_hpa ||
         c.pod.resize != ResizeState::kNone || c.container.resized_by_others_at[c.resource] ||
         is_obstacle(c.item.decision.reason))
       return false;

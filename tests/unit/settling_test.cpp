@@ -1,4 +1,4 @@
-#include "replay/rules.h"
+#include "backtest/recommenders.h"
 #include "support/results.h"
 #include "support/traces.h"
 
@@ -7,17 +7,17 @@ namespace {
 
 using model::kMi;
 
-replay::Requests requests_for(Duration length, Duration step,
-                              const std::function<model::PerResource<double>(Duration)>& usage) {
+backtest::Requests requests_for(Duration length, Duration step,
+                                const std::function<model::PerResource<double>(Duration)>& usage) {
   history::Trace trace{.has = {true, true}};
   for (Duration at{}; at < length; at += step) trace.rows.push_back({kMonday + at, usage(at)});
-  return replay::replay_ours(trace, {}, forecast::without_model);
+  return backtest::replay_ours(trace, {}, forecast::without_model);
 }
 
 TEST(Settling, AfterOneBatchMemoryOnlyFalls) {
   for (const Duration batch : {2h, 14h}) {
     const Duration end = 3 * kDay + batch;
-    const replay::Requests requests = requests_for(20 * kDay, 5min, [&](Duration at) {
+    const backtest::Requests requests = requests_for(20 * kDay, 5min, [&](Duration at) {
       return model::PerResource<double>{100, (at >= 3 * kDay && at < end ? 4000.0 : 400.0) * kMi};
     });
     for (size_t i = (end + 1h) / 5min; i < requests.size(); ++i)
@@ -28,7 +28,7 @@ TEST(Settling, AfterOneBatchMemoryOnlyFalls) {
 
 TEST(Settling, ASmallSidecarIsNotResizedByAFewMillicores) {
   Noise noise(0.04);
-  const replay::Requests requests = requests_for(4 * kDay, 1min, [&](Duration /*at*/) {
+  const backtest::Requests requests = requests_for(4 * kDay, 1min, [&](Duration /*at*/) {
     return model::PerResource<double>{11 * noise(), 20.0 * kMi};
   });
   int changes = 0;

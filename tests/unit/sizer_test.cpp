@@ -1,4 +1,4 @@
-#include "sizing/sizer.h"
+#include "engine/sizer.h"
 
 #include "support/results.h"
 #include "support/traces.h"
@@ -35,12 +35,12 @@ class Replicas {
   }
 
   model::Sizes size(int index) const { return pods_.at(index)->containers[0].spec; }
-  sizing::Sizer& sizer() { return sizer_; }
+  engine::Sizer& sizer() { return sizer_; }
   double risk() const { return *sizer_.estimator("app", Resource::kCpu)->observed_risk(); }
 
  private:
   void apply(const sizing::PodPlan& plan) {
-    sizer_.settle(plan, sizing::Fate::kCarriedOut, now_);
+    sizer_.settle(plan, engine::Fate::kCarriedOut, now_);
     const model::Sizes sizes = plan.result().front().spec;
     model::Container& container = pods_.at(std::stoi(plan.pod->name))->containers[0];
     container.in_force = container.spec = sizes;
@@ -48,7 +48,7 @@ class Replicas {
 
   std::vector<std::shared_ptr<model::Pod>> pods_;
   model::Target target_;
-  sizing::Sizer sizer_;
+  engine::Sizer sizer_;
   Instant now_ = kMonday;
 };
 

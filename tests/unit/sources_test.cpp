@@ -1,8 +1,8 @@
 #include "history/frame.h"
-#include "scan/patience.h"
-#include "sources/prometheus_api.h"
-#include "sources/prometheus_splitter.h"
-#include "sources/promql.h"
+#include "scan/retrying_transport.h"
+#include "sources/prometheus/api.h"
+#include "sources/prometheus/promql.h"
+#include "sources/prometheus/splitter.h"
 #include "support/results.h"
 
 namespace na::test {

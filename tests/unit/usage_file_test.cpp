@@ -1,4 +1,4 @@
-#include "sources/usage_file.h"
+#include "usage_files/usage_file.h"
 
 #include "support/command_line.h"
 
@@ -9,12 +9,12 @@ using model::kGi;
 using model::kMi;
 using Usage = model::PerResource<double>;
 
-history::Trace parsed(const std::string& text, const sources::ColumnNames& columns = {}) {
-  return must(sources::parse_usage(text, {columns})).at(0);
+history::Trace parsed(const std::string& text, const usage_files::ColumnNames& columns = {}) {
+  return must(usage_files::parse_usage(text, {columns})).at(0);
 }
 
-std::string refusal(const std::string& text, const sources::ColumnNames& columns = {}) {
-  return error_of(sources::parse_usage(text, {columns}));
+std::string refusal(const std::string& text, const usage_files::ColumnNames& columns = {}) {
+  return error_of(usage_files::parse_usage(text, {columns}));
 }
 
 TEST(UsageFile, ReadsTheSameRowsHoweverTheyWereSaved) {
@@ -124,9 +124,9 @@ std::string counter(const std::string& labels) {
 
 TEST(UsageFile, APrometheusReplyGivesARateForEachRealContainer) {
   const std::string app = R"(,"namespace":"shop","pod":"a","container":"app")";
-  const auto traces =
-      must(sources::parse_usage(reply(counter("") + ',' + counter(R"(,"container":"POD")") + ',' +
-                                      counter(app) + ',' + counter(app + R"(,"job":"b")"))));
+  const auto traces = must(
+      usage_files::parse_usage(reply(counter("") + ',' + counter(R"(,"container":"POD")") + ',' +
+                                     counter(app) + ',' + counter(app + R"(,"job":"b")"))));
   ASSERT_EQ(traces.size(), 1);
   EXPECT_EQ(traces[0].name, "shop/a/app");
   EXPECT_EQ(traces[0].rows.at(0).at, Instant(60'500ms));
@@ -149,7 +149,7 @@ TEST(UsageFile, ACounterThatAQueryRepeatsIsSpreadOverItsScrape) {
 
 TEST(UsageFile, StreamsOfDifferentContainersAreNeverMerged) {
   const auto count = [](const std::string& first, const std::string& second) {
-    return must(sources::parse_usage(reply(counter(first) + ',' + counter(second)))).size();
+    return must(usage_files::parse_usage(reply(counter(first) + ',' + counter(second)))).size();
   };
   const std::string app = R"(,"pod":"a","container":"app")";
   EXPECT_EQ(count(app + R"(,"exported_pod":"x")", app + R"(,"exported_pod":"y")"), 2);

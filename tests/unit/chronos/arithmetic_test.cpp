@@ -1,6 +1,6 @@
-#include "chronos/matrix.h"
-#include "chronos/protobuf.h"
-#include "chronos/tokens.h"
+#include "forecast/chronos/matrix.h"
+#include "forecast/chronos/protobuf.h"
+#include "forecast/chronos/tokens.h"
 #include "unit/chronos/fixtures.h"
 
 namespace na::chronos::fixtures {

@@ -1,4 +1,4 @@
-#include "chronos/config.h"
+#include "forecast/chronos/config.h"
 
 #include "unit/chronos/fixtures.h"
 

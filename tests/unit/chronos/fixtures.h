@@ -10,7 +10,7 @@
 
 #include "base/result.h"
 #include "base/system.h"
-#include "chronos/model.h"
+#include "forecast/chronos/model.h"
 #include "sandbox/host.h"
 #include "support/results.h"
 

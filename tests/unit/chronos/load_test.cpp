@@ -1,7 +1,7 @@
 #include <cstring>
 
-#include "chronos/onnx_writer.h"
-#include "chronos/safetensors.h"
+#include "forecast/chronos/onnx_writer.h"
+#include "forecast/chronos/safetensors.h"
 #include "unit/chronos/fixtures.h"
 
 namespace na::chronos::fixtures {

@@ -1,4 +1,4 @@
-#include "chronos/safetensors.h"
+#include "forecast/chronos/safetensors.h"
 
 #include <sys/stat.h>
 

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <mutex>
 
+#include "forecast/hub/checksum.h"
+#include "forecast/hub/pull.h"
 #include "http/server.h"
-#include "hub/checksum.h"
-#include "hub/pull.h"
 #include "unit/chronos/fixtures.h"
 
 namespace na::hub::fixtures {

@@ -1,6 +1,6 @@
-#include "hub/pull.h"
+#include "forecast/hub/pull.h"
 
-#include "hub/file.h"
+#include "forecast/hub/file.h"
 #include "unit/hub/fake_hub.h"
 
 namespace na::hub::fixtures {

@@ -1,10 +1,10 @@
 #include "unit/scenarios/world.h"
 
-#include "api/autoscaler.h"
-#include "api/codec.h"
-#include "api/containers.h"
-#include "api/objects.h"
-#include "sizing/birth.h"
+#include "api/codec/codec.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
+#include "api/crd/autoscaler.h"
+#include "new_pods/admission.h"
 #include "support/results.h"
 #include "support/traces.h"
 
@@ -93,13 +93,13 @@ World::Instance World::give_birth(size_t index) const {
       .node = fmt::format("node-{}", index),
       .restart_stamp = target_.update.restart_stamp};
   if (webhook_)
-    pod.containers = sizing::born(pod, {course_.ledger,
-                                        target_.place_of(pod),
-                                        {},
-                                        target_.limit_ranges,
-                                        {},
-                                        &sizer_.settings(),
-                                        pod.containers.front().name});
+    pod.containers = new_pods::born(pod, {course_.ledger,
+                                          target_.place_of(pod),
+                                          {},
+                                          target_.limit_ranges,
+                                          {},
+                                          &sizer_.settings(),
+                                          pod.containers.front().name});
   pod.sized_at_birth = pod.containers != target_.template_containers;
   for (Container& container : pod.containers) {
     const Container& written = *find_container(target_.template_containers, container.name);
@@ -141,7 +141,7 @@ void World::configure(json::View step) {
   for (size_t i = 0; event == "replace" && i < instances_.size(); ++i)
     instances_[i] = give_birth(i);
   if (event != "restart-operator") return;
-  sizer_ = sizing::Sizer(sizer_.settings());
+  sizer_ = engine::Sizer(sizer_.settings());
   sizer_.recall(course_.ledger);
 }
 
@@ -277,7 +277,7 @@ void World::decide() {
   sizer_.watch(target_, now_);
   plan_ = sizer_.plan(target_, {now_ - 2 * kTick, source_, now_ - 10min}, support_, now_);
   for (const sizing::PodPlan& plan : plan_) {
-    sizer_.settle(plan, sizing::Fate::kCarriedOut, now_);
+    sizer_.settle(plan, engine::Fate::kCarriedOut, now_);
     if (!plan.changes()) continue;
     ++counts_["resizes"];
     counts_["rises"] += std::ranges::any_of(plan.items, &sizing::Item::grows) ? 1 : 0;
@@ -295,15 +295,15 @@ void World::decide() {
   }
   sizer_.note_mins(plan_);
   const model::Ledger previous = course_.ledger;
-  course_ = steer(target_, plan_, sizer_.settings(), sizer_.journal(), {previous}, now_);
-  if (course_.move == sizing::Course::Move::kRestart) {
+  course_ = rollout::steer(target_, plan_, sizer_.settings(), sizer_.journal(), {previous}, now_);
+  if (course_.move == rollout::Course::Move::kRestart) {
     course_.note_restart();
     ++counts_["rollouts"];
   }
-  if (course_.move != sizing::Course::Move::kNone) {
+  if (course_.move != rollout::Course::Move::kNone) {
     const model::Rollout& rollout = *course_.ledger.rollout;
     target_.update.restart_stamp =
-        course_.move == sizing::Course::Move::kRestart ? rollout.stamp : rollout.previous_stamp;
+        course_.move == rollout::Course::Move::kRestart ? rollout.stamp : rollout.previous_stamp;
     ++target_.update.generation;
   }
   if (course_.ledger == previous) return;

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/sizer.h"
 #include "json/view.h"
-#include "sizing/rollout.h"
-#include "sizing/sizer.h"
+#include "rollout/planner.h"
 
 namespace na::test {
 
@@ -42,7 +42,7 @@ class World {
   void decide();
 
   Instant now_;
-  sizing::Sizer sizer_;
+  engine::Sizer sizer_;
   model::Target target_;
   model::ResizeSupport support_;
   std::vector<model::Quota> hard_quotas_;
@@ -56,7 +56,7 @@ class World {
   std::vector<Instance> instances_;
   bool blocked_ = false;  ///< The rolling update's next pod fits no node, or keeps dying.
   sizing::Plan plan_;
-  sizing::Course course_;
+  rollout::Course course_;
   std::map<std::string, int> counts_;
 };
 

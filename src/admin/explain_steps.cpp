@@ -1,0 +1,95 @@
+#include "admin/explain_steps.h"
+
+#include "model/reason.h"
+
+namespace na::admin {
+namespace {
+
+using backtest::Link;
+using model::Resource;
+
+std::string with_meaning(const std::string& rule) {
+  const auto reason = model::reason_named(rule);
+  return reason ? fmt::format("{} ({})", explain(*reason), rule) : rule;
+}
+
+double value_of(const std::string& quantity) {
+  return Quantity::parse(quantity).transform(&Quantity::real).value_or(0);
+}
+
+std::string origin_of_margin(const Reasoning& r) {
+  if (r.settings.headroom_percent) return "set by headroomPercent";
+  if (r.figures.calibrated != true) return "a fixed 20% until there is enough history to learn it";
+  if (r.resource == Resource::kMemory) return "learned from how far peaks stand above their days";
+  return fmt::format("learned for a risk of {}%, with {}% observed", r.settings.risk_percent,
+                     r.figures.observed_risk_percent.value_or(0));
+}
+
+Link margin_link(const Reasoning& r) {
+  const api::Recommendation& figures = r.figures;
+  const bool on_peak = figures.need_rule != name_of(model::Reason::kForecast);
+  const double base = value_of(on_peak ? figures.peak : figures.forecast);
+  const std::string size =
+      base > 0 ? fmt::format("{:+.0f}% on the {}, ", 100 * (value_of(figures.need) / base - 1),
+                             on_peak ? "peak" : "forecast")
+               : "";
+  return {"With margin", figures.need, size + origin_of_margin(r)};
+}
+
+Link bound_link(const char* name, model::Amount bound, bool binds, Resource resource) {
+  if (bound == model::kLargestAmount) return {name, "none", ""};
+  return {name, format(resource, bound), binds ? "this decides" : "not reached"};
+}
+
+Link next_link(const Reasoning& r) {
+  const api::Recommendation& figures = r.figures;
+  if (!r.standstill.empty()) return {"Next", figures.current, r.standstill};
+  std::string why =
+      figures.next != figures.current ? "it is being resized in place now" : "it stays";
+  if (figures.held_by.empty() && figures.next == figures.current) {
+    if (figures.request != figures.current)
+      why += ", as the change is too small to be worth making";
+    why += "; it grows at once when the need rises";
+  }
+  if (!figures.held_by.empty()) why += "; " + with_meaning(figures.held_by);
+  if (!figures.bound_by.empty()) why += ", by " + figures.bound_by;
+  if (figures.held_until) {
+    const auto wait = std::chrono::ceil<std::chrono::minutes>(*figures.held_until - r.now);
+    why += fmt::format(", until {} (in {})", format_rfc3339(*figures.held_until),
+                       format_duration(std::max<Duration>(wait, 0s)));
+  }
+  return {"Next", figures.next, why};
+}
+
+}  // namespace
+
+std::vector<Link> chain_of(const Reasoning& reasoning) {
+  using enum model::Reason;
+  const auto& [resource, figures, settings, policy, standstill, now] = reasoning;
+  const auto rule = model::reason_named(figures.rule);
+  std::vector<Link> chain;
+  if (!figures.forecast.empty()) {
+    chain = {{"Observed peak", figures.peak,
+              resource == Resource::kCpu ? "of the median pod, in the last three minutes"
+                                         : "of the median pod, in up to eight days"},
+             {"Forecast", figures.forecast,
+              fmt::format("its peak over the next {}, by the {} model",
+                          format_duration(settings.horizon.length()), figures.model)},
+             margin_link(reasoning)};
+  }
+  if (rule == kNearLimit || rule == kOomMargin || rule == kOomKill)
+    chain.emplace_back("Raised", figures.request, std::string(explain(*rule)));
+  chain.push_back(bound_link("Minimum", policy.min, rule == kMinimum, resource));
+  chain.push_back(
+      bound_link("Maximum", policy.max, rule == kMaximum || rule == kOomAtMaximum, resource));
+  const std::string range =
+      figures.lowest == figures.highest
+          ? ""
+          : fmt::format("; {} to {} across pods", figures.lowest, figures.highest);
+  chain.emplace_back("Recommendation", figures.request, with_meaning(figures.rule) + range);
+  chain.emplace_back("Request now", figures.current, "");
+  chain.push_back(next_link(reasoning));
+  return chain;
+}
+
+}  // namespace na::admin

@@ -1,0 +1,132 @@
+#include "api/core/admission.h"
+
+#include "api/core/containers.h"
+#include "api/core/runtime.h"
+#include "api/core/scheduling.h"
+#include "base/text.h"
+#include "json/value.h"
+
+namespace na::api {
+namespace {
+
+using json::Value;
+using model::Container;
+using model::Resource;
+
+Value copy_of(json::View object) {
+  return object.is_object() ? Value::parse(object.dump()) : Value::object();
+}
+
+Value record_of(json::View pod) {
+  const auto record =
+      json::Document::parse(pod["metadata"]["annotations"][kOriginalAnnotation].text());
+  return record ? copy_of(record->root()) : Value::object();
+}
+
+bool is_too_large(const Value& annotations) {
+  constexpr size_t kMostBytes = size_t{256} * 1024;
+  size_t bytes = 0;
+  for (auto at = annotations.begin(); at != annotations.end(); ++at)
+    bytes += at.key().size() + (at->is_string() ? at->get_ref<const std::string&>().size() : 0);
+  return bytes > kMostBytes;
+}
+
+Value operation(const std::string& path, const Value& value) {
+  return {{"op", "add"}, {"path", path}, {"value", value}};
+}
+
+/// Returns what the container had.
+Value patch_container(json::View object, const std::string& path, const Container& from,
+                      const Container& to, Value& patch) {
+  Value resources = copy_of(object["resources"]);
+  Value original = Value::object();
+  for (const Resource resource : model::kResources) {
+    const std::string_view name = name_of(resource);
+    for (const char* part : {"requests", "limits"}) {
+      if (const json::View had = object["resources"][part][name]) original[part][name] = had.text();
+    }
+    if (to.spec[resource].request != from.spec[resource].request)
+      resources["requests"][name] = format(resource, to.spec[resource].request);
+    if (to.spec[resource].limit != from.spec[resource].limit)
+      resources["limits"][name] = format(resource, to.spec[resource].limit);
+    if (to.runtime.go[resource] == from.runtime.go[resource]) continue;
+    const size_t index = find_variable(object, kGoVariables[resource]).value();
+    original["env"][kGoVariables[resource]] = object["env"].items()[index]["value"].text();
+    patch.push_back(operation(fmt::format("{}/env/{}/value", path, index),
+                              std::to_string(to.runtime.go[resource])));
+  }
+  if (to.spec != from.spec) patch.push_back(operation(path + "/resources", resources));
+  return original;
+}
+
+}  // namespace
+
+std::optional<model::WorkloadName> owner_of(json::View pod) {
+  return decode_workload_name(controller_of(pod["metadata"]));
+}
+
+std::optional<model::WorkloadName> deployment_by_name(json::View pod) {
+  const std::string suffix = '-' + pod["metadata"]["labels"]["pod-template-hash"].string();
+  const std::string_view owner = controller_of(pod["metadata"])["name"].text();
+  if (suffix.size() == 1 || !owner.ends_with(suffix)) return std::nullopt;
+  return model::WorkloadName{model::WorkloadKind::kDeployment,
+                             std::string(owner.substr(0, owner.size() - suffix.size()))};
+}
+
+std::vector<std::string> already_sized(json::View pod) {
+  const Value record = record_of(pod);
+  std::vector<std::string> names;
+  for (const auto& entry : record.items()) names.push_back(entry.key());
+  return names;
+}
+
+std::string birth_patch(json::View pod, const std::vector<Container>& wanted) {
+  const std::vector<Container> present = decode_containers(pod["spec"]);
+  Value patch = Value::array();
+  Value record = record_of(pod);
+  size_t next = 0;
+  for (const char* list : {"containers", "initContainers"}) {
+    const std::vector<json::View> objects = pod["spec"][list].items();
+    for (size_t i = 0; i < objects.size(); ++i, ++next) {
+      const Container& from = present.at(next);
+      const Container& to = wanted.at(next);
+      if (to.spec == from.spec && to.runtime == from.runtime) continue;
+      record[from.name] =
+          patch_container(objects[i], fmt::format("/spec/{}/{}", list, i), from, to, patch);
+    }
+  }
+  if (patch.empty()) return "";
+  Value annotations = copy_of(pod["metadata"]["annotations"]);
+  annotations[kOriginalAnnotation] = json::dump(record);
+  if (is_too_large(annotations)) return "";
+  patch.push_back(operation("/metadata/annotations", annotations));
+  return json::dump(patch);
+}
+
+std::string with_gate(json::View pod, const std::string& patch) {
+  const json::View spec = pod["spec"];
+  // The API server refuses a gate on a pod that names its node.
+  const bool ours = !pod["metadata"]["labels"][kPodGroupKey].text().empty() &&
+                    spec["schedulerName"].text() == "default-scheduler" &&
+                    spec["nodeName"].text().empty();
+  if (!ours) return patch;
+  Value gates = Value::array();
+  for (const json::View gate : spec["schedulingGates"].items()) {
+    if (gate["name"].text() == kPodGroupKey) return patch;
+    gates.push_back(copy_of(gate));
+  }
+  gates.push_back({{"name", kPodGroupKey}});
+  Value operations = patch.empty() ? Value::array() : Value::parse(patch);
+  operations.push_back(operation("/spec/schedulingGates", gates));
+  return json::dump(operations);
+}
+
+std::string admission_response(std::string_view uid, std::string_view patch) {
+  Value response{{"uid", uid}, {"allowed", true}};
+  if (!patch.empty())
+    response.update({{"patchType", "JSONPatch"}, {"patch", encode_base64(patch)}});
+  return json::dump(
+      {{"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}});
+}
+
+}  // namespace na::api

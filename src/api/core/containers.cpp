@@ -1,0 +1,100 @@
+#include "api/core/containers.h"
+
+#include <algorithm>
+
+#include "api/core/runtime.h"
+
+namespace na::api {
+namespace {
+
+using model::Container;
+using model::Resource;
+
+Container decode_container(json::View object, model::Role role, json::View volumes) {
+  Container container{object["name"].string(), role, decode_sizes(object["resources"])};
+  for (const json::View policy : object["resizePolicy"].items()) {
+    for (const Resource resource : model::kResources) {
+      if (policy["resourceName"].text() != name_of(resource)) continue;
+      container.restarts_on_resize[resource] = policy["restartPolicy"].text() == "RestartContainer";
+    }
+  }
+  for (const Resource resource : model::kResources) {
+    container.zero_limit[resource] =
+        container.spec[resource].limit == 0 && object["resources"]["limits"][name_of(resource)];
+  }
+  container.runtime = decode_runtime(object, volumes);
+  return container;
+}
+
+}  // namespace
+
+std::optional<model::Amount> decode_amount(Resource resource, json::View quantity) {
+  if (!quantity) return std::nullopt;
+  const auto parsed = Quantity::parse(quantity.is_string() ? quantity.string() : quantity.dump());
+  return parsed ? std::optional(amount_of(resource, *parsed)) : std::nullopt;
+}
+
+model::PerResource<model::Amount> decode_amounts(json::View amounts) {
+  return {decode_amount(Resource::kCpu, amounts["cpu"]).value_or(0),
+          decode_amount(Resource::kMemory, amounts["memory"]).value_or(0)};
+}
+
+model::Sizes decode_sizes(json::View resources) {
+  const auto limits = decode_amounts(resources["limits"]);
+  model::Sizes sizes;
+  for (const Resource resource : model::kResources) {
+    // A template may leave a request to default to its limit.
+    const auto request = decode_amount(resource, resources["requests"][name_of(resource)]);
+    sizes[resource] = {request.value_or(limits[resource]), limits[resource]};
+  }
+  return sizes;
+}
+
+std::vector<Container> decode_containers(json::View spec) {
+  std::vector<Container> containers;
+  for (const json::View item : spec["containers"].items()) {
+    containers.push_back(decode_container(item, model::Role::kApp, spec["volumes"]));
+  }
+  for (const json::View item : spec["initContainers"].items()) {
+    const bool is_sidecar = item["restartPolicy"].text() == "Always";
+    containers.push_back(decode_container(
+        item, is_sidecar ? model::Role::kSidecar : model::Role::kInit, spec["volumes"]));
+  }
+  containers.shrink_to_fit();
+  return containers;
+}
+
+json::View controller_of(json::View metadata) {
+  for (const json::View owner : metadata["ownerReferences"].items()) {
+    if (owner["controller"].boolean().value_or(false)) return owner;
+  }
+  return {};
+}
+
+std::string kind_and_name(json::View reference) {
+  return reference ? fmt::format("{}/{}", reference["kind"].text(), reference["name"].text()) : "";
+}
+
+std::optional<Instant> decode_time(json::View time) {
+  const auto parsed = parse_rfc3339(time.text());
+  return parsed ? std::optional(*parsed) : std::nullopt;
+}
+
+json::View condition_of(json::View status, std::string_view type) {
+  for (const json::View condition : status["conditions"].items()) {
+    if (condition["type"].text() == type) return condition;
+  }
+  return {};
+}
+
+std::optional<model::WorkloadName> decode_workload_name(json::View reference) {
+  const auto* kind = std::ranges::find(model::kWorkloadKinds, reference["kind"].text());
+  // Other projects have kinds of the same names, such as OpenKruise's StatefulSet.
+  const std::string_view api = reference["apiVersion"].text();
+  const bool built_in = !api.contains('.');
+  if (kind == model::kWorkloadKinds.end() || !built_in) return std::nullopt;
+  return model::WorkloadName{static_cast<model::WorkloadKind>(kind - model::kWorkloadKinds.begin()),
+                             reference["name"].string()};
+}
+
+}  // namespace na::api

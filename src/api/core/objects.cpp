@@ -1,0 +1,121 @@
+#include "api/core/objects.h"
+
+#include <algorithm>
+
+#include "api/core/containers.h"
+#include "base/text.h"
+
+namespace na::api {
+namespace {
+
+using model::Amount;
+using model::Resource;
+
+void add_bounds(json::View limit, model::PerResource<model::Bounds>& all) {
+  for (const Resource resource : model::kResources) {
+    const auto of = [&](const char* field) { return limit[field][name_of(resource)]; };
+    model::Bounds& bounds = all[resource];
+    bounds.min = std::max(bounds.min, decode_amount(resource, of("min")).value_or(0));
+    bounds.max = std::min(bounds.max, decode_amount(resource, of("max")).value_or(bounds.max));
+    // In thousandths, like CPU.
+    bounds.ratio_milli =
+        decode_amount(Resource::kCpu, of("maxLimitRequestRatio")).value_or(bounds.ratio_milli);
+  }
+}
+
+void add_term(json::View object, Resource resource, const std::string& key,
+              Amount model::Size::* part, model::Quota& quota) {
+  const auto hard = decode_amount(resource, object["spec"]["hard"][key]);
+  if (!hard) return;
+  const Amount used = decode_amount(resource, object["status"]["used"][key]).value_or(0);
+  quota.hard[resource].*part = std::min(quota.hard[resource].*part, *hard);
+  quota.free[resource].*part = std::min(quota.free[resource].*part, *hard - used);
+}
+
+void add_scope(std::string_view scope, json::View term, model::Quota& quota) {
+  if (scope == "Terminating" || scope == "BestEffort") quota.counts_services = false;
+  if (scope != "PriorityClass") return;
+  const std::string_view test = term["operator"].text();
+  model::Quota::ClassScope& classes =
+      quota.class_scopes.emplace_back(test == "In" || test == "DoesNotExist");
+  for (const json::View name : term["values"].items()) classes.classes.push_back(name.string());
+  if (test != "In" && test != "NotIn") classes.classes = {""};
+}
+
+}  // namespace
+
+model::LimitRange decode_limit_range(json::View object) {
+  model::LimitRange range{object["metadata"]["name"].string()};
+  for (const json::View limit : object["spec"]["limits"].items()) {
+    if (limit["type"].text() == "Pod") add_bounds(limit, range.pod);
+    if (limit["type"].text() != "Container") continue;
+    add_bounds(limit, range.container);
+    for (const Resource resource : model::kResources) {
+      const auto of = [&](const char* field) {
+        return decode_amount(resource, limit[field][name_of(resource)]);
+      };
+      model::Size& defaults = range.defaults[resource];
+      defaults = {of("defaultRequest").value_or(defaults.request),
+                  of("default").value_or(defaults.limit)};
+    }
+  }
+  return range;
+}
+
+model::Quota decode_quota(json::View object) {
+  model::Quota quota{object["metadata"]["name"].string()};
+  for (const Resource resource : model::kResources) {
+    const std::string name(name_of(resource));
+    add_term(object, resource, name, &model::Size::request, quota);
+    add_term(object, resource, "requests." + name, &model::Size::request, quota);
+    add_term(object, resource, "limits." + name, &model::Size::limit, quota);
+  }
+  for (const json::View scope : object["spec"]["scopes"].items())
+    add_scope(scope.text(), {}, quota);
+  for (const json::View term : object["spec"]["scopeSelector"]["matchExpressions"].items()) {
+    add_scope(term["scopeName"].text(), term, quota);
+  }
+  return quota;
+}
+
+model::Node decode_node(json::View object) {
+  const json::View metadata = object["metadata"];
+  const json::View type = metadata["labels"]["node.kubernetes.io/instance-type"];
+  return {metadata["name"].string(), (type ? type : metadata["name"]).string(),
+          decode_amounts(object["status"]["allocatable"])};
+}
+
+model::Scaler decode_horizontal_scaler(json::View object) {
+  model::Scaler scaler{object["metadata"]["name"].string(),
+                       kind_and_name(object["spec"]["scaleTargetRef"])};
+  for (const json::View metric : object["spec"]["metrics"].items()) {
+    const json::View source = metric["resource"] ? metric["resource"] : metric["containerResource"];
+    if (!source["target"]["averageUtilization"]) continue;
+    for (const Resource resource : model::kResources) {
+      if (source["name"].text() != name_of(resource)) continue;
+      scaler.utilisations.emplace_back(scaler.name, resource, source["container"].string());
+    }
+  }
+  return scaler;
+}
+
+model::Scaler decode_vertical_scaler(json::View object) {
+  const bool active = object["spec"]["updatePolicy"]["updateMode"].text() != "Off";
+  return {object["metadata"]["name"].string(),
+          active ? kind_and_name(object["spec"]["targetRef"]) : ""};
+}
+
+model::ResizeSupport decode_resize_support(json::View version, json::View core_resources) {
+  const std::string_view minor_text = version["minor"].text();  // Some vendors write "33+".
+  const std::int64_t minor =
+      parse_integer(minor_text.substr(0, minor_text.find_first_not_of("0123456789"))).value_or(0);
+  const auto is_resize = [](json::View resource) {
+    return resource["name"].text() == "pods/resize";
+  };
+  return {.subresource = std::ranges::any_of(core_resources["resources"].items(), is_resize),
+          .sidecars = minor >= 33,
+          // 1.33 refuses, and earlier kubelets do not check usage first.
+          .lower_memory_limit = minor >= 34};
+}
+
+}  // namespace na::api

@@ -1,0 +1,58 @@
+#include "api/core/pod_changes.h"
+
+#include <algorithm>
+
+#include "api/core/admission.h"
+#include "api/core/containers.h"
+#include "api/core/patches.h"
+
+namespace na::api {
+namespace {
+
+using model::Container;
+
+void add_resize(json::View entry, model::Pod& pod) {
+  const json::View spec = entry["fieldsV1"]["f:spec"];
+  // Before 1.32 there is no subresource to tell a resize by. Only a pod's creator owns its
+  // restart policy.
+  const bool is_resize = entry["subresource"].text() == "resize" ||
+                         (entry["operation"].text() != "Apply" && !spec["f:restartPolicy"]);
+  if (!spec || !is_resize) return;
+  const bool ours = entry["manager"].text() == "neural-autoscaler";
+  const auto at = decode_time(entry["time"]).transform([](Instant second) { return second + 1s; });
+  if (ours) pod.resized_at = std::max(pod.resized_at, at);
+
+  for (Container& container : pod.containers) {
+    const json::View list =
+        spec[container.role == model::Role::kApp ? "f:containers" : "f:initContainers"];
+    const json::View fields =
+        list[fmt::format(R"(k:{{"name":"{}"}})", container.name)]["f:resources"];
+
+    for (const model::Resource resource : model::kResources) {
+      const std::string key = fmt::format("f:{}", name_of(resource));
+      if (!fields["f:requests"][key] && !fields["f:limits"][key]) continue;
+      std::optional<Instant>& theirs = container.resized_by_others_at[resource];
+      if (ours) container.resized_by_us[resource] = true;
+      if (!ours) theirs = std::max(theirs, at);
+    }
+  }
+}
+
+void add_originals(json::View annotation, model::Pod& pod) {
+  if (!annotation) return;
+  const auto record = json::Document::parse(annotation.text());
+  for (Container& container : pod.containers) {
+    if (record && (*record)[container.name])
+      container.original = decode_sizes((*record)[container.name]);
+  }
+}
+
+}  // namespace
+
+void add_changes(json::View metadata, model::Pod& pod) {
+  for (const json::View entry : metadata["managedFields"].items()) add_resize(entry, pod);
+  add_originals(metadata["annotations"][kBeforeResizeAnnotation], pod);
+  add_originals(metadata["annotations"][kOriginalAnnotation], pod);
+}
+
+}  // namespace na::api

@@ -1,0 +1,174 @@
+#include <algorithm>
+
+#include "api/core/admission.h"
+#include "api/core/containers.h"
+#include "api/core/objects.h"
+#include "api/core/pod_changes.h"
+#include "api/core/scheduling.h"
+#include "base/text.h"
+
+namespace na::api {
+namespace {
+
+using model::Container;
+using model::ResizeState;
+
+void add_statuses(json::View statuses, std::vector<Container>& containers) {
+  for (const json::View status : statuses.items()) {
+    const auto container = std::ranges::find(containers, status["name"].text(), &Container::name);
+    if (container == containers.end()) continue;
+    container->running = static_cast<bool>(status["state"]["running"]);
+    container->started_at = decode_time(status["state"]["running"]["startedAt"]);
+    for (const char* state : {"lastState", "state"}) {
+      const json::View end = status[state]["terminated"];
+      if (end["reason"].text() == "OOMKilled")
+        container->oom_killed_at = decode_time(end["finishedAt"]);
+    }
+    if (status["resources"]) container->in_force = decode_sizes(status["resources"]);
+  }
+}
+
+ResizeState resize_state_named(std::string_view reason) {
+  if (reason == "Deferred") return ResizeState::kDeferred;
+  if (reason == "Infeasible") return ResizeState::kInfeasible;
+  return reason == "Error" ? ResizeState::kError : ResizeState::kInProgress;
+}
+
+void add_resize_state(json::View object, model::Pod& pod) {
+  // Before 1.33 there is a status field in place of conditions.
+  if (const json::View state = object["status"]["resize"]; !state.text().empty()) {
+    pod.resize = resize_state_named(state.text());
+  }
+  const std::int64_t generation = object["metadata"]["generation"].integer().value_or(0);
+  for (const json::View condition : object["status"]["conditions"].items()) {
+    if (!condition["type"].text().starts_with("PodResize") ||
+        condition["status"].text() != "True") {
+      continue;
+    }
+    // A condition outlives the next patch briefly, and then says nothing about it.
+    const bool outdated =
+        condition["observedGeneration"].integer().value_or(generation) < generation;
+    const ResizeState state =
+        outdated ? ResizeState::kInProgress : resize_state_named(condition["reason"].text());
+    if (state <= pod.resize) continue;
+    pod.resize = state;
+    pod.resize_message = condition["message"].text();
+    if (!outdated) pod.resize_since = decode_time(condition["lastTransitionTime"]);
+  }
+}
+
+/// A DaemonSet pins its pods by affinity, before they are scheduled.
+std::string node_of(json::View spec) {
+  if (spec["nodeName"]) return spec["nodeName"].string();
+  const json::View required =
+      spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"];
+  for (const json::View term : required["nodeSelectorTerms"].items()) {
+    for (const json::View field : term["matchFields"].items()) {
+      const std::vector<json::View> names = field["values"].items();
+      if (field["operator"].text() == "In" && names.size() == 1) return names.front().string();
+    }
+  }
+  return "";
+}
+
+/// Only the kubelet's message tells what it was short of, and who was using how much: "The node
+/// was low on resource: memory. ... Container app was using 921600Ki, request is 200Mi, ...".
+void add_eviction(json::View status, model::Pod& pod) {
+  const std::string_view message = status["message"].text();
+  pod.evicted = status["reason"].text() == "Evicted" && message.contains("low on resource: memory");
+  if (!pod.evicted) return;
+  const Instant at = std::max(
+      {pod.created_at,
+       decode_time(condition_of(status, "DisruptionTarget")["lastTransitionTime"])
+           .value_or(Instant()),
+       decode_time(condition_of(status, "Ready")["lastTransitionTime"]).value_or(Instant())});
+  for (Container& container : pod.containers) {
+    const std::string words = fmt::format("Container {} was using ", container.name);
+    if (const size_t found = message.find(words); found != std::string_view::npos) {
+      const std::string_view rest = message.substr(found + words.size());
+      if (const auto usage = Quantity::parse(rest.substr(0, rest.find_first_of(", "))))
+        container.evicted_using = amount_of(model::Resource::kMemory, *usage);
+    }
+    const bool blamed = container.evicted_using > 0 || !message.contains(" was using ");
+    if (blamed && container.role != model::Role::kInit) container.oom_killed_at = at;
+  }
+}
+
+std::string rejection_of(json::View status) {
+  const std::string_view reason = status["reason"].text();
+  const bool for_its_size = reason == "OutOfcpu" || reason == "OutOfmemory" ||
+                            reason == "SMTAlignmentError" || reason == "TopologyAffinityError" ||
+                            reason == "UnexpectedAdmissionError";
+  return for_its_size ? fmt::format("{}: {}", reason, printable(status["message"].text())) : "";
+}
+
+std::optional<model::PodResources> resources_of(json::View spec) {
+  if (!spec["overhead"] && !spec["resources"]) return std::nullopt;
+  return model::PodResources{decode_amounts(spec["overhead"]), decode_sizes(spec["resources"])};
+}
+
+model::Fixture fixture_of(json::View object) {
+  if (object["metadata"]["annotations"]["kubernetes.io/config.mirror"]) {
+    return model::Fixture::kStaticPod;
+  }
+  if (!object["spec"]["resources"].members().empty()) return model::Fixture::kPodLevelResources;
+  if (object["spec"]["os"]["name"].text() == "windows") return model::Fixture::kWindows;
+  return model::Fixture::kNone;
+}
+
+}  // namespace
+
+model::Pod decode_pod(json::View object) {
+  const json::View metadata = object["metadata"];
+  const json::View status = object["status"];
+  const std::string_view phase = status["phase"].text();
+  const bool deleting = static_cast<bool>(metadata["deletionTimestamp"]);
+  model::Pod pod{.name = metadata["name"].string(),
+                 .uid = metadata["uid"].string(),
+                 .version = metadata["resourceVersion"].string(),
+                 .owner_uid = controller_of(metadata)["uid"].string(),
+                 .containers = decode_containers(object["spec"]),
+                 .fixture = fixture_of(object),
+                 .running = phase == "Running" && !deleting,
+                 .ready = condition_of(status, "Ready")["status"].text() == "True" && !deleting,
+                 .finished = phase == "Succeeded" || phase == "Failed",
+                 .deleting = deleting,
+                 .daemon = controller_of(metadata)["kind"].text() == "DaemonSet",
+
+                 .sized_at_birth = static_cast<bool>(metadata["annotations"][kOriginalAnnotation]),
+                 .created_at = decode_time(metadata["creationTimestamp"]).value_or(Instant()),
+
+                 .node = node_of(object["spec"]),
+                 .priority_class = object["spec"]["priorityClassName"].string(),
+                 .restart_stamp = metadata["annotations"][kRestartAnnotation].string(),
+                 .scheduling = decode_scheduling(object),
+                 .resources = resources_of(object["spec"]),
+
+                 .rejection = rejection_of(status)};
+  if (const json::View scheduled = condition_of(status, "PodScheduled");
+      scheduled["reason"].text() == "Unschedulable") {
+    const std::string_view message = scheduled["message"].text();
+    pod.lacks_node = {message.contains("Insufficient cpu"),
+                      message.contains("Insufficient memory")};
+  }
+  if (const json::View owner = controller_of(metadata); !decode_workload_name(owner))
+    pod.custom_owner = kind_and_name(owner);
+  const json::View main = metadata["annotations"]["kubectl.kubernetes.io/default-container"];
+  for (Container& container : pod.containers)
+    container.is_default = main && main.text() == container.name;
+  add_statuses(status["containerStatuses"], pod.containers);
+  add_statuses(status["initContainerStatuses"], pod.containers);
+  // A sidecar that is killed before it has started keeps its pod Pending, until it is given more.
+  const auto is_killed_sidecar = [](const Container& one) {
+    return one.role == model::Role::kSidecar && one.oom_killed_at;
+  };
+  if (phase == "Pending" && !deleting)
+    pod.running = std::ranges::any_of(pod.containers, is_killed_sidecar);
+  pod.starting = pod.running && !pod.ready;
+  add_resize_state(object, pod);
+  add_eviction(status, pod);
+  add_changes(metadata, pod);
+  return pod;
+}
+
+}  // namespace na::api

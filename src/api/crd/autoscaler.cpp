@@ -1,0 +1,190 @@
+#include "api/crd/autoscaler.h"
+
+#include <algorithm>
+
+#include "api/codec/codec.h"
+#include "api/core/containers.h"
+#include "api/crd/policy.h"
+#include "base/text.h"
+
+namespace na::api {
+namespace {
+
+using model::Resource;
+
+void override_with(model::ScaleDown& rule, const std::optional<ScaleDownSpec>& spec) {
+  if (!spec) return;
+  rule = {spec->interval.value_or(rule.interval), spec->max_percent.value_or(rule.max_percent),
+          spec->min_history.value_or(rule.min_history), rule.must_pay && !spec->interval};
+}
+
+Result<> check_bounds(Resource resource, model::Amount min, model::Amount max,
+                      const std::string& path) {
+  if (max < granule(resource)) {
+    return fail("{}.max: must be at least {}", path, format(resource, granule(resource)));
+  }
+  if (min > max) {
+    return fail("{}.min: {} is above max ({})", path, format(resource, min), format(resource, max));
+  }
+  return {};
+}
+
+Result<model::Policy> policy_of(Resource resource, const ResizeSpec& resize) {
+  const ResourcesSpec listed = resize.resources.value_or(ResourcesSpec{});
+  const std::optional<ResourceSpec> written =
+      resource == Resource::kCpu ? std::optional<ResourceSpec>(listed.cpu) : listed.memory;
+  const ResourceSpec own = written.value_or(ResourceSpec{});
+
+  model::Policy policy = model::kDefaultPolicies[resource];
+  policy.resized = written || (!listed.cpu && !listed.memory);
+  if (own.max) policy.max = amount_of(resource, *own.max);
+  policy.min = own.min ? amount_of(resource, *own.min) : std::min(policy.min, policy.max);
+  policy.min_change_percent =
+      own.min_change_percent ? own.min_change_percent : resize.min_change_percent;
+  for (model::ScaleDown* rule : {&policy.scale_down, &policy.scale_down_by_rollout}) {
+    override_with(*rule, resize.scale_down);
+    override_with(*rule, own.scale_down);
+  }
+
+  NA_TRY(check_bounds(resource, policy.min, policy.max,
+                      fmt::format("spec.resize.resources.{}", name_of(resource))));
+  return policy;
+}
+
+/// A bound that is not given is inherited, but gives way to the other if that is given.
+Result<model::Override> override_of(Resource resource, const OverrideSpec& own,
+                                    const model::Policy& policy, const std::string& path) {
+  const auto amount = [&](Quantity quantity) { return amount_of(resource, quantity); };
+  const auto min = own.min.transform(amount);
+  const auto max = own.max.transform(amount);
+  model::Override bounds{own.enabled, min.value_or(std::min(policy.min, max.value_or(policy.min))),
+                         max.value_or(std::max(policy.max, min.value_or(0)))};
+  NA_TRY(check_bounds(resource, bounds.min, bounds.max,
+                      fmt::format("{}.{}", path, name_of(resource))));
+  return bounds;
+}
+
+Result<> add_overrides(const std::vector<ContainerSpec>& containers, model::Settings& settings) {
+  for (size_t i = 0; i < containers.size(); ++i) {
+    const std::string path = fmt::format("spec.resize.containers[{}]", i);
+    const auto [own, is_new] = settings.overrides.try_emplace(containers[i].name);
+    if (!is_new) return fail("{}.name: {} is listed twice", path, excerpt(containers[i].name));
+    for (const Resource resource : model::kResources) {
+      own->second[resource] =
+          NA_TRY(override_of(resource, containers[i].resources[resource].value_or(OverrideSpec{}),
+                             settings.policies[resource], path));
+    }
+  }
+  return {};
+}
+
+Result<> check_target(const ValidSpec& spec) {
+  const std::optional<TargetRef>& target = spec.selection.target_ref;
+  if (!target) {
+    if (spec.has_own_query()) return {};
+    return fail("{}.targetRef: is required unless query is set", spec.source_path());
+  }
+  const bool is_pod = target->kind == model::WorkloadKind::kPod;
+  const std::string_view group = split(target->api_group, '/').front();
+  if (!group.empty() && (is_pod ? group != "core" && group != "v1" : group != "apps")) {
+    return fail("{}.targetRef.apiGroup: {} has no kind {}", spec.source_path(), excerpt(group),
+                name_of(*target->kind));
+  }
+  return {};
+}
+
+Result<ValidSpec> validate(const Spec& spec, const std::string& own_namespace) {
+  const MetricsSpec& metrics = *spec.metrics;
+  ValidSpec valid;
+  if (metrics.type == SourceType::kPrometheus) {
+    if (!metrics.prometheus) return fail("spec.metrics.prometheus: is required for this type");
+    valid.prometheus = std::make_shared<const PrometheusSpec>(*metrics.prometheus);
+    valid.selection = metrics.prometheus->selection;
+  } else {
+    if (!metrics.metrics_server)
+      return fail("spec.metrics.metricsServer: is required for this type");
+    valid.selection = metrics.metrics_server->selection;
+  }
+  if (valid.selection.ns.empty()) valid.selection.ns = own_namespace;
+  NA_TRY(check_target(valid));
+
+  model::Settings settings = NA_TRY(settings_of(spec));
+  for (const Resource resource : model::kResources) {
+    const std::vector<std::string>& listed = valid.selection.resources;
+    settings.collected[resource] =
+        listed.empty() || valid.has_own_query() || std::ranges::contains(listed, name_of(resource));
+  }
+  valid.settings = shared(settings);
+  valid.resizes = spec.resize && !valid.has_own_query();
+  valid.dry_run = spec.resize && spec.resize->dry_run.value_or(false);
+  return valid;
+}
+
+std::string workload_of(json::View metrics, std::string_view own_namespace) {
+  const json::View source =
+      metrics[metrics["type"].text() == "Prometheus" ? "prometheus" : "metricsServer"];
+  const std::string_view ns = source["namespace"].text();
+  return fmt::format("{}/{}/{}", ns.empty() ? own_namespace : ns,
+                     source["targetRef"]["kind"].text(), source["targetRef"]["name"].text());
+}
+
+}  // namespace
+
+std::string_view ValidSpec::source_path() const {
+  return prometheus ? "spec.metrics.prometheus" : "spec.metrics.metricsServer";
+}
+
+Result<model::Settings> settings_of(const Spec& spec) {
+  model::Settings settings;
+  const ForecastSpec forecast = spec.forecast.value_or(ForecastSpec{});
+  settings.horizon = {static_cast<int>(forecast.horizon.value_or(settings.horizon.steps)),
+                      forecast.step.value_or(settings.horizon.step)};
+  settings.model = forecast.model.value_or(settings.model);
+
+  const ResizeSpec resize = spec.resize.value_or(ResizeSpec{.container_name = "*"});
+  settings.container_name = resize.container_name;
+  settings.headroom_percent = resize.headroom_percent;
+  if (resize.resources && resize.resources->cpu) {
+    settings.risk_percent = resize.resources->cpu->risk_percent.value_or(settings.risk_percent);
+  }
+  settings.limits = resize.limits.value_or(settings.limits);
+  for (const Resource resource : model::kResources) {
+    settings.policies[resource] = NA_TRY(policy_of(resource, resize));
+  }
+  settings.strategy = resize.strategy.value_or(settings.strategy);
+  settings.keep_manual_raise = resize.keep_manual_raise.value_or(settings.keep_manual_raise);
+  settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
+  NA_TRY(add_overrides(resize.containers, settings));
+  return settings;
+}
+
+Autoscaler decode_autoscaler(json::View object) {
+  const json::View metadata = object["metadata"];
+  const std::string ns = metadata["namespace"].string();
+  const json::View metrics = object["spec"]["metrics"];
+  const json::View owner = controller_of(metadata);
+  const bool owned = owner["kind"].text() == kPolicyKind;
+  const bool by_policy = owned && is_generated_name(metadata["name"].text());
+  const Status status = decode<Status>(object["status"], "status").value_or(Status{});
+  return {.ns = ns,
+          .name = metadata["name"].string(),
+          .uid = metadata["uid"].string(),
+          .generation = metadata["generation"].integer().value_or(0),
+          .spec = decode<Spec>(object["spec"], "spec").and_then([&](const Spec& spec) {
+            return validate(spec, ns);
+          }),
+          .status = Packed(status),
+          .source_key =
+              stable_hash(metrics["type"].text() == "Prometheus" ? ns + metrics["prometheus"].dump()
+                                                                 : workload_of(metrics, ns)),
+          .version = metadata["resourceVersion"].string(),
+          .created = metadata["creationTimestamp"].string(),
+          .workload = workload_of(metrics, ns),
+          .policy_uid = by_policy ? owner["uid"].string() : "",
+          .copied = owned && !by_policy,
+          .at_work = !status.ledger.baselines.empty(),
+          .rolling = status.ledger.rolling(),
+          .fingerprint = by_policy ? fingerprint_of(object["spec"]) : 0};
+}
+
+}  // namespace na::api

@@ -1,0 +1,43 @@
+#include "api/crd/pause.h"
+
+#include <algorithm>
+
+#include "api/codec/codec.h"
+#include "base/text.h"
+
+namespace na::api {
+
+void describe(Fields& fields, PauseSpec& spec) {
+  fields.value({"namespace", "Where no pod's size may be changed. Default: the whole cluster."},
+               &spec.ns);
+  fields.value({"workload", "One workload there, such as Deployment/api. Default: all."},
+               &spec.workload);
+  fields.value({"reason", "For whoever finds it."}, &spec.reason);
+}
+
+void describe(Fields& fields, PauseStatus& status) {
+  fields.value({"observedGeneration", "The generation that the operator has stopped for."},
+               &status.observed_generation);
+}
+
+/// In doubt, a pause covers more and not less.
+bool PauseSpec::covers(std::string_view in, std::span<const model::WorkloadName> lineage) const {
+  if (!ns.empty() && ns != in) return false;
+  const auto only = model::parse_workload_name(workload);
+  return !only || std::ranges::contains(lineage, *only);
+}
+
+std::string PauseSpec::scope() const {
+  const std::string place = ns.empty() ? "the whole cluster" : "namespace " + printable(ns);
+  return workload.empty() ? place : fmt::format("{} in {}", printable(workload), place);
+}
+
+Pause decode_pause(json::View object) {
+  const json::View metadata = object["metadata"];
+  const std::int64_t generation = metadata["generation"].integer().value_or(0);
+  return {metadata["name"].string(), metadata["uid"].string(), generation,
+          decode<PauseSpec>(object["spec"], "spec").value_or(PauseSpec()),
+          object["status"]["observedGeneration"].integer() == generation};
+}
+
+}  // namespace na::api

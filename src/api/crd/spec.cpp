@@ -1,0 +1,291 @@
+#include "api/crd/spec.h"
+
+#include <array>
+
+namespace na::api {
+namespace {
+
+template <size_t N>
+using Names = std::array<std::string_view, N>;
+
+// In the order of their enumerators.
+constexpr Names<2> kSourceTypes{"MetricsServer", "Prometheus"};
+constexpr Names<2> kQueryTypes{"query", "query_range"};
+constexpr Names<2> kLimitPolicies{"Keep", "Follow"};
+constexpr Names<2> kOnDelete{"Keep", "Restore"};
+constexpr Names<3> kStrategies{"InPlace", "InPlaceOrRollout", "Rollout"};
+
+void describe_resources(Fields& f, std::vector<std::string>& resources) {
+  f.value({.name = "resources",
+           .doc = "What to collect. Default: both.",
+           .choices = model::kResourceNames},
+          &resources);
+}
+
+void describe_selection(Fields& f, Selection& selection, bool needs_target) {
+  f.object({.name = "targetRef",
+            .doc = "The workload. Its pods are found by ownership.",
+            .required = needs_target},
+           selection.target_ref);
+  describe_resources(f, selection.resources);
+  f.value({"namespace",
+           "The workload's namespace. Default: the autoscaler's own; any other needs the operator "
+           "flag --allow-cross-namespace."},
+          &selection.ns);
+}
+
+}  // namespace
+
+// Fields::object finds these by argument-dependent lookup, which does not see into an unnamed
+// namespace. NOLINTBEGIN(misc-use-anonymous-namespace)
+
+static void describe(Fields& f, TargetRef& ref) {
+  f.value({"apiGroup", "Implied by the kind; may be omitted."}, &ref.api_group);
+  f.choice({.name = "kind",
+            .doc = "The workload's kind.",
+            .required = true,
+            .choices = model::kWorkloadKinds},
+           ref.kind);
+  f.value({.name = "name", .doc = "The workload's name.", .required = true}, &ref.name);
+}
+
+static void describe(Fields& f, SecretKey& secret) {
+  f.value({.name = "name",
+           .doc = "A Secret in the autoscaler's namespace, labelled "
+                  "autoscaling.plural.sh/prometheus-auth=true.",
+           .required = true},
+          &secret.name);
+  f.value({.name = "key", .doc = "The key within the Secret.", .required = true}, &secret.key);
+  f.value({"optional", "Go on without it if the Secret or key does not exist."}, &secret.optional);
+}
+
+static void describe(Fields& f, BasicAuthSpec& auth) {
+  f.object({.name = "username", .doc = "The user name.", .required = true}, auth.username);
+  f.object({.name = "password", .doc = "The password.", .required = true}, auth.password);
+}
+
+static void describe(Fields& f, TlsSpec& tls) {
+  f.object({"ca", "PEM certificates to trust in place of the system's."}, tls.ca);
+  f.object({"cert", "A PEM client certificate."}, tls.cert);
+  f.object({"key", "The client certificate's PEM key."}, tls.key);
+}
+
+static void describe(Fields& f, LabelNamesSpec& names) {
+  f.value({"namespace", "Default: namespace."}, &names.ns);
+  f.value({"pod", "Default: pod."}, &names.pod);
+  f.value({"container", "Default: container."}, &names.container);
+  f.value({"cluster", "Default: cluster. Series that differ in it are never blended."},
+          &names.cluster);
+}
+
+static void describe(Fields& f, MetricsServerSpec& source) {
+  describe_selection(f, source.selection, true);
+}
+
+static void describe_server(Fields& f, PrometheusSpec& source) {
+  f.value({.name = "url", .doc = "The base URL, with any path prefix.", .required = true},
+          &source.url);
+  f.value({.name = "lookback",
+           .doc = "How much history to read at first. Default, and the most that is used: 14d.",
+           .min = 1},
+          &source.lookback);
+  f.value({.name = "step",
+           .doc = "The time between samples. Default: 1m.",
+           .min = 1,
+           .max = seconds(kDay)},
+          &source.step);
+  f.value({.name = "window",
+           .doc = "The range of rate() and max_over_time(); it is widened if it cannot hold two "
+                  "scrapes. Default: the longest of two steps, three scrape intervals and 1m.",
+           .min = 1,
+           .max = seconds(2 * kDay)},
+          &source.window);
+  f.value({.name = "delay",
+           .doc = "How far short of now to stop reading. Default: until every pod's samples have "
+                  "arrived, for up to 15m; with `query`, 2m.",
+           .max = seconds(kDay)},
+          &source.delay);
+  f.value({"matchers", "Labels that every series must have, such as `cluster: prod`."},
+          &source.matchers);
+  f.object({"labelNames", "For servers that name cAdvisor's labels differently."},
+           source.label_names);
+  f.value({"headers", "Extra HTTP headers, such as X-Scope-OrgID. Not for secrets."},
+          &source.headers);
+  f.object({"auth", "A token, with or without the Bearer prefix."}, source.auth);
+  f.object({"basicAuth", "HTTP basic authentication."}, source.basic_auth);
+  f.object({"tls", "Certificates for an https URL."}, source.tls);
+}
+
+static void describe(Fields& f, PrometheusSpec& source) {
+  describe_server(f, source);
+  describe_selection(f, source.selection, false);
+  f.value({"query",
+           "PromQL of your own, in place of the generated queries. It is forecast, and nothing is "
+           "resized."},
+          &source.query);
+  f.choice({.name = "queryType",
+            .doc = "How `query` is run. Default: query_range.",
+            .choices = kQueryTypes},
+           source.query_type);
+}
+
+static void describe(Fields& f, TemplateSource& source) { describe_resources(f, source.resources); }
+
+static void describe(Fields& f, TemplatePrometheus& source) {
+  describe_server(f, source.spec);
+  describe_resources(f, source.spec.selection.resources);
+}
+
+static void describe_sources(Fields& f, auto& metrics) {
+  f.choice({.name = "type",
+            .doc = "Which of the two sections below is used.",
+            .required = true,
+            .choices = kSourceTypes},
+           metrics.type);
+  f.object({"metricsServer", "Read the Kubernetes metrics API at each tick."},
+           metrics.metrics_server);
+  f.object({"prometheus", "Read cAdvisor metrics, history included, from a Prometheus API."},
+           metrics.prometheus);
+}
+
+static void describe(Fields& f, MetricsSpec& metrics) { describe_sources(f, metrics); }
+static void describe(Fields& f, TemplateMetrics& metrics) { describe_sources(f, metrics); }
+
+static void describe(Fields& f, ForecastSpec& forecast) {
+  f.value({.name = "horizon",
+           .doc = "How many steps to look ahead. Default: 12.",
+           .min = 1,
+           .max = 10'000},
+          &forecast.horizon);
+  f.value({.name = "step",
+           .doc = "The length of a step in real time, whatever the sample interval. Default: 1m.",
+           .min = 0.1,
+           .max = seconds(kDay)},
+          &forecast.step);
+  f.choice({.name = "model",
+            .doc = "Auto, the default, uses whichever of Builtin and Chronos2 has been forecasting "
+                   "the series better. Histogram is VPA's estimator.",
+            .choices = model::kForecastModels},
+           forecast.model);
+}
+
+static void describe(Fields& f, ScaleDownSpec& rule) {
+  f.value(
+      {"interval", "The least time between two cuts. Default: 15m for CPU in place, otherwise 1h."},
+      &rule.interval);
+  f.value({.name = "maxPercent",
+           .doc = "The most that one cut takes; 0 forbids cuts. Default: 90 for CPU in place, "
+                  "otherwise 20.",
+           .min = 0,
+           .max = 100},
+          &rule.max_percent);
+  f.value({.name = "minHistory",
+           .doc = "The history needed before the first cut. Default: none for CPU in place, "
+                  "otherwise 24h.",
+           .max = seconds(14 * kDay)},
+          &rule.min_history);
+}
+
+static void describe(Fields& f, ResourceSpec& resource) {
+  f.value({"min", "The smallest request. Default: 10m, 32Mi."}, &resource.min);
+  f.value({"max", "The largest request. Default: none."}, &resource.max);
+  f.value({.name = "minChangePercent",
+           .doc = "Overrides resize.minChangePercent.",
+           .min = 0,
+           .max = 100},
+          &resource.min_change_percent);
+  f.object({"scaleDown", "Overrides resize.scaleDown, field by field."}, resource.scale_down);
+}
+
+static void describe(Fields& f, CpuSpec& cpu) {
+  describe(f, static_cast<ResourceSpec&>(cpu));
+  f.value(
+      {.name = "riskPercent",
+       .doc = "The share of forecast steps in which mean usage may exceed the request. Default: 1.",
+       .min = 0.01,
+       .max = 50},
+      &cpu.risk_percent);
+}
+
+static void describe(Fields& f, ResourcesSpec& resources) {
+  f.object({"cpu", "Settings for CPU."}, resources.cpu);
+  f.object({"memory", "Settings for memory."}, resources.memory);
+}
+
+static void describe(Fields& f, OverrideSpec& own) {
+  f.value({"enabled", "Whether to resize it, whatever containerName and resources say."},
+          &own.enabled);
+  f.value({"min", "The smallest request. Default: as in resize.resources."}, &own.min);
+  f.value({"max", "The largest request. Default: as in resize.resources."}, &own.max);
+}
+
+static void describe(Fields& f, ContainerSpec& container) {
+  f.value({.name = "name", .doc = "The container's name.", .required = true}, &container.name);
+  f.object({"cpu", "Overrides for its CPU."}, container.resources.cpu);
+  f.object({"memory", "Overrides for its memory."}, container.resources.memory);
+}
+
+static void describe(Fields& f, ResizeSpec& resize) {
+  f.value({"containerName",
+           "A container's name, or * for all, native sidecars included. Default: the template's "
+           "first."},
+          &resize.container_name);
+  f.value({.name = "minChangePercent",
+           .doc = "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for "
+                  "CPU and 5 for memory.",
+           .min = 0,
+           .max = 100},
+          &resize.min_change_percent);
+  f.value({"dryRun", "Recommend in status, and change nothing."}, &resize.dry_run);
+  f.choice(
+      {.name = "strategy",
+       .doc = "InPlace, the default, never restarts or replaces anything. Rollout replaces pods by "
+              "the workload's rolling update. InPlaceOrRollout does so only where in place fails.",
+       .choices = kStrategies},
+      resize.strategy);
+  f.value({.name = "headroomPercent",
+           .doc = "A fixed margin in place of the learned one. Unset: 20 until calibrated, then "
+                  "from the risk.",
+           .min = 0,
+           .max = 1000},
+          &resize.headroom_percent);
+  f.choice({.name = "limits",
+            .doc = "Keep, the default, never lowers a limit. Follow keeps the template's ratio of "
+                   "limit to request.",
+            .choices = kLimitPolicies},
+           resize.limits);
+  f.object({"scaleDown", "How requests come down. Growth is never delayed."}, resize.scale_down);
+  f.object({"resources", "If any resource is listed, only those listed are resized."},
+           resize.resources);
+  f.list({"containers", "Switches and bounds for single containers."}, resize.containers);
+  f.value({.name = "keepManualRaise",
+           .doc = "How long a raise of the template, or anyone else's resize of a pod, is not cut. "
+                  "Default: 24h.",
+           .max = seconds(365 * kDay)},
+          &resize.keep_manual_raise);
+  f.choice({.name = "onDelete",
+            .doc = "When this object is deleted, Keep, the default, leaves pods as they are. "
+                   "Restore raises what was cut, if the operator is running.",
+            .choices = kOnDelete},
+           resize.on_delete);
+}
+
+// NOLINTEND(misc-use-anonymous-namespace)
+
+void describe(Fields& fields, Spec& spec) {
+  fields.object({.name = "metrics", .doc = "Where usage comes from.", .required = true},
+                spec.metrics);
+  fields.object({"forecast", "How far ahead to look."}, spec.forecast);
+  fields.object({"resize", "How to resize pods. Omit it to recommend only."}, spec.resize);
+}
+
+void describe(Fields& fields, Template& spec) {
+  fields.object({"metrics", "Where usage comes from. Default: metrics-server."}, spec.metrics);
+  fields.object({"forecast", "How far ahead to look."}, spec.forecast);
+  fields.object(
+      {"resize",
+       "How to resize pods. Omit it to recommend only. Here containerName defaults to *."},
+      spec.resize);
+}
+
+}  // namespace na::api

@@ -1,0 +1,120 @@
+#include "api/crd/status.h"
+
+#include <array>
+
+namespace na::api {
+
+const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type) {
+  const auto found = std::ranges::find(conditions, type, &Condition::type);
+  return found == conditions.end() ? nullptr : &*found;
+}
+
+void describe_amount(Fields& f, const Field& field, model::Resource resource,
+                     model::Amount& member) {
+  std::string text = member > 0 ? format(resource, member) : "";
+  f.value(field, &text);
+  const auto quantity = Quantity::parse(text);
+  member = quantity ? amount_of(resource, *quantity) : 0;
+}
+
+void describe(Fields& f, Totals& totals) {
+  using enum model::Resource;
+  describe_amount(f, {"cpuRequested", "The CPU that they request."}, kCpu, totals.requested.cpu);
+  describe_amount(f, {"cpuRecommended", "The CPU recommended for them."}, kCpu,
+                  totals.recommended.cpu);
+  describe_amount(f, {"memoryRequested", "The memory that they request."}, kMemory,
+                  totals.requested.memory);
+  describe_amount(f, {"memoryRecommended", "The memory recommended for them."}, kMemory,
+                  totals.recommended.memory);
+}
+
+void describe(Fields& f, Condition& condition) {
+  static constexpr std::array<std::string_view, 3> kStatuses{"True", "False", "Unknown"};
+  f.value({.name = "type", .doc = "What it is about.", .required = true}, &condition.type);
+  f.value({.name = "status", .doc = "Whether it holds.", .required = true, .choices = kStatuses},
+          &condition.status);
+  f.value({"reason", "Why, in one word."}, &condition.reason);
+  f.value({"message", "Why, in a sentence."}, &condition.message);
+  f.value({"observedGeneration", "The generation of the spec that it is about."},
+          &condition.observed_generation);
+  f.value({"lastTransitionTime", "When its status last changed."}, &condition.last_transition_time);
+}
+
+// Fields::object finds these by argument-dependent lookup, which does not see into an unnamed
+// namespace. NOLINTBEGIN(misc-use-anonymous-namespace)
+
+static void describe(Fields& f, ForecastStatus& forecast) {
+  f.value({"horizon", "The number of steps forecast."}, &forecast.horizon);
+  f.value({"modelVersion", "The forecaster in use."}, &forecast.model_version);
+  f.value({"peak", "For a query of your own, its forecast peak."}, &forecast.peak);
+}
+
+static void describe(Fields& f, Recommendation& recommendation) {
+  f.value({"recommendation", "The request recommended for the median pod."},
+          &recommendation.request);
+  f.value({"lowest", "The lowest recommendation across pods."}, &recommendation.lowest);
+  f.value({"highest", "The highest recommendation across pods."}, &recommendation.highest);
+  f.value({"forecast", "The median pod's forecast peak, without a margin."},
+          &recommendation.forecast);
+  f.value({"rule", "The rule that decided the recommendation."}, &recommendation.rule);
+  f.value({"heldBy", "The rule that keeps the median pod's request from it, if any."},
+          &recommendation.held_by);
+  f.value({"shortfall",
+           "The most by which any pod is kept below its recommendation by its node or namespace."},
+          &recommendation.shortfall);
+  f.value({"model", "The forecaster in use for this series."}, &recommendation.model);
+  f.value(
+      {"calibrated", "Whether the margin is learned from the series, and not a fixed headroom."},
+      &recommendation.calibrated);
+  f.value({"promisedRiskPercent", "For CPU without a fixed headroom, riskPercent."},
+          &recommendation.promised_risk_percent);
+  f.value({"observedRiskPercent",
+           "For CPU, the share of steps over about a week in which usage exceeded the request, or "
+           "in a dry run the recommendation."},
+          &recommendation.observed_risk_percent);
+  f.value({"peak", "The observed peak: of three minutes for CPU, and of eight days for memory."},
+          &recommendation.peak);
+  f.value({"need", "What the median pod needs, with the margin and before any bound."},
+          &recommendation.need);
+  f.value({"needRule", "The rule that decided that."}, &recommendation.need_rule);
+  f.value({"current", "The median pod's request."}, &recommendation.current);
+  f.value({"next", "The request that the rules allow it now."}, &recommendation.next);
+  f.value({"boundBy", "The object behind heldBy, such as a LimitRange."}, &recommendation.bound_by);
+  f.value({"heldUntil", "When heldBy will let a cut through, where that is known."},
+          &recommendation.held_until);
+}
+
+static void describe(Fields& f, ContainerStatus& container) {
+  f.value({.name = "name", .doc = "The container's name.", .required = true}, &container.name);
+  f.object({"cpu", "The recommendation for CPU."}, container.cpu);
+  f.object({"memory", "The recommendation for memory."}, container.memory);
+}
+
+// NOLINTEND(misc-use-anonymous-namespace)
+
+void describe(Fields& fields, Status& status) {
+  fields.value({"observedGeneration", "The generation of the spec that this is about."},
+               &status.observed_generation);
+  fields.value({"lastFetchTime", "When usage was last read."}, &status.last_fetch_time);
+  fields.value(
+      {"lastResourceValues", "The latest usage of all pods together, in millicores and bytes."},
+      &status.last_resource_values);
+  fields.value({"lastMetricsCount", "The number of samples taken of the longest series."},
+               &status.last_metrics_count);
+  fields.object({"lastForecast", "The latest forecast."}, status.last_forecast);
+  fields.value({"lastResizeTime", "When a pod was last resized."}, &status.last_resize_time);
+  fields.value({"recommendation", "The first container's recommendation, in one line."},
+               &status.recommendation);
+  fields.list({"containers", "Recommendations, by container."}, status.containers);
+  fields.object({"totals",
+                 "Requests over all pods as the scheduler counts them, less the containers that "
+                 "have no recommendation."},
+                status.totals);
+  fields.list(
+      {"conditions",
+       "Ready, MetricsReady, ForecastReady and Resized; and Checkpointed while that is false."},
+      status.conditions);
+  describe(fields, status.ledger);
+}
+
+}  // namespace na::api

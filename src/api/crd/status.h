@@ -1,0 +1,99 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/codec/fields.h"
+#include "model/stored_state.h"
+
+// A NeuralAutoscaler's status. status.cpp documents each field.
+namespace na::api {
+
+struct Condition {
+  std::string type;
+  std::string status;
+  std::string reason;
+  std::string message;
+  std::optional<std::int64_t> observed_generation;
+  std::optional<Instant> last_transition_time;
+
+  bool operator==(const Condition&) const = default;
+};
+
+struct ForecastStatus {
+  std::optional<std::int64_t> horizon;
+  std::string model_version;
+  std::optional<double> peak;
+
+  bool operator==(const ForecastStatus&) const = default;
+};
+
+struct Recommendation {
+  std::string request;
+  std::string lowest;
+  std::string highest;
+  std::string forecast;
+  std::string rule;
+  std::string held_by;
+  std::string shortfall;
+  std::string model;
+  std::optional<bool> calibrated;
+  std::optional<double> promised_risk_percent;
+  std::optional<double> observed_risk_percent;
+  std::string peak;
+  std::string need;
+  std::string need_rule;
+  std::string current;
+  std::string next;
+  std::string bound_by;
+  std::optional<Instant> held_until;
+
+  bool operator==(const Recommendation&) const = default;
+};
+
+struct ContainerStatus {
+  std::string name;
+  std::optional<Recommendation> cpu;
+  std::optional<Recommendation> memory;
+
+  bool operator==(const ContainerStatus&) const = default;
+};
+
+/// Requests added up over pods.
+struct Totals {
+  model::PerResource<model::Amount> requested;
+  model::PerResource<model::Amount> recommended;
+
+  bool operator==(const Totals&) const = default;
+};
+
+struct Status {
+  std::optional<std::int64_t> observed_generation;
+  std::optional<Instant> last_fetch_time;
+  Labels last_resource_values;
+  std::optional<std::int64_t> last_metrics_count;
+  std::optional<ForecastStatus> last_forecast;
+  std::optional<Instant> last_resize_time;
+  std::string recommendation;
+  std::vector<ContainerStatus> containers;
+  std::vector<Condition> conditions;
+  model::Ledger ledger;
+  std::optional<Totals> totals;
+
+  bool operator==(const Status&) const = default;
+};
+
+void describe(Fields& f, Condition& condition);
+/// Null if there is none.
+const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type);
+
+/// An amount as a quantity; 0 is absent.
+void describe_amount(Fields& f, const Field& field, model::Resource resource,
+                     model::Amount& member);
+
+void describe(Fields& f, Totals& totals);
+void describe(Fields& fields, model::Ledger& ledger);
+void describe(Fields& fields, Status& status);
+
+}  // namespace na::api

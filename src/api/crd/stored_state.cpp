@@ -1,0 +1,116 @@
+#include <array>
+
+#include "api/crd/status.h"
+
+namespace na::api {
+namespace {
+
+using model::Resource;
+
+template <class Enum>
+void required_choice(Fields& f, Field field, Enum& member) {
+  std::optional<Enum> slot = member;
+  field.required = true;
+  f.choice(field, slot);
+  member = *slot;
+}
+
+/// What a Baseline and a BirthSize share.
+void describe_size(Fields& f, auto& entry) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true},
+          &entry.container);
+  required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
+                  entry.resource);
+  describe_amount(f, {"request", "Its request."}, entry.resource, entry.size.request);
+  describe_amount(f, {"limit", "Its limit."}, entry.resource, entry.size.limit);
+  f.plain({"goValue", "GOMAXPROCS, or GOMEMLIMIT in bytes."}, entry.go_value);
+}
+
+}  // namespace
+
+// Fields::object finds these by argument-dependent lookup, which does not see into an unnamed
+// namespace. NOLINTBEGIN(misc-use-anonymous-namespace)
+
+static void describe(Fields& f, model::Baseline& baseline) {
+  describe_size(f, baseline);
+  describe_amount(f, {"javaHeap", "The JVM's -Xmx."}, Resource::kMemory, baseline.java_heap);
+  f.value({"editTime", "When an edit of it was seen."}, &baseline.edited_at);
+  f.value({"raiseTime", "When an edit that raised it was seen."}, &baseline.raised_at);
+}
+
+static void describe(Fields& f, model::BirthSize& size) {
+  describe_size(f, size);
+  f.value(
+      {"place", "A StatefulSet's pod or a DaemonSet's node pool that needs more than the rest."},
+      &size.place);
+}
+
+static void describe(Fields& f, model::OomFloor& floor) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true},
+          &floor.container);
+  describe_amount(
+      f, {"floor", "The memory that the kill calls for. It holds for a day, then halves each day."},
+      Resource::kMemory, floor.amount);
+  f.plain({"time", "When it was last killed."}, floor.killed_at);
+}
+
+static void describe(Fields& f, model::BindingMin& min) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true}, &min.container);
+  required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
+                  min.resource);
+  describe_amount(f, {"min", "The `min` that it was raised to."}, min.resource, min.amount);
+}
+
+static void describe(Fields& f, model::Withdrawal& withdrawal) {
+  f.value({"message", "Why they could not start."}, &withdrawal.message);
+  f.plain({"retryTime", "When new pods are sized again. An edit of the spec ends the wait."},
+          withdrawal.until);
+}
+
+static void describe(Fields& f, model::Rollout& rollout) {
+  static constexpr std::array<std::string_view, 4> kPhases{"Rolling", "Done", "Reverting",
+                                                           "Reverted"};
+  required_choice(f, {.name = "phase", .doc = "How it stands.", .choices = kPhases}, rollout.phase);
+  f.value({"restartedAt", "The annotation given to the template."}, &rollout.stamp);
+  f.value({"previousRestartedAt", "The annotation that the template had before."},
+          &rollout.previous_stamp);
+  f.value({"workloadUid", "The workload's UID."}, &rollout.workload_uid);
+  f.plain({"generation", "The workload's generation once annotated."}, rollout.generation);
+  f.plain({"startTime", "When it started."}, rollout.started_at);
+  f.plain({"progressTime", "When it last made progress."}, rollout.progressed_at);
+  f.plain({"readyPods", "The most new pods that have been ready."}, rollout.ready_pods);
+  f.plain({"newestReadyPodTime", "When the newest of those was created."}, rollout.newest_ready_at);
+  f.plain({"unavailableAtStart", "The pods that were down before it began."},
+          rollout.down_at_start);
+  f.list({"sizes", "The sizes that it is for."}, rollout.sizes);
+  f.list({"lastGood", "The sizes to go back to if it stalls."}, rollout.last_good);
+  f.plain({"failures", "How many rollouts in a row have stalled."}, rollout.failures);
+  f.value({"retryTime", "After a stall, when another may start. An edit of the spec clears it."},
+          &rollout.retry_at);
+}
+
+// NOLINTEND(misc-use-anonymous-namespace)
+
+void describe(Fields& fields, model::Ledger& ledger) {
+  fields.value({"workload", "What the fields below are about, as namespace/Kind/name."},
+               &ledger.workload);
+  fields.list({"template",
+               "The template's sizes, and those of injected containers. A new pod that differs "
+               "from them is left alone."},
+              ledger.baselines);
+  fields.list({"newPods", "The sizes that the webhook gives to new pods."}, ledger.new_pods);
+  fields.object({"newPodsWithdrawn",
+                 "Set while new pods get their template's sizes, because pods with the operator's "
+                 "could not start."},
+                ledger.withdrawal);
+  fields.list({"oomKills", "Recent OOM kills and evictions for memory, by container."},
+              ledger.oom_floors);
+  fields.list(
+      {"heldByMin", "What only `min` keeps up, and so is freed at once if that is lowered."},
+      ledger.binding_mins);
+  fields.value({"nextRestartedAt", "The annotation of a rollout that is about to start."},
+               &ledger.next_stamp);
+  fields.object({"rollout", "The latest rollout that the operator started."}, ledger.rollout);
+}
+
+}  // namespace na::api

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "engine/sizer.h"
+
+namespace na::backtest {
+
+enum class Rule : std::uint8_t { kToday, kOurs, kVpa, kKrr, kTortoise };
+inline constexpr std::array kRules{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr,
+                                   Rule::kTortoise};
+
+constexpr std::string_view name_of(Rule rule) {
+  constexpr std::array<std::string_view, 5> kNames{"today", "ours", "vpa", "krr", "tortoise"};
+  return kNames.at(static_cast<size_t>(rule));
+}
+
+template <class T>
+struct PerRule {
+  std::array<T, kRules.size()> values{};
+
+  T& operator[](Rule rule) { return values.at(static_cast<size_t>(rule)); }
+  const T& operator[](Rule rule) const { return values.at(static_cast<size_t>(rule)); }
+};
+
+/// From the forecast's lowest quantile to its peak over the horizon; NaN before there is one.
+struct Band {
+  float low = NAN;
+  float high = NAN;
+};
+
+Band band_of(const engine::Sizer& sizer, std::string_view pod, const std::string& container,
+             model::Resource resource);
+
+/// One resource's history in a bounded number of points. Each point is one real moment, the busiest
+/// of its span, so thinning hides no peak and a request is drawn beside the usage that it met.
+class Chart {
+ public:
+  struct Point {
+    float usage = NAN;
+    Band band;
+    float limit = 0;
+    PerRule<float> requests;
+  };
+
+  Chart(Duration step, size_t most_points) : width_(step), most_points_(most_points) {}
+
+  /// Times must not go back.
+  void add(Instant at, const Point& point);
+
+  Instant from() const { return from_; }
+  Duration width() const { return width_; }
+  const std::vector<Point>& points() const { return points_; }
+
+ private:
+  Instant from_;
+  Duration width_;
+  size_t most_points_;
+  std::vector<Point> points_;
+};
+
+}  // namespace na::backtest

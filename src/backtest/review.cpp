@@ -1,0 +1,61 @@
+#include "backtest/review.h"
+
+namespace na::backtest {
+
+using model::Resource;
+
+bool is_under_sized(const Review& review, Resource resource, double risk) {
+  const std::optional<Finding>& finding = review.findings[resource];
+  if (!finding || !finding->rules[Rule::kToday]) return false;
+  const Outcome& today = *finding->rules[Rule::kToday];
+  if (today.request == 0) return true;
+  if (resource == Resource::kCpu) return breaks_promise(today.score, risk);
+  return finding->peak > static_cast<double>(today.request) || !review.oom_kills.empty();
+}
+
+std::string_view lost_to(const Finding& finding, Resource resource, std::optional<double> promise) {
+  if (!finding.rules[Rule::kOurs]) return {};
+  const Score& ours = finding.rules[Rule::kOurs]->score;
+  std::string_view winner;
+  double least = ours.reserved;
+  for (const Rule rule : kRules) {
+    const std::optional<Outcome>& theirs = finding.rules[rule];
+    if (!theirs || !beats(theirs->score, ours, resource) || theirs->score.reserved > least)
+      continue;
+    winner = name_of(rule);
+    least = theirs->score.reserved;
+  }
+  const bool broken = resource == Resource::kCpu && promise && finding.hold.empty() &&
+                      breaks_promise(ours, *promise);
+  return winner.empty() && broken ? "promise" : winner;
+}
+
+model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
+                                                        const Requests& ours, const Bands& bands,
+                                                        Duration step, size_t chart_points) {
+  const PerRule<Requests> made{
+      {{{}, ours, replay_vpa(trace), replay_krr(trace), replay_tortoise(trace)}}};
+  model::PerResource<std::optional<Finding>> findings;
+  for (const Resource resource : model::kResources) {
+    if (!score(trace, ours, resource, step)) continue;
+    Finding& finding =
+        findings[resource].emplace(Finding{.chart = Chart(trace.step(resource), chart_points)});
+    const auto contenders = std::span(kRules).subspan(1);
+    for (const Rule rule : contenders) {
+      const Tally tally = tally_of(trace, made[rule], resource, step);
+      finding.rules[rule] = {made[rule].back()[resource], tally.mean_request(), *tally.score()};
+      finding.mean_usage = tally.mean_usage();
+    }
+    for (size_t i = 0; i < trace.rows.size(); ++i) {
+      const double usage = trace.rows[i].usage[resource];
+      finding.peak = std::fmax(finding.peak, usage);
+      Chart::Point point{static_cast<float>(usage), bands[i][resource]};
+      for (const Rule rule : contenders)
+        point.requests[rule] = static_cast<float>(made[rule][i][resource]);
+      finding.chart->add(trace.rows[i].at, point);
+    }
+  }
+  return findings;
+}
+
+}  // namespace na::backtest

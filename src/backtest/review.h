@@ -1,0 +1,59 @@
+#pragma once
+
+#include "backtest/score.h"
+
+// What is shown of one container, whichever command looked at it.
+namespace na::backtest {
+
+struct Outcome {
+  model::Amount request = 0;  ///< For the median pod, now.
+  double mean_request = 0;    ///< For one pod, over the backtest.
+  Score score;
+  /// Its share of what the pod reserves beyond its containers, as for a larger init container.
+  double pod_extra = 0;
+
+  /// What it takes of a node.
+  double reserved() const { return mean_request + pod_extra; }
+};
+
+/// One link in the chain from usage to a request.
+struct Link {
+  std::string name;
+  std::string value;
+  std::string why;
+};
+
+struct Finding {
+  PerRule<std::optional<Outcome>> rules;
+  double mean_usage = 0;
+  double peak = 0;
+  std::string hold;  ///< What keeps us from sizing it freely, in one word.
+  std::string hold_explained;
+  std::optional<Chart> chart;
+  std::vector<Link> chain;
+};
+
+struct Review {
+  std::string ns;  ///< For a file, its set.
+  std::string workload;
+  std::string container;
+  size_t replicas = 1;
+  model::PerResource<std::optional<Finding>> findings;
+  std::vector<Instant> oom_kills;
+};
+
+/// Whether today's request has run short: CPU for clearly more than `risk` of the time, memory
+/// ever.
+bool is_under_sized(const Review& review, model::Resource resource, double risk);
+
+/// The rule that did better than ours, "promise" if we only broke that, or nothing.
+std::string_view lost_to(const Finding& finding, model::Resource resource,
+                         std::optional<double> promise);
+
+/// One pod's recorded usage under every rule but today's. `step` is the forecast's. Nothing for a
+/// resource of which the trace is too short.
+model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
+                                                        const Requests& ours, const Bands& bands,
+                                                        Duration step, size_t chart_points);
+
+}  // namespace na::backtest

@@ -1,0 +1,190 @@
+#include "backtest/workload_backtest.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace na::backtest {
+namespace {
+
+using history::Reading;
+using model::Resource;
+
+constexpr std::array kContenders{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr};
+
+/// The past's nodes and quotas are not known.
+model::Target surroundings_of(const model::Target& present) {
+  return {.kind = present.kind,
+          .template_containers = present.template_containers,
+          .limit_ranges = present.limit_ranges,
+          .utilisations = present.utilisations};
+}
+
+auto readings_of(const history::Frame& frame, const std::string& container, Resource resource) {
+  return frame.readings | std::views::filter([&container, resource](const Reading& reading) {
+           return reading.container == container && !history::is_gap(reading.usage[resource]);
+         });
+}
+
+const model::Container* live_container(const model::Target& live, const Reading& reading) {
+  const auto pod = std::ranges::find(live.pods, reading.pod, &model::Pod::name);
+  return pod == live.pods.end() ? nullptr : find_container((*pod)->containers, reading.container);
+}
+
+/// A cut below an init container, or within pod-level resources, saves nothing.
+void add_pod_extra(const model::Pod& pod, Resource resource, Rule rule,
+                   std::vector<Review>& reviews) {
+  std::vector<model::Container> containers = pod.containers;
+  std::vector<std::pair<Outcome*, double>> shares;
+  double all_shares = 0;
+  model::Amount running = 0;
+  for (model::Container& container : containers) {
+    model::Amount& request = container.spec[resource].request;
+    const auto review = std::ranges::find(reviews, container.name, &Review::container);
+    if (review != reviews.end() && review->findings[resource]) {
+      Outcome& outcome = *review->findings[resource]->rules[rule];
+      all_shares += shares.emplace_back(&outcome, static_cast<double>(request) + 1).second;
+      request = std::llround(outcome.mean_request);
+    }
+    if (container.role != model::Role::kInit) running += request;
+  }
+  const auto extra = static_cast<double>(pod_total(pod, containers, resource).request - running);
+  for (const auto& [outcome, share] : shares) outcome->pod_extra = extra * share / all_shares;
+}
+
+}  // namespace
+
+Trial::Trial(const model::Target& present, const std::vector<model::Container>& today,
+             Options options)
+    : options_(std::move(options)),
+      rehearsal_(surroundings_of(present), today, options_.settings, options_.forecasters,
+                 options_.support) {
+  for (const model::Container& container : today) {
+    if (container.role == model::Role::kInit) continue;
+    for (const Resource resource : model::kResources) {
+      Track& track = tracks_.emplace_back(
+          Track{container.name, resource, container.spec[resource],
+                sizing::scaled_on(present, container.name, resource) != nullptr});
+      track.requests.values.fill(track.today.request);
+      track.previous = track.requests;
+      track.tallies.values.fill(Tally(resource));
+      track.tallies[Rule::kToday] = Tally(resource, false);
+      if (options_.chart_points > 0) track.chart.emplace(options_.step, options_.chart_points);
+    }
+  }
+}
+
+void Trial::observe(const history::Frame& frame, const model::Target* live) {
+  if (!scored_from_) scored_from_ = frame.at + warm_up(options_.until - frame.at);
+  for (Track& track : tracks_) note_band(track, frame);
+  rehearsal_.advance(frame);
+  for (Track& track : tracks_) {
+    score(track, frame, live);
+    teach_peers(track, frame);
+  }
+}
+
+/// The chart will show the busiest replica, with what had been forecast for it.
+void Trial::note_band(Track& track, const history::Frame& frame) const {
+  if (!track.chart) return;
+  auto readings = readings_of(frame, track.container, track.resource);
+  const auto busiest = std::ranges::max_element(
+      readings, {}, [&](const Reading& reading) { return reading.usage[track.resource]; });
+  if (busiest != readings.end())
+    track.band = band_of(sizer(), busiest->pod, track.container, track.resource);
+}
+
+void Trial::score(Track& track, const history::Frame& frame, const model::Target* live) const {
+  for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
+    const model::Container* ours = live != nullptr
+                                       ? live_container(*live, reading)
+                                       : rehearsal_.container(reading.pod, reading.container);
+    if (ours == nullptr) continue;
+    const double usage = reading.usage[track.resource];
+    const model::Size size = ours->granted(track.resource);
+    track.peak = std::max(track.peak, usage);
+    track.requests[Rule::kOurs] = size.request;
+    track.previous[Rule::kOurs] = std::exchange(
+        track.ours.try_emplace(reading.pod, size.request).first->second, size.request);
+    Chart::Point point{static_cast<float>(usage), track.band, static_cast<float>(size.limit)};
+    for (const Rule rule : kContenders) {
+      point.requests[rule] = static_cast<float>(track.requests[rule]);
+      if (frame.at < *scored_from_) continue;
+      track.tallies[rule].add(frame.at, usage, track.requests[rule], track.previous[rule]);
+    }
+    if (track.chart) track.chart->add(frame.at, point);
+  }
+}
+
+void Trial::teach_peers(Track& track, const history::Frame& frame) {
+  track.previous = track.requests;
+  if (track.scaled_on) return;
+  const model::Amount floor = kFloors[track.resource];
+  for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
+    const double usage = reading.usage[track.resource];
+    track.requests[Rule::kVpa] = std::max(track.vpa.advance(frame.at, usage), floor);
+    track.requests[Rule::kKrr] = std::max(track.krr.advance(frame.at, usage, reading.pod), floor);
+  }
+}
+
+sizing::Plan Trial::plan(const model::Target& present, Instant now) {
+  rehearsal_.sizer().watch(present, now);
+  return sizer().plan(present, {Instant::min()}, options_.support, now);
+}
+
+std::optional<Finding> Trial::finding_of(const Track& track, const sizing::Plan& plan) {
+  if (!track.tallies[Rule::kOurs].score()) return std::nullopt;
+  Finding finding{.mean_usage = track.tallies[Rule::kOurs].mean_usage(),
+                  .peak = track.peak,
+                  .chart = track.chart};
+
+  std::vector<model::Amount> recommended;
+  for (const sizing::PodPlan& pod : plan) {
+    const sizing::Item* item = pod.find(track.container, track.resource);
+    if (item == nullptr) continue;
+    recommended.push_back(item->decision.recommended.request);
+    const model::Reason reason = item->decision.reason;
+    if (!is_obstacle(reason) && reason != model::Reason::kHorizontalAutoscaler &&
+        reason != model::Reason::kRuntimeHeap)
+      continue;
+    finding.hold = name_of(reason);
+    finding.hold_explained = explain(reason);
+  }
+  std::ranges::sort(recommended);
+
+  PerRule<model::Amount> now = track.requests;
+  if (!track.scaled_on) {
+    if (!recommended.empty()) now[Rule::kOurs] = recommended[(recommended.size() - 1) / 2];
+    now[Rule::kVpa] = round_up(track.resource, static_cast<double>(track.vpa.target()));
+    now[Rule::kKrr] = track.krr.target();
+    for (const Rule peer : {Rule::kVpa, Rule::kKrr})
+      now[peer] = std::max(now[peer], kFloors[track.resource]);
+  }
+  for (const Rule rule : kContenders) {
+    const Tally& tally = track.tallies[rule];
+    finding.rules[rule] = {now[rule], tally.mean_request(), *tally.score()};
+  }
+  return finding;
+}
+
+std::vector<Review> Trial::reviews(const model::Target& present, const sizing::Plan& plan) const {
+  std::vector<Review> reviews;
+  for (const Track& track : tracks_) {
+    const estimate::Estimator* estimator = sizer().estimator(track.container, track.resource);
+    if (estimator == nullptr || !estimator->forecast()) continue;
+    std::optional<Finding> finding = finding_of(track, plan);
+    if (!finding) continue;
+    if (reviews.empty() || reviews.back().container != track.container) {
+      reviews.emplace_back(present.ns, format(model::WorkloadName{present.kind, present.name}),
+                           track.container, plan.size());
+    }
+    reviews.back().findings[track.resource] = std::move(finding);
+  }
+  const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
+  if (pod == present.pods.end()) return reviews;
+  for (const Resource resource : model::kResources) {
+    for (const Rule rule : kContenders) add_pod_extra(**pod, resource, rule, reviews);
+  }
+  return reviews;
+}
+
+}  // namespace na::backtest

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "backtest/peers.h"
+#include "backtest/rehearsal.h"
+#include "backtest/review.h"
+
+namespace na::backtest {
+
+/// A backtest of one workload, replica by replica, under today's requests, ours, VPA's and KRR's.
+/// Frames stream through it, so its memory hardly grows with the history.
+class Trial {
+ public:
+  struct Options {
+    model::Settings settings;
+    forecast::Factory forecasters = forecast::without_model;
+    model::ResizeSupport support;
+    Duration step = 5min;
+    Instant until;            ///< When the frames will end, which sets the warm-up.
+    size_t chart_points = 0;  ///< 0 for no charts.
+  };
+
+  /// `today` are the containers as they are; `present` gives the rules around them.
+  Trial(const model::Target& present, const std::vector<model::Container>& today, Options options);
+
+  /// With `live`, the real pods' sizes are shown as ours in place of the rehearsed ones.
+  void observe(const history::Frame& frame, const model::Target* live = nullptr);
+
+  /// What the operator would make of the real pods, having seen these frames.
+  sizing::Plan plan(const model::Target& present, Instant now);
+
+  /// One for each container that has enough samples.
+  std::vector<Review> reviews(const model::Target& present, const sizing::Plan& plan) const;
+
+  const engine::Sizer& sizer() const { return rehearsal_.sizer(); }
+
+ private:
+  /// One resource of one container.
+  struct Track {
+    std::string container;
+    model::Resource resource{};
+    model::Size today;
+    bool scaled_on = false;  ///< By an HPA, so that no rule may touch it.
+    Vpa vpa{resource};
+    Krr krr{resource};
+    PerRule<model::Amount> requests;  ///< In force at the coming frame, but for ours.
+    PerRule<model::Amount> previous;
+    std::map<std::string, model::Amount> ours;  ///< By pod.
+    PerRule<Tally> tallies;
+    double peak = 0;
+    Band band;
+    std::optional<Chart> chart;
+  };
+
+  void note_band(Track& track, const history::Frame& frame) const;
+  void score(Track& track, const history::Frame& frame, const model::Target* live) const;
+  static void teach_peers(Track& track, const history::Frame& frame);
+  static std::optional<Finding> finding_of(const Track& track, const sizing::Plan& plan);
+
+  Options options_;
+  Rehearsal rehearsal_;
+  std::vector<Track> tracks_;
+  std::optional<Instant> scored_from_;
+};
+
+}  // namespace na::backtest

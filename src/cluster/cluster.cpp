@@ -1,0 +1,140 @@
+#include "cluster/cluster.h"
+
+#include <array>
+
+#include "api/core/objects.h"
+
+namespace na::cluster {
+namespace {
+
+using model::WorkloadKind;
+
+Workloads workloads_of(WorkloadKind kind) {
+  return {api_kind(kind),
+          [kind](json::View object) { return Packed(api::decode_workload(kind, object)); }};
+}
+
+}  // namespace
+
+kube::Kind api_kind(WorkloadKind kind) {
+  constexpr std::array<std::string_view, 4> kPlurals{"deployments", "statefulsets", "replicasets",
+                                                     "daemonsets"};
+  if (kind == WorkloadKind::kPod) return kube::kPods;
+  return {"/apis/apps/v1", kPlurals.at(static_cast<size_t>(kind))};
+}
+
+Cluster::Cluster()
+    : autoscalers(kAutoscalers, api::decode_autoscaler),
+      pauses(kPauses, api::decode_pause, kube::Presence::kOptional),
+      pods(kube::kPods, api::decode_pod),
+      nodes({"/api/v1", "nodes"}, api::decode_node),
+      deployments(workloads_of(WorkloadKind::kDeployment)),
+      stateful_sets(workloads_of(WorkloadKind::kStatefulSet)),
+      replica_sets(workloads_of(WorkloadKind::kReplicaSet)),
+      daemon_sets(workloads_of(WorkloadKind::kDaemonSet)),
+      horizontal_scalers({"/apis/autoscaling/v2", "horizontalpodautoscalers"},
+                         api::decode_horizontal_scaler),
+      vertical_scalers({"/apis/autoscaling.k8s.io/v1", "verticalpodautoscalers"},
+                       api::decode_vertical_scaler, kube::Presence::kOptional),
+      limit_ranges_({"/api/v1", "limitranges"}, api::decode_limit_range),
+      quotas_({"/api/v1", "resourcequotas"}, api::decode_quota) {}
+
+void Cluster::for_each_kind(this auto& self, const auto& visit) {
+  [&](auto&... informer) { (visit(informer), ...); }(
+      self.deployments, self.stateful_sets, self.daemon_sets, self.replica_sets, self.pods,
+      self.autoscalers, self.pauses, self.nodes, self.horizontal_scalers, self.vertical_scalers,
+      self.limit_ranges_, self.quotas_);
+}
+
+void Cluster::watch(kube::Client& client) {
+  for_each_kind([&](auto& informer) { informer.watch(client); });
+}
+
+Result<std::set<std::string>> Cluster::load(kube::Client& client,
+                                            const std::vector<std::string>& namespaces) {
+  const std::vector<std::string> everywhere{""};
+  Result<std::set<std::string>> unread;
+  for_each_kind([&](auto& informer) {
+    const kube::Kind& kind = informer.kind();
+    const bool needed = kind.plural == "pods" || kind.group_path == "/apis/apps/v1";
+    const bool namespaced = kind.plural != "nodes" && kind.plural != kPauses.plural;
+    for (const std::string& ns : namespaced && !namespaces.empty() ? namespaces : everywhere) {
+      const Result<> loaded = unread ? informer.load(client, ns) : Result<>();
+      if (loaded || (!needed && loaded.error().status == kube::kNotFound)) continue;
+      if (!needed && loaded.error().status == kube::kForbidden) {
+        unread->emplace(kind.plural);
+      } else {
+        unread =
+            std::unexpected(within(fmt::format("cannot list {}", kind.plural), loaded).error());
+      }
+    }
+  });
+  return unread;
+}
+
+bool Cluster::synced() const {
+  bool all = true;
+  for_each_kind([&](const auto& informer) { all = all && informer->synced(); });
+  return all;
+}
+
+std::optional<std::string_view> Cluster::stale_kind() const {
+  std::optional<std::string_view> first;
+  for_each_kind([&](const auto& informer) {
+    if (!first && informer->stale()) first = informer.kind().plural;
+  });
+  return first;
+}
+
+std::shared_ptr<const api::Pause> Cluster::pause_of(
+    std::string_view ns, std::span<const model::WorkloadName> lineage) const {
+  const auto covering =
+      pauses->all([&](const api::Pause& pause) { return pause.spec.covers(ns, lineage); });
+  return covering.empty() ? nullptr : covering.front();
+}
+
+bool Cluster::is_current(const api::Autoscaler& autoscaler) const {
+  const auto now = autoscalers->find(autoscaler.ns, autoscaler.name);
+  return now && now->uid == autoscaler.uid && now->generation == autoscaler.generation;
+}
+
+std::optional<model::Host> Cluster::host(const std::string& node,
+                                         const std::string& without) const {
+  const auto known = nodes->find("", node);
+  return known ? std::optional(host(*known, without)) : std::nullopt;
+}
+
+model::Host Cluster::host(const model::Node& node, const std::string& without) const {
+  model::Host host{node, node.allocatable, node.allocatable};
+  const PodStore::Load load = pods->load_on(node.name, without);
+  for (const model::Resource resource : model::kResources) {
+    host.free[resource] -= load.all[resource];
+    host.beside_daemons[resource] -= load.of_daemons[resource];
+  }
+  return host;
+}
+
+std::optional<model::Workload> Cluster::workload(const std::string& ns,
+                                                 const model::WorkloadName& name) const {
+  if (name.kind == WorkloadKind::kPod) return std::nullopt;
+  const std::array kinds{&deployments, &stateful_sets, &replica_sets, &daemon_sets};
+  const auto found = (*kinds.at(static_cast<size_t>(name.kind)))->find(ns, name.name);
+  return found ? std::optional(found->unpack()) : std::nullopt;
+}
+
+std::vector<model::LimitRange> Cluster::limit_ranges(const std::string& ns) const {
+  std::vector<model::LimitRange> ranges;
+  for (const auto& range : limit_ranges_->in(ns)) ranges.push_back(*range);
+  return ranges;
+}
+
+std::vector<model::Quota> Cluster::quotas(const std::string& ns,
+                                          const std::string& priority_class) const {
+  std::vector<model::Quota> counting;
+  for (const auto& quota : quotas_->in(ns)) {
+    if (quota->counts(priority_class)) counting.push_back(*quota);
+  }
+  return counting;
+}
+
+}  // namespace na::cluster

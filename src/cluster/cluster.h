@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "api/crd/autoscaler.h"
+#include "api/crd/pause.h"
+#include "base/packed.h"
+#include "cluster/pod_store.h"
+#include "kube/informer.h"
+#include "model/workload.h"
+
+namespace na::cluster {
+
+inline constexpr kube::Kind kAutoscalers{"/apis/autoscaling.plural.sh/v1alpha1",
+                                         "neuralautoscalers"};
+
+inline constexpr kube::Kind kPauses{kAutoscalers.group_path, "neuralautoscalerpauses"};
+inline constexpr kube::Kind kPolicies{kAutoscalers.group_path, "neuralautoscalerpolicies"};
+
+kube::Kind api_kind(model::WorkloadKind kind);
+
+using Workloads = kube::Informer<Packed<model::Workload>>;
+
+/// The objects of a cluster that bear on sizes.
+class Cluster {
+ public:
+  Cluster();
+
+  /// For the operator: keeps them up to date from now on.
+  void watch(kube::Client& client);
+
+  /// For a command: lists them once, in these namespaces or else in all. Only pods and workloads
+  /// are a must; it returns the other kinds that the user may not list.
+  Result<std::set<std::string>> load(kube::Client& client,
+                                     const std::vector<std::string>& namespaces);
+
+  /// Nothing may be decided before this is true: a half-read cache looks like missing pods.
+  bool synced() const;
+
+  /// The first kind whose watch is silent or failing, if any is.
+  std::optional<std::string_view> stale_kind() const;
+
+  /// Whether this autoscaler still exists with the same spec.
+  bool is_current(const api::Autoscaler& autoscaler) const;
+
+  /// Null if none covers this workload, which is given with its owners.
+  std::shared_ptr<const api::Pause> pause_of(std::string_view ns,
+                                             std::span<const model::WorkloadName> lineage) const;
+
+  /// Nothing for a node that is not known. Pods of the DaemonSet `without` count as gone.
+  std::optional<model::Host> host(const std::string& node, const std::string& without = "") const;
+  model::Host host(const model::Node& node, const std::string& without = "") const;
+
+  /// Nothing if there is none, and for a bare pod.
+  std::optional<model::Workload> workload(const std::string& ns,
+                                          const model::WorkloadName& name) const;
+  std::vector<model::LimitRange> limit_ranges(const std::string& ns) const;
+  /// Those that count pods of this class.
+  std::vector<model::Quota> quotas(const std::string& ns, const std::string& priority_class) const;
+
+  kube::Informer<api::Autoscaler> autoscalers;
+  kube::Informer<api::Pause> pauses;
+  kube::Informer<model::Pod, PodStore> pods;
+  kube::Informer<model::Node> nodes;
+  Workloads deployments;
+  Workloads stateful_sets;
+  Workloads replica_sets;
+  Workloads daemon_sets;
+  kube::Informer<model::Scaler> horizontal_scalers;
+  kube::Informer<model::Scaler> vertical_scalers;
+
+ private:
+  void for_each_kind(this auto& self, const auto& visit);
+
+  kube::Informer<model::LimitRange> limit_ranges_;
+  kube::Informer<model::Quota> quotas_;
+};
+
+}  // namespace na::cluster

@@ -1,0 +1,262 @@
+#include "cluster/pod_store.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/archive.h"
+#include "base/text.h"
+
+namespace na::cluster {
+
+using model::Pod;
+
+namespace {
+
+constexpr std::string_view kUuidForm = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
+constexpr std::string_view kDigits = "0123456789abcdef";
+constexpr size_t kUuidBytes = 16;
+
+std::string uuid_text(std::string_view bytes) {
+  std::string text(kUuidForm);
+  for (size_t digit = 0; char& c : text) {
+    if (c == '-') continue;
+    c = kDigits[(static_cast<std::uint8_t>(bytes[digit / 2]) >> (digit % 2 == 0 ? 4U : 0U)) & 15U];
+    ++digit;
+  }
+  return text;
+}
+
+/// A UUID as its 16 bytes. Any other UID is padded to be longer than that.
+std::string shortened(const std::string& uid) {
+  std::string bytes(kUuidBytes, '\0');
+  for (size_t digit = 0; const char c : uid) {
+    if (c == '-' || digit == 2 * kUuidBytes) continue;
+    char& byte = bytes[digit++ / 2];
+    byte = static_cast<char>((static_cast<size_t>(byte) << 4U) | (kDigits.find(c) & 15U));
+  }
+  return uuid_text(bytes) == uid ? bytes : bytes + '=' + uid;
+}
+
+std::string restored(std::string_view shortened) {
+  return shortened.size() == kUuidBytes ? uuid_text(shortened)
+                                        : std::string(shortened.substr(kUuidBytes + 1));
+}
+
+/// A status shows only the last two ends of a container, which may both be newer than a tick.
+void keep_recent_kills(const Pod& old, Pod& pod) {
+  for (model::Container& container : pod.containers) {
+    const model::Container* before = find_container(old.containers, container.name);
+    if (before != nullptr && before->oom_killed_at && wall_clock() - *before->oom_killed_at < 5min)
+      container.oom_killed_at = std::max(container.oom_killed_at, before->oom_killed_at);
+  }
+}
+
+}  // namespace
+
+std::string_view PodStore::Entry::name() const { return Archive::first_string_of(pod.bytes()); }
+
+Pod PodStore::Entry::unpack() const {
+  Pod whole = pod.unpack();
+  whole.uid = restored(whole.uid);
+  if (node != nullptr) whole.node = *node;
+  if (owner_uid != nullptr) whole.owner_uid = *owner_uid;
+  return whole;
+}
+
+PodStore::Pointer PodStore::find(const std::string& ns, std::string_view name) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return nullptr;
+  const auto entry = within->second.pods.find(name);
+  return entry == within->second.pods.end() ? nullptr
+                                            : std::make_shared<const Pod>(entry->unpack());
+}
+
+std::vector<PodStore::Pointer> PodStore::owned_by(const std::string& ns,
+                                                  const std::string& owner_uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return {};
+  const auto owned = within->second.by_owner.find(owner_uid);
+  if (owned == within->second.by_owner.end()) return {};
+  std::vector<Pointer> pods;
+  pods.reserve(owned->second.size());
+  for (const Entry* entry : owned->second)
+    pods.push_back(std::make_shared<const Pod>(entry->unpack()));
+  return pods;
+}
+
+bool PodStore::has_any_of(const std::string& ns, const std::string& owner_uid) const {
+  {
+    const std::shared_lock lock(mutex_);
+    const auto within = namespaces_.find(ns);
+    if (within != namespaces_.end() && within->second.by_owner.contains(owner_uid)) return true;
+  }
+  return !killed_and_gone(owner_uid).empty();
+}
+
+std::vector<PodStore::Pointer> PodStore::killed_and_gone(const std::string& owner_uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto recent = recent_.find(stable_hash(owner_uid));
+  if (recent == recent_.end() || uptime() - recent->second.killed_at > kRemembersFor) return {};
+  return recent->second.killed;
+}
+
+Duration PodStore::last_new_pod_at(const std::string& owner_uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto recent = recent_.find(stable_hash(owner_uid));
+  return recent == recent_.end() ? Duration() : recent->second.new_pod_at;
+}
+
+PodStore::Recent& PodStore::recent_of(const std::string& owner_uid) {
+  if (recent_.size() >= sweep_at_) {
+    std::erase_if(recent_, [now = uptime()](const auto& entry) {
+      return now - std::max(entry.second.new_pod_at, entry.second.killed_at) > kRemembersFor;
+    });
+    sweep_at_ = 2 * recent_.size() + 64;
+  }
+  return recent_[stable_hash(owner_uid)];
+}
+
+void PodStore::note_gone(Pod pod) {
+  constexpr size_t kMostKilled = 3;
+  const auto killed = [](const model::Container& one) { return one.oom_killed_at.has_value(); };
+  if (pod.owner_uid.empty() || std::ranges::none_of(pod.containers, killed)) return;
+  Recent& recent = recent_of(pod.owner_uid);
+  if (recent.killed.size() == kMostKilled) recent.killed.erase(recent.killed.begin());
+  recent.killed.push_back(std::make_shared<const Pod>(std::move(pod)));
+  recent.killed_at = uptime();
+}
+
+std::vector<PodStore::Pointer> PodStore::with_scheduling() const {
+  const std::shared_lock lock(mutex_);
+  return with_scheduling_ | std::views::values | std::ranges::to<std::vector>();
+}
+
+std::vector<std::string> PodStore::names_beginning(const std::string& ns,
+                                                   std::string_view prefix) const {
+  const std::shared_lock lock(mutex_);
+  std::vector<std::string> names;
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return names;
+  const Entries& pods = within->second.pods;
+  for (auto at = pods.lower_bound(prefix); at != pods.end() && at->name().starts_with(prefix); ++at)
+    names.emplace_back(at->name());
+  return names;
+}
+
+model::Tenancy PodStore::tenancy(const std::string& ns) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  return within == namespaces_.end() ? model::Tenancy() : within->second.tenancy;
+}
+
+PodStore::Load PodStore::load_on(const std::string& node, const std::string& without) const {
+  const std::shared_lock lock(mutex_);
+  const auto known = nodes_.find(node);
+  if (known == nodes_.end()) return {};
+  Load load{known->second.held};
+  const std::uint64_t gone = stable_hash(without);
+  for (const auto& [owner, held] : known->second.daemons) {
+    for (const model::Resource resource : model::kResources) {
+      if (owner == gone) load.all[resource] -= held[resource];
+      if (owner != gone) load.of_daemons[resource] += held[resource];
+    }
+  }
+  return load;
+}
+
+const std::string* PodStore::count_on_node(const Pod& pod, std::int64_t sign) {
+  auto& [name, node] = *nodes_.try_emplace(pod.node).first;
+  Amounts held;
+  for (const model::Resource resource : model::kResources) {
+    held[resource] = held_by(pod, resource).request;
+    node.held[resource] = model::add_wrapping(node.held[resource], sign * held[resource]);
+  }
+  if (pod.daemon) {
+    const std::pair daemon(stable_hash(pod.owner_uid), held);
+    if (sign > 0) node.daemons.push_back(daemon);
+    if (sign < 0) node.daemons.erase(std::ranges::find(node.daemons, daemon));
+  }
+  node.pods += sign;
+  if (node.pods > 0) return &name;
+  nodes_.erase(pod.node);
+  return nullptr;
+}
+
+void PodStore::count(Namespace& within, const Entry& entry, const Pod& pod, std::int64_t sign) {
+  within.tenancy.add(pod, sign);
+  entry.node = pod.node.empty() ? nullptr : count_on_node(pod, sign);
+  entry.owner_uid = nullptr;
+  if (pod.owner_uid.empty()) return;
+  auto& [owner_uid, siblings] = *within.by_owner.try_emplace(pod.owner_uid).first;
+  if (sign > 0) {
+    siblings.push_back(&entry);
+    entry.owner_uid = &owner_uid;
+  }
+  if (sign < 0) std::erase(siblings, &entry);
+  if (siblings.empty()) within.by_owner.erase(pod.owner_uid);
+}
+
+void PodStore::put(json::View object) {
+  Pod pod = decode_(object);
+  std::pair key(object["metadata"]["namespace"].string(), pod.name);
+  const Pointer old = find(key.first, pod.name);  // Only this thread writes.
+  const bool is_new = !old || old->uid != pod.uid;
+  if (!is_new) keep_recent_kills(*old, pod);
+  Pod own = pod;
+  own.node = own.owner_uid = "";
+  own.uid = shortened(pod.uid);
+  Packed packed(own);
+
+  const std::scoped_lock lock(mutex_);
+  if (is_new && old) note_gone(*old);
+  if (is_new && synced() && !pod.owner_uid.empty()) recent_of(pod.owner_uid).new_pod_at = uptime();
+  Namespace& within = namespaces_[key.first];
+  auto entry = within.pods.find(std::string_view(pod.name));
+  if (!old) {
+    entry = within.pods.emplace(std::move(packed)).first;
+    count(within, *entry, pod, 1);
+  } else if (entry->pod.bytes() != packed.bytes() || old->node != pod.node ||
+             old->owner_uid != pod.owner_uid) {
+    count(within, *entry, *old, -1);
+    entry->pod = std::move(packed);
+    count(within, *entry, pod, 1);
+  }
+  entry->list = list_;
+  with_scheduling_.erase(key);
+  if (pod.scheduling)
+    with_scheduling_[std::move(key)] = std::make_shared<const Pod>(std::move(pod));
+}
+
+PodStore::Entries::iterator PodStore::remove(const std::string& ns, Namespace& within,
+                                             Entries::iterator entry) {
+  Pod pod = entry->unpack();
+  count(within, *entry, pod, -1);
+  with_scheduling_.erase({ns, pod.name});
+  note_gone(std::move(pod));
+  return within.pods.erase(entry);
+}
+
+void PodStore::erase(json::View object) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = namespaces_.find(object["metadata"]["namespace"].string());
+  if (found == namespaces_.end()) return;
+  auto& [ns, within] = *found;
+  if (const auto entry = within.pods.find(object["metadata"]["name"].text());
+      entry != within.pods.end())
+    remove(ns, within, entry);
+  if (within.pods.empty()) namespaces_.erase(found);
+}
+
+void PodStore::end_list() {
+  const std::scoped_lock lock(mutex_);
+  for (auto& [ns, within] : namespaces_) {
+    for (auto entry = within.pods.begin(); entry != within.pods.end();)
+      entry = entry->list == list_ ? std::next(entry) : remove(ns, within, entry);
+  }
+  std::erase_if(namespaces_, [](const auto& entry) { return entry.second.pods.empty(); });
+  mark_synced();
+}
+
+}  // namespace na::cluster

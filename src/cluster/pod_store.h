@@ -1,0 +1,114 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <shared_mutex>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/packed.h"
+#include "kube/store.h"
+#include "model/namespace_rules.h"
+
+namespace na::cluster {
+
+/// Every pod of a cluster, packed to about 300 bytes, with the indexes and sums that spare anyone
+/// from going through them all. Readers get copies, and may be on any thread.
+class PodStore final : public kube::Store {
+ public:
+  using Pointer = std::shared_ptr<const model::Pod>;
+  using Amounts = model::PerResource<model::Amount>;
+
+  /// The requests that pods hold on a node.
+  struct Load {
+    Amounts all;
+    Amounts of_daemons;
+  };
+
+  /// How long new and deleted pods are remembered: above a controller's longest back-off.
+  static constexpr Duration kRemembersFor = 20min;
+
+  explicit PodStore(std::function<model::Pod(json::View)> decode) : decode_(std::move(decode)) {}
+
+  // These leave out `Pod::scheduling`.
+  Pointer find(const std::string& ns, std::string_view name) const;
+  std::vector<Pointer> owned_by(const std::string& ns, const std::string& owner_uid) const;
+
+  /// The last few of an owner's that were deleted after an OOM kill or an eviction, which a tick
+  /// might otherwise never see.
+  std::vector<Pointer> killed_and_gone(const std::string& owner_uid) const;
+  /// Those count too.
+  bool has_any_of(const std::string& ns, const std::string& owner_uid) const;
+
+  /// The uptime when the watch last showed a new pod of this owner; 0 if it has not lately.
+  Duration last_new_pod_at(const std::string& owner_uid) const;
+  /// Those that have `Pod::scheduling`, in order of namespace and name.
+  std::vector<Pointer> with_scheduling() const;
+  /// In order.
+  std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix) const;
+  model::Tenancy tenancy(const std::string& ns) const;
+  /// Pods of the DaemonSet `without` count as gone.
+  Load load_on(const std::string& node, const std::string& without) const;
+
+  void begin_list() override { ++list_; }
+  void end_list() override;
+  void put(json::View object) override;
+  void erase(json::View object) override;
+
+ private:
+  /// Ordered by the name at the start of its bytes, which no update changes.
+  struct Entry {
+    mutable Packed<model::Pod> pod;
+    // These are kept once, as keys of the indexes, and not in each pod. Null for none.
+    mutable const std::string* node = nullptr;
+    mutable const std::string* owner_uid = nullptr;
+    mutable std::uint32_t list = 0;
+
+    model::Pod unpack() const;
+    std::string_view name() const;
+    auto operator<=>(const Entry& other) const { return name() <=> other.name(); }
+    auto operator<=>(std::string_view other) const { return name() <=> other; }
+  };
+  using Entries = std::set<Entry, std::less<>>;
+
+  struct Namespace {
+    Entries pods;
+    std::unordered_map<std::string, std::vector<const Entry*>> by_owner;
+    model::Tenancy tenancy;
+  };
+
+  struct Node {
+    Amounts held;
+    std::vector<std::pair<std::uint64_t, Amounts>> daemons;  ///< With a hash of each one's owner.
+    std::int64_t pods = 0;
+  };
+
+  struct Recent {
+    Duration new_pod_at{};
+    Duration killed_at{};
+    std::vector<Pointer> killed;
+  };
+
+  Recent& recent_of(const std::string& owner_uid);
+  void note_gone(model::Pod pod);
+
+  /// A `sign` of -1 takes the pod out of the sums and indexes again.
+  void count(Namespace& within, const Entry& entry, const model::Pod& pod, std::int64_t sign);
+  /// Returns the node's name as the index keeps it.
+  const std::string* count_on_node(const model::Pod& pod, std::int64_t sign);
+  Entries::iterator remove(const std::string& ns, Namespace& within, Entries::iterator entry);
+
+  std::function<model::Pod(json::View)> decode_;
+  mutable std::shared_mutex mutex_;
+  std::map<std::string, Namespace> namespaces_;
+  std::unordered_map<std::string, Node> nodes_;
+  std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
+  std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
+  size_t sweep_at_ = 0;
+  std::uint32_t list_ = 0;
+};
+
+}  // namespace na::cluster

@@ -1,0 +1,146 @@
+#include "controllers/actuation/pod_resize.h"
+
+#include <algorithm>
+
+#include "api/core/objects.h"
+#include "api/core/patches.h"
+#include "base/log.h"
+#include "sizing/refusals.h"
+
+namespace na::controllers {
+namespace {
+
+using model::Reason;
+using sizing::Item;
+
+constexpr int kUnprocessable = 422;
+
+}  // namespace
+
+Urgency urgency_of(const Item& item) {
+  if (!item.grows()) return Urgency::kCut;
+  return is_rescue(item.decision.recommended.reason) ? Urgency::kRescue : Urgency::kGrowth;
+}
+
+bool is_race(const Error& error) {
+  return error.status == kube::kConflict || error.status == kube::kNotFound;
+}
+
+bool is_refusal(const Error& error) {
+  return error.status >= 400 && error.status < 500 && error.status != 401 && error.status != 429 &&
+         !is_race(error);
+}
+
+Result<> PodResize::run() {
+  if (const Result<> recorded = record_originals(); !recorded) {
+    if (is_race(recorded.error())) return recorded;
+    for (Item& item : plan_.items) {
+      if (item.changes() && !item.grows())
+        refuse(item,
+               "nothing is cut, as its size cannot be recorded for undo (see the chart's "
+               "annotatePods): " +
+                   recorded.error().message,
+               false);
+    }
+  }
+  for (const bool last_try : {false, true}) {
+    if (!plan_.changes()) break;
+    const Result<> patched = patch(plan_, false);
+    if (patched || !is_refusal(patched.error())) return patched;
+    context_.telemetry.count_resize("refused");
+    log::warn("cannot resize a pod", {{"pod", pod_.name}, {"error", patched.error().message}});
+    if (!last_try) NA_TRY(drop_refused_changes(patched.error()));
+    for (Item& item : plan_.items) {
+      if (last_try && item.changes()) refuse(item, patched.error().message, true);
+    }
+  }
+  return {};
+}
+
+/// The API server drops annotations from a resize, so this is a write of its own. Most pods need
+/// none: they are as their template says, or the webhook has recorded them.
+Result<> PodResize::record_originals() {
+  bool needed = false;
+  for (const Item& item : plan_.items) {
+    model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
+    const model::Container* written = find_container(target_.template_containers, container.name);
+    if (!item.changes() || container.original || container.resized_by_us.cpu ||
+        container.resized_by_us.memory || (written != nullptr && written->spec == container.spec))
+      continue;
+    container.original = container.spec;
+    needed = true;
+  }
+  if (!needed) return {};
+  const json::Document stored =
+      NA_TRY(context_.kube.send({.method = "PATCH",
+                                 .path = kube::kPods.named(target_.ns, pod_.name),
+                                 .body = api::originals_patch(pod_),
+                                 .content_type = kube::kMergePatch},
+                                stop_));
+  pod_.version = stored["metadata"]["resourceVersion"].text();
+  return {};
+}
+
+Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) const {
+  const std::vector<model::Container> wanted = plan.result();
+  kube::Call call{
+      .method = "PATCH",
+      .path = kube::kPods.named(target_.ns, pod_.name) + (support_.subresource ? "/resize" : ""),
+      .body = api::resize_patch(pod_, wanted),
+      .content_type = kube::kStrategicPatch};
+  if (dry_run) call.parameters["dryRun"] = "All";
+  const model::Pod stored = api::decode_pod(NA_TRY(context_.kube.send(call, stop_)).root());
+  if (!std::ranges::equal(stored.containers, wanted, {}, &model::Container::spec,
+                          &model::Container::spec))
+    return std::unexpected(
+        Error{"the API server stored other sizes than those asked for", kUnprocessable});
+  return {};
+}
+
+/// A refusal does not say which change it minds, so they are added to a dry run one by one, the
+/// most urgent first.
+Result<> PodResize::drop_refused_changes(const Error& refusal) {
+  sizing::PodPlan trial = plan_;
+  std::vector<std::pair<Urgency, size_t>> order;
+  for (size_t i = 0; i < trial.items.size(); ++i) {
+    if (trial.items[i].changes()) order.emplace_back(urgency_of(trial.items[i]), i);
+    trial.items[i].hold(Reason::kRefused);
+  }
+  std::ranges::sort(order);
+
+  std::string message = refusal.message;
+  const auto accepted = [&]() -> Result<bool> {
+    const Result<> tried = patch(trial, true);
+    if (!tried && !is_refusal(tried.error())) return std::unexpected(tried.error());
+    if (!tried) message = tried.error().message;
+    return tried.has_value();
+  };
+  const bool about_size = NA_TRY(accepted());
+  for (const auto& [urgency, i] : order) {
+    Item& item = plan_.items[i];
+    Item& tried = trial.items[i];
+    tried.decision.next = item.decision.next;
+    if (about_size && NA_TRY(accepted())) continue;
+    const model::Amount limit = std::min(item.decision.needed_limit, item.decision.next.limit);
+    const bool with_request = item.decision.next.request != item.before().request;
+    sizing::Refusal refusal_of_item = sizing::refusal_of(item, message, about_size, now_);
+    item.hold(Reason::kRefused);
+    // A rescue's limit may pass without its request.
+    if (about_size && with_request) {
+      tried.decision.next = {item.before().request, std::max(limit, item.before().limit)};
+      refusal_of_item.of_limit = tried.changes() && !NA_TRY(accepted());
+      if (!refusal_of_item.of_limit) item.decision.next = tried.decision.next;
+    }
+    item.refusal = std::make_shared<const sizing::Refusal>(std::move(refusal_of_item));
+    tried.decision.next = item.decision.next;
+  }
+  return {};
+}
+
+void PodResize::refuse(Item& item, const std::string& message, bool about_size) const {
+  item.refusal =
+      std::make_shared<const sizing::Refusal>(sizing::refusal_of(item, message, about_size, now_));
+  item.hold(Reason::kRefused);
+}
+
+}  // namespace na::controllers

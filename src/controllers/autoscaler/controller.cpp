@@ -1,0 +1,240 @@
+#include "controllers/autoscaler/controller.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "api/core/objects.h"
+#include "base/log.h"
+#include "controllers/autoscaler/conflicts.h"
+
+namespace na::controllers {
+namespace {
+
+constexpr size_t kWorkers = 4;
+constexpr size_t kPrometheusWorkers = 12;
+constexpr size_t kQueriesPerPrometheus = 3;
+/// With more namespaces than this, one list of the whole cluster is cheaper than one for each.
+constexpr size_t kMostNamespacedLists = 8;
+
+const std::string& namespace_of(const Assignment& assignment) {
+  return assignment.autoscaler->spec->selection.ns;
+}
+
+bool needs_metrics(const Assignment& assignment, const Session& session) {
+  const auto& spec = assignment.autoscaler->spec;
+  return spec && !assignment.lineage.empty() && (!spec->prometheus || session.lacks_prometheus());
+}
+
+bool is_unwell(const Error& error) {
+  return error.status == 0 || error.status == 429 || error.status >= 500;
+}
+
+/// The Prometheus server that an autoscaler's work waits on, if any.
+std::string lane_of(const api::Autoscaler& autoscaler) {
+  if (!autoscaler.spec || !autoscaler.spec->prometheus) return "";
+  return http::Url::parse(autoscaler.spec->prometheus->url)
+      .transform(&http::Url::origin)
+      .value_or("");
+}
+
+}  // namespace
+
+AutoscalerController::AutoscalerController(Context& context)
+    : context_(context),
+      checkpointer_(context),
+      backlog_(1, 1),
+      vigil_(1, 1),
+      queue_(kWorkers, kWorkers),
+      prometheus_queue_(kPrometheusWorkers, kQueriesPerPrometheus) {}
+
+AutoscalerController::~AutoscalerController() {
+  stop_workers();
+  context_.telemetry.keep_only({});
+  context_.rollouts.keep_only({});
+}
+
+void AutoscalerController::stop_workers() {
+  for (kube::WorkQueue* queue : {&queue_, &prometheus_queue_, &backlog_, &vigil_}) queue->stop();
+}
+
+void AutoscalerController::shut_down(Duration within) {
+  stop_workers();
+  checkpointer_.flush(within);
+}
+
+void AutoscalerController::tick(const std::stop_token& stop) {
+  const Duration started = uptime();
+  if (const Result<> learned = learn_resize_support(stop); !learned && !stop.stop_requested()) {
+    log::warn("cannot read the API server's version", {{"error", learned.error().message}});
+  }
+  if (!support_) return;
+
+  std::vector<Assignment> assignments = assign();
+  const std::vector<std::string> newcomers = add_sessions_for(assignments);
+  checkpointer_.restore(stop);
+  hand_history_to(newcomers);
+  forget_all_but(assignments);
+
+  // Those that do not need the metrics API should not wait for it.
+  const auto others = std::ranges::stable_partition(assignments, [&](const Assignment& one) {
+    return needs_metrics(one, *sessions_.at(one.autoscaler->uid).session);
+  });
+  for (Assignment& assignment : others) dispatch(std::move(assignment));
+  assignments.erase(others.begin(), others.end());
+
+  list_metrics(assignments, stop);
+  if (stop.stop_requested()) return;
+  for (Assignment& assignment : assignments) dispatch(std::move(assignment));
+  context_.telemetry.count_tick(uptime() - started);
+}
+
+/// Asked again now and then, since clusters are upgraded under a running operator.
+Result<> AutoscalerController::learn_resize_support(const std::stop_token& stop) {
+  if (support_ && uptime() - support_learned_at_ < 5min) return {};
+  const json::Document version = NA_TRY(context_.kube.get("/version", stop));
+  const json::Document resources = NA_TRY(context_.kube.get("/api/v1", stop));
+  support_ = api::decode_resize_support(version.root(), resources.root());
+  support_learned_at_ = uptime();
+  context_.support = *support_;
+  return {};
+}
+
+std::optional<Verdict> AutoscalerController::doubt() {
+  if (const Duration jump = clock_.check(wall_clock(), uptime()); jump != 0s) {
+    log::warn("the clock has jumped", {{"seconds", fmt::format("{:.0f}", seconds(jump))}});
+    context_.telemetry.count_clock_jump();
+    clock_jumps_ += jump;
+    clock_jumped_at_ = uptime();
+  }
+  if (const auto kind = context_.cluster.stale_kind()) {
+    return Verdict::problem(
+        "WatchStale",
+        fmt::format("the watch of {} is silent or failing, so pods may only grow", *kind));
+  }
+  // Long enough for every sample from before the jump to have become stale.
+  if (clock_jumped_at_ && uptime() - *clock_jumped_at_ < context_.options.clock_settles_in())
+    return Verdict::problem("ClockJumped",
+                            "the operator's clock has jumped, so for now pods may only grow");
+  return std::nullopt;
+}
+
+std::vector<Assignment> AutoscalerController::assign() {
+  const auto autoscalers = context_.cluster.autoscalers->all();
+  const std::shared_ptr<Round> round(new Round{cluster::TargetFinder(context_.cluster), *support_,
+                                               doubt(), clock_jumps_, autoscalers.size()});
+  std::vector<Assignment> assignments;
+  assignments.reserve(autoscalers.size());
+  for (const auto& autoscaler : autoscalers) {
+    Assignment& assignment = assignments.emplace_back(autoscaler, round);
+    auto target = admit(*autoscaler, context_.options, round->finder, Detail::kOutline);
+    if (!target) continue;
+    // An earlier leader's rollouts count before any of ours may start.
+    if (autoscaler->rolling && rollout_can_move(*target, context_.cluster))
+      context_.rollouts.set(autoscaler->uid, true);
+    if (!target->lineage.empty()) assignment.rival = vertical_rival(*target, round->finder);
+    assignment.lineage = std::move(target->lineage);
+  }
+  mark_rivals(assignments);
+  return assignments;
+}
+
+std::vector<std::string> AutoscalerController::add_sessions_for(
+    const std::vector<Assignment>& assignments) {
+  std::vector<std::string> newcomers;
+  for (const Assignment& assignment : assignments) {
+    const api::Autoscaler& autoscaler = *assignment.autoscaler;
+    Known& known = sessions_[autoscaler.uid];
+    if (!known.session) {
+      known.session = std::make_shared<Session>(context_);
+      checkpointer_.add(autoscaler.uid, known.session);
+      newcomers.push_back(autoscaler.uid);
+    }
+    known.source_key = autoscaler.source_key;
+    known.by_policy = !autoscaler.policy_uid.empty();
+    const bool restores = !assignment.lineage.empty() && !assignment.rival &&
+                          autoscaler.spec->changes_pods() &&
+                          autoscaler.spec->settings->restore_on_delete;
+    known.to_hand_back = restores ? std::make_unique<std::string>(autoscaler.workload) : nullptr;
+  }
+  return newcomers;
+}
+
+/// Replacing a policy's autoscaler with one's own must not cost its history.
+void AutoscalerController::hand_history_to(const std::vector<std::string>& newcomers) {
+  if (newcomers.empty()) return;
+  std::unordered_map<std::uint64_t, Session*> of_policies;
+  for (const auto& [uid, known] : sessions_) {
+    if (known.by_policy) of_policies.emplace(known.source_key, known.session.get());
+  }
+  for (const std::string& uid : newcomers) {
+    const Known& heir = sessions_.at(uid);
+    const auto donor = of_policies.find(heir.source_key);
+    if (heir.by_policy || donor == of_policies.end() || checkpointer_.has_checkpoint(uid)) continue;
+    if (const auto saved = donor->second->save(std::nullopt))
+      (void)heir.session->restore(saved->bytes);
+  }
+}
+
+void AutoscalerController::forget_all_but(const std::vector<Assignment>& assignments) {
+  std::unordered_set<std::string_view> live;
+  for (const Assignment& assignment : assignments) live.insert(assignment.autoscaler->uid);
+  std::erase_if(sessions_, [&](const auto& entry) {
+    if (live.contains(entry.first)) return false;
+    checkpointer_.remove(entry.first);
+    if (entry.second.to_hand_back) context_.hand_backs.add(*entry.second.to_hand_back, entry.first);
+    return true;
+  });
+  context_.telemetry.keep_only(live);
+  context_.rollouts.keep_only(live);
+}
+
+void AutoscalerController::list_metrics(std::vector<Assignment>& assignments,
+                                        const std::stop_token& stop) {
+  std::map<std::string, SharedMetrics> lists;
+  for (const Assignment& assignment : assignments) lists[namespace_of(assignment)];
+
+  const bool whole_cluster = lists.size() > kMostNamespacedLists;
+  const Duration timeout = std::clamp<Duration>(context_.options.sample_interval * 3 / 2, 5s, 1min);
+  SharedMetrics latest;
+  for (auto& [ns, list] : lists) {
+    // A server that is down or overloaded is not waited for once per namespace.
+    const bool reuse = latest && (whole_cluster || (!*latest && is_unwell(latest->error())));
+    if (!reuse) {
+      latest = std::make_shared<Result<sources::PodMetrics>>(
+          sources::PodMetrics::fetch(context_.kube, whole_cluster ? "" : ns, stop, timeout));
+      if (!*latest) context_.telemetry.count_source_failure("metrics-server");
+    }
+    list = latest;
+  }
+  for (Assignment& assignment : assignments)
+    assignment.metrics = lists.at(namespace_of(assignment));
+}
+
+void AutoscalerController::dispatch(Assignment assignment) {
+  const std::string uid = assignment.autoscaler->uid;
+  const std::string lane = lane_of(*assignment.autoscaler);
+  assignment.checkpoint = checkpointer_.trouble_of(uid);
+  assignment.leeway_until = uptime() + std::max<Duration>(context_.options.sample_interval / 4, 1s);
+  assignment.lineage = std::vector<model::WorkloadName>();
+  kube::WorkQueue& queue = lane.empty() ? queue_ : prometheus_queue_;
+  queue.add(uid, lane,
+            [this, session = sessions_.at(uid).session,
+             taken = std::move(assignment)](const std::stop_token& stop) {
+              follow_up(session->tick(taken, stop), taken.autoscaler->uid, session);
+            });
+}
+
+void AutoscalerController::follow_up(Progress progress, const std::string& uid,
+                                     const std::shared_ptr<Session>& session) {
+  if (progress == Progress::kDone) return;
+  const bool watching = progress == Progress::kWatching;
+  const Duration due = uptime() + context_.options.quick_interval();
+  (watching ? vigil_ : backlog_)
+      .add(uid, "", [=, this, known = std::weak_ptr(session)](const std::stop_token& stop) {
+        if (!(watching ? sleep_for(due - uptime(), stop) : context_.kube.wait_for_spare(stop)))
+          return;
+        if (const auto live = known.lock()) follow_up(live->catch_up(stop), uid, live);
+      });
+}
+
+}  // namespace na::controllers

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/crd/status.h"
+#include "engine/sizer.h"
+#include "sizing/plan.h"
+
+namespace na::controllers {
+
+/// A plan's recommendations by container, never by pod, so that a status stays small.
+std::vector<api::ContainerStatus> summarise(const sizing::Plan& plan, const engine::Sizer& sizer,
+                                            Instant now);
+
+/// Nothing if no pod has a recommendation.
+std::optional<api::Totals> totals_of(const sizing::Plan& plan);
+
+/// "600m/512Mi", for the printer column.
+std::string one_line(const std::vector<api::ContainerStatus>& containers);
+
+}  // namespace na::controllers

@@ -1,0 +1,39 @@
+#include "controllers/autoscaler/reconcile_job.h"
+
+#include "controllers/autoscaler/prometheus_access.h"
+
+namespace na::controllers {
+
+std::expected<model::Target, Verdict> admit(const api::Autoscaler& autoscaler,
+                                            const Options& options, cluster::TargetFinder& finder,
+                                            Detail detail) {
+  const auto refuse = [](std::string reason, std::string message) {
+    return std::unexpected(Verdict::problem(std::move(reason), std::move(message)));
+  };
+  if (!autoscaler.spec) return refuse("InvalidSpec", autoscaler.spec.error().message);
+  const api::ValidSpec& spec = *autoscaler.spec;
+  if (spec.selection.ns != autoscaler.ns && !options.allow_cross_namespace) {
+    return refuse(
+        "NamespaceNotAllowed",
+        fmt::format("{}.namespace: must be the autoscaler's own, unless the operator runs "
+                    "with --allow-cross-namespace",
+                    spec.source_path()));
+  }
+  if (spec.prometheus) {
+    const Result<> checked = check_prometheus(*spec.prometheus, options);
+    if (!checked) return refuse("InvalidSpec", checked.error().message);
+  }
+  if (spec.has_own_query()) return model::Target{.ns = spec.selection.ns};
+  const api::TargetRef& reference = *spec.selection.target_ref;
+  auto target = detail == Detail::kOutline ? finder.outline(spec.selection.ns, reference)
+                                           : finder.find(spec.selection.ns, reference);
+  if (target) return std::move(*target);
+  return refuse("TargetNotFound",
+                fmt::format("{}.targetRef: {}", spec.source_path(), target.error().message));
+}
+
+bool rollout_can_move(const model::Target& target, const cluster::Cluster& cluster) {
+  return !target.update.paused && !cluster.pause_of(target.ns, target.lineage);
+}
+
+}  // namespace na::controllers

@@ -1,0 +1,189 @@
+#include "controllers/autoscaler/status_publisher.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "api/codec/codec.h"
+#include "api/core/patches.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cluster/cluster.h"
+#include "forecast/forecaster.h"
+
+namespace na::controllers {
+namespace {
+
+constexpr Duration kHeartbeat = 5min;
+/// Versions go back when etcd is restored, so the cache is not waited for longer than this.
+constexpr Duration kLongestCacheLag = 5min;
+/// Of all autoscalers together.
+constexpr Duration kBetweenRoutineWrites = 200ms;
+constexpr double kNotableChange = 0.05;
+
+bool differs_notably(const std::string& before, const std::string& after) {
+  const auto value = [](const std::string& text) {
+    return Quantity::parse(text).transform(&Quantity::real).value_or(0);
+  };
+  return std::abs(value(after) - value(before)) > kNotableChange * value(before);
+}
+
+bool is_news(const std::optional<api::Recommendation>& before,
+             const std::optional<api::Recommendation>& after) {
+  if (!before || !after) return before.has_value() != after.has_value();
+  return before->model != after->model || before->shortfall.empty() != after->shortfall.empty() ||
+         differs_notably(before->current, after->current) ||
+         differs_notably(before->request, after->request) ||
+         differs_notably(before->highest, after->highest);
+}
+
+bool is_news(const api::Status& before, const api::Status& after) {
+  const auto gist = [](const api::Condition& c) { return std::tie(c.type, c.status, c.reason); };
+  return before.ledger != after.ledger || before.observed_generation != after.observed_generation ||
+         before.containers.size() != after.containers.size() ||
+         !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist);
+}
+
+bool figures_moved(const api::Status& before, const api::Status& after) {
+  const auto same = [](const api::ContainerStatus& a, const api::ContainerStatus& b) {
+    return a.name == b.name && !is_news(a.cpu, b.cpu) && !is_news(a.memory, b.memory);
+  };
+  const auto model_of = [](const api::Status& status) {
+    return status.last_forecast.value_or(api::ForecastStatus{}).model_version;
+  };
+  return model_of(before) != model_of(after) || before.last_resize_time != after.last_resize_time ||
+         !std::ranges::equal(before.containers, after.containers, same);
+}
+
+/// What a rollout waits for, or a crash must not lose.
+bool is_urgent(const model::Ledger& before, const model::Ledger& after) {
+  const auto gist = [](const model::Ledger& one) {
+    return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal);
+  };
+  return gist(before) != gist(after);
+}
+
+Verdict readiness(const Report& report) {
+  if (report.fault) return *report.fault;
+  if (!report.metrics.holds()) return report.metrics;
+  if (!report.forecast.holds()) return report.forecast;
+  return Verdict::good("Ready", "usage is being read and forecast");
+}
+
+}  // namespace
+
+Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval,
+                     Duration routine) {
+  if (is_news(previous, next)) return 0s;
+  if (figures_moved(previous, next)) return routine;
+  // A count of samples is worth a small part of the budget, and only to someone who is waiting.
+  if (previous.last_metrics_count < forecast::kFewestSamples &&
+      previous.last_metrics_count != next.last_metrics_count)
+    return 5 * routine;
+  api::Status aged = previous;
+  aged.last_fetch_time = next.last_fetch_time;
+  aged.last_metrics_count = next.last_metrics_count;
+  if (previous == next) return Duration::max();
+  return std::max(aged != next ? slow_interval : kHeartbeat, routine);
+}
+
+Result<Publisher::Known> Publisher::status_of(const api::Autoscaler& autoscaler,
+                                              const std::stop_token& stop) {
+  const auto latest = context_.cluster.autoscalers->find(autoscaler.ns, autoscaler.name);
+  if (!latest || latest->uid != autoscaler.uid) return fail("it has been deleted");
+  if (parse_integer(latest->version).value_or(0) >= written_version_ ||
+      (!context_.cluster.autoscalers->stale() &&
+       std::chrono::abs(wall_clock() - written_at_) > kLongestCacheLag)) {
+    written_.reset();
+    return Known{latest->status.unpack()};
+  }
+  if (!written_) {
+    const json::Document object = NA_TRY(context_.kube.get(
+        cluster::kAutoscalers.named(autoscaler.ns, autoscaler.name) + "/status", stop));
+    written_ = api::decode_autoscaler(object.root()).status;
+  }
+  return Known{written_->unpack(), false};
+}
+
+bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& previous,
+                        Report report, size_t fleet, Leeway leeway, const std::stop_token& stop) {
+  const Instant now = wall_clock();
+  // Or each new leader would begin by writing every status.
+  if (written_at_ == Instant()) written_at_ = previous.last_fetch_time.value_or(Instant());
+  api::Status next = std::move(report.figures);
+  next.observed_generation = autoscaler.generation;
+  if (!next.last_resize_time) next.last_resize_time = previous.last_resize_time;
+
+  std::map<std::string, std::string> warnings;  // Several conditions may share one cause.
+  const auto add = [&](std::string_view type, const Verdict& verdict) {
+    const api::Condition* before = find_condition(previous.conditions, type);
+    const std::string status = verdict.holds() ? "True" : "False";
+    const bool flipped = before == nullptr || before->status != status;
+    next.conditions.emplace_back(std::string(type), status, verdict.reason, verdict.message,
+                                 autoscaler.generation,
+                                 flipped ? align_down(now, 1s) : before->last_transition_time);
+    if (verdict.warns() && (flipped || before->reason != verdict.reason)) {
+      warnings.emplace(verdict.reason, verdict.message);
+    }
+  };
+  add("Ready", readiness(report));
+  add("MetricsReady", report.metrics);
+  add("ForecastReady", report.forecast);
+  add("Resized", report.resized);
+  if (report.checkpoint) add("Checkpointed", *report.checkpoint);
+
+  std::set<std::string> problems;
+  for (const Verdict& verdict : {readiness(report), report.metrics, report.resized}) {
+    if (verdict.kind == Verdict::Kind::kProblem) problems.insert(verdict.reason);
+  }
+  if (report.checkpoint) problems.insert(report.checkpoint->reason);
+  context_.telemetry.report(autoscaler, next, problems);
+  const Duration routine = static_cast<std::int64_t>(fleet) * kBetweenRoutineWrites;
+  if (std::chrono::abs(now - written_at_) >=
+      write_delay(previous, next, context_.options.slow_interval(), routine)) {
+    if (!is_urgent(previous.ledger, next.ledger) && !leeway.allows()) return false;
+    write(autoscaler, next, warnings, stop);
+  }
+  if (waiting_ && leeway.allows())
+    announce(autoscaler, *std::exchange(waiting_, nullptr), now, stop);
+  return !waiting_;
+}
+
+void Publisher::write(const api::Autoscaler& autoscaler, const api::Status& next,
+                      const std::map<std::string, std::string>& warnings,
+                      const std::stop_token& stop) {
+  const Instant now = wall_clock();
+  const auto written = context_.kube.send(
+      {.method = "PATCH",
+       .path = cluster::kAutoscalers.named(autoscaler.ns, autoscaler.name) + "/status",
+       .body = api::status_patch(autoscaler.uid, api::encode(next)),
+       .content_type = kube::kJsonPatch},
+      stop);
+  if (!written) {
+    if (written.error().status == kube::kNotFound || stop.stop_requested()) return;
+    log::warn("cannot write a status", {{"namespace", autoscaler.ns},
+                                        {"autoscaler", autoscaler.name},
+                                        {"error", written.error().message}});
+    return;
+  }
+  if (written_) *written_ = Packed(next);
+  written_at_ = now;
+  written_version_ = parse_integer((*written)["metadata"]["resourceVersion"].text()).value_or(0);
+  for (const auto& [reason, message] : warnings) {
+    log::warn("an autoscaler needs attention", {{"namespace", autoscaler.ns},
+                                                {"autoscaler", autoscaler.name},
+                                                {"reason", reason},
+                                                {"message", message}});
+    announce(autoscaler, {true, reason, message}, now, stop);
+  }
+}
+
+void Publisher::announce(const api::Autoscaler& autoscaler, const kube::Event& event, Instant now,
+                         const std::stop_token& stop) {
+  const kube::ObjectReference about{std::string(api::kApiVersion),
+                                    std::string(api::kAutoscalerKind), autoscaler.ns,
+                                    autoscaler.name, autoscaler.uid};
+  kube::record_event(context_.kube, about, event, now, stop);
+}
+
+}  // namespace na::controllers

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+
+#include "api/crd/autoscaler.h"
+#include "controllers/actuation/write_budget.h"
+#include "controllers/condition_state.h"
+#include "controllers/context.h"
+#include "kube/events.h"
+
+namespace na::controllers {
+
+/// What a tick has to say about an autoscaler.
+struct Report {
+  api::Status figures;  ///< Its conditions are made from the verdicts.
+  Verdict metrics;
+  Verdict forecast;
+  Verdict resized;
+  std::optional<Verdict> fault;  ///< Makes it not Ready, whatever the other verdicts say.
+  std::shared_ptr<const Verdict> checkpoint;  ///< Null while all is well.
+};
+
+/// How long after the last write `next` should replace `previous`: at once for a condition or for
+/// what the operator acts on, after `routine` for figures that have moved notably, after
+/// `slow_interval` for drift, and after five minutes if only the time and sample count moved.
+/// `routine` is the interval at which all autoscalers together keep to the write budget.
+Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval,
+                     Duration routine);
+
+/// Tells users about one autoscaler, through its status and Events, without loading etcd.
+class Publisher {
+ public:
+  explicit Publisher(Context& context) : context_(context) {}
+
+  struct Known {
+    api::Status status;
+    bool cached = true;  ///< The cache has it, and so the webhook does.
+  };
+
+  /// Its status as the API server has it. It asks only if the cache lacks our latest write.
+  Result<Known> status_of(const api::Autoscaler& autoscaler, const std::stop_token& stop);
+
+  /// False if something has to wait, for want of leeway. With a large `fleet` of
+  /// autoscalers, routine writes are rarer.
+  bool publish(const api::Autoscaler& autoscaler, const api::Status& previous, Report report,
+               size_t fleet, Leeway leeway, const std::stop_token& stop);
+
+  /// With the next `publish` that has room for it. It replaces one that still waits.
+  void announce_later(kube::Event event) {
+    waiting_ = std::make_unique<kube::Event>(std::move(event));
+  }
+  void announce(const api::Autoscaler& autoscaler, const kube::Event& event, Instant now,
+                const std::stop_token& stop);
+
+ private:
+  void write(const api::Autoscaler& autoscaler, const api::Status& next,
+             const std::map<std::string, std::string>& warnings, const std::stop_token& stop);
+
+  Context& context_;
+  std::unique_ptr<kube::Event> waiting_;
+  std::optional<Packed<api::Status>> written_;  ///< Kept only once the cache is found to lag.
+  Instant written_at_;
+  std::int64_t written_version_ = 0;
+};
+
+}  // namespace na::controllers

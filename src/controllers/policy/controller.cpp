@@ -1,0 +1,261 @@
+#include "controllers/policy/controller.h"
+
+#include <algorithm>
+
+#include "api/codec/codec.h"
+#include "api/core/objects.h"
+#include "api/core/patches.h"
+#include "base/log.h"
+#include "base/text.h"
+
+namespace na::controllers {
+namespace {
+
+using AutoscalerPointer = std::shared_ptr<const api::Autoscaler>;
+using model::WorkloadKind;
+
+void add_to_totals(const api::Status& own, api::PolicyStatus& status) {
+  ++*status.managed;
+  const api::Condition* ready = api::find_condition(own.conditions, "Ready");
+  if (ready != nullptr && ready->status == "True") ++*status.ready;
+  if (!own.totals) return;
+  api::Totals& totals = status.totals ? *status.totals : status.totals.emplace();
+  for (const model::Resource resource : model::kResources) {
+    totals.requested[resource] += own.totals->requested[resource];
+    totals.recommended[resource] += own.totals->recommended[resource];
+  }
+}
+
+}  // namespace
+
+/// One pass over every workload.
+class PolicyController::Round {
+ public:
+  struct Entry {
+    std::shared_ptr<const api::Policy> policy;
+    api::PolicyStatus status;
+    std::int64_t failing = 0;  ///< Of its autoscalers, those that cannot read their source.
+    std::string source_failure;
+
+    void add(const api::Status& own) {
+      add_to_totals(own, status);
+      const api::Condition* source = api::find_condition(own.conditions, "MetricsReady");
+      if (source != nullptr && source->reason == "FetchFailed" && failing++ == 0)
+        source_failure = source->message;
+    }
+
+    /// A slip in its spec must not cost the autoscalers that it has made their history.
+    bool holds_still() const { return !policy->valid || policy->deleting; }
+  };
+
+  Round(PolicyController& owner, Instant now, const std::stop_token& stop)
+      : owner_(owner), now_(now), stop_(stop) {
+    for (const auto& policy : owner.policies_->all()) entries.emplace_back(policy);
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.policy->created; });
+  }
+
+  void run() {
+    const cluster::Cluster& cluster = owner_.context_.cluster;
+    for (const AutoscalerPointer& one : cluster.autoscalers->all()) {
+      if (one->copied) disown(*one);
+      if (one->policy_uid.empty()) {
+        // One that may not reach into another namespace must not take its workload away either.
+        if (owner_.context_.options.allow_cross_namespace ||
+            one->workload.starts_with(one->ns + '/'))
+          by_hand_.insert(one->workload);
+      } else {
+        made_.emplace(one->workload, one);
+      }
+    }
+    for (const auto& one : cluster.deployments->all())
+      cover(WorkloadKind::kDeployment, one->unpack());
+    for (const auto& one : cluster.stateful_sets->all())
+      cover(WorkloadKind::kStatefulSet, one->unpack());
+    for (const auto& one : cluster.daemon_sets->all())
+      cover(WorkloadKind::kDaemonSet, one->unpack());
+    for (const auto& [workload, left] : made_) remove(*left);
+  }
+
+  std::vector<Entry> entries;  ///< Oldest first.
+
+ private:
+  Entry* entry_of(const api::Autoscaler& autoscaler) {
+    const auto found = std::ranges::find(entries, autoscaler.policy_uid,
+                                         [](const Entry& entry) { return entry.policy->uid; });
+    return found == entries.end() ? nullptr : &*found;
+  }
+
+  void cover(WorkloadKind kind, const model::Workload& workload) {
+    const model::WorkloadName name{kind, workload.name};
+    const std::string key = workload_key(workload.ns, name);
+    const auto made = made_.find(key);
+    const AutoscalerPointer existing = made == made_.end() ? nullptr : made->second;
+    const auto ns = owner_.namespaces_->find("", workload.ns);
+    if (!ns) {  // Its watch lags, so nothing can be said of it.
+      made_.erase(key);
+      return;
+    }
+    Entry* chosen = choose(kind, workload, *ns, key, existing ? entry_of(*existing) : nullptr);
+    if (chosen == nullptr) return;
+    if (existing) made_.erase(made);
+    if (existing) chosen->add(existing->status.unpack());
+    if (!chosen->holds_still()) keep(*chosen->policy, workload.ns, name, existing.get());
+  }
+
+  /// Counts the workload for each policy that matches it, and returns the one that is to have it.
+  Entry* choose(WorkloadKind kind, const model::Workload& workload, const model::Traits& ns,
+                const std::string& key, Entry* holder) {
+    if (workload.ns == owner_.context_.options.ns || workload.traits.deleting || ns.deleting ||
+        std::ranges::contains(model::kSystemNamespaces, workload.ns))
+      return nullptr;
+    const bool opted_out = workload.traits.opted_out || ns.opted_out;
+    const bool free = !opted_out && !by_hand_.contains(key);
+    Entry* chosen = free && holder != nullptr && holder->holds_still() ? holder : nullptr;
+    for (Entry& entry : entries) {
+      // Of an invalid policy, not even the selectors can be trusted.
+      if (entry.holds_still() ? &entry != chosen
+                              : !entry.policy->selects(kind, workload.traits, ns))
+        continue;
+      ++*entry.status.matched;
+      if (free && chosen == nullptr) chosen = &entry;
+      if (chosen != &entry) ++*(opted_out ? entry.status.opted_out : entry.status.yielded);
+    }
+    return chosen;
+  }
+
+  void keep(const api::Policy& policy, const std::string& ns, const model::WorkloadName& workload,
+            const api::Autoscaler* existing) {
+    if (existing == nullptr) {
+      // One that has this very target and name is ours, and has just reached the cache.
+      const auto namesake =
+          owner_.context_.cluster.autoscalers->find(ns, api::autoscaler_name(workload));
+      if (namesake && namesake->workload == workload_key(ns, workload)) return;
+      write(policy, ns,
+            {.method = "POST",
+             .path = cluster::kAutoscalers.in(ns),
+             .body = autoscaler_for(policy, workload,
+                                    api::autoscaler_name(workload, namesake != nullptr))});
+    } else if (existing->policy_uid != policy.uid || existing->fingerprint != policy.fingerprint) {
+      write(policy, ns,
+            {.method = "PATCH",
+             .path = cluster::kAutoscalers.named(ns, existing->name),
+             .body = adoption_patch(policy, workload, *existing),
+             .content_type = kube::kJsonPatch});
+    }
+  }
+
+  /// Or Kubernetes would delete a user's copy with the policy.
+  void disown(const api::Autoscaler& copy) {
+    (void)owner_.context_.kube.send(
+        {.method = "PATCH",
+         .path = cluster::kAutoscalers.named(copy.ns, copy.name),
+         .body = fmt::format(R"({{"metadata":{{"resourceVersion":{},"ownerReferences":null}}}})",
+                             string_literal(copy.version)),
+         .content_type = kube::kMergePatch},
+        stop_);
+  }
+
+  /// Those of a policy that is gone are Kubernetes's to delete, or to orphan if the user said so.
+  void remove(const api::Autoscaler& autoscaler) {
+    const Entry* entry = entry_of(autoscaler);
+    if (entry == nullptr || entry->policy->deleting) return;
+    if (autoscaler.at_work)
+      owner_.context_.hand_backs.start(owner_.context_, autoscaler.workload, autoscaler.uid, stop_);
+    write(*entry->policy, autoscaler.ns,
+          {.method = "DELETE",
+           .path = cluster::kAutoscalers.named(autoscaler.ns, autoscaler.name),
+           .body = fmt::format(R"({{"preconditions":{{"resourceVersion":{}}}}})",
+                               string_literal(autoscaler.version))});
+  }
+
+  /// A refusal, as by a quota, holds up calls of its kind in its namespace, and no others.
+  void write(const api::Policy& policy, const std::string& ns, const kube::Call& call) {
+    Memory& memory = owner_.memories_[policy.uid];
+    if (std::exchange(memory.generation, policy.generation) != policy.generation)
+      memory.retry_at.clear();
+    const std::string key = call.method + ns;
+    const auto retry = memory.retry_at.find(key);
+    if (stop_.stop_requested() || (retry != memory.retry_at.end() && now_ < retry->second)) return;
+    const auto answer = owner_.context_.kube.send(call, stop_);
+    if (answer || answer.error().status == kube::kConflict ||
+        answer.error().status == kube::kNotFound || stop_.stop_requested())
+      return;
+    memory.refusal = fmt::format("namespace {}: {}", ns, answer.error().message);
+    memory.retry_at[key] = now_ + memory.backoff.next();
+    log::warn("cannot apply a policy", {{"policy", policy.name}, {"error", memory.refusal}});
+  }
+
+  PolicyController& owner_;
+  Instant now_;
+  const std::stop_token& stop_;
+  std::set<std::string> by_hand_;
+  std::multimap<std::string, AutoscalerPointer> made_;  ///< By workload, until accounted for.
+};
+
+PolicyController::PolicyController(Context& context)
+    : context_(context),
+      policies_(context.kube, cluster::kPolicies, api::decode_policy, kube::Presence::kOptional),
+      namespaces_(context.kube, {"/api/v1", "namespaces"}, api::decode_traits) {}
+
+void PolicyController::tick(const std::stop_token& stop) {
+  if (!policies_->synced() || !namespaces_->synced()) return;
+  const Instant now = wall_clock();
+  Round round(*this, now, stop);
+  if (!round.entries.empty()) round.run();
+  std::set<std::string> live;
+  for (Round::Entry& entry : round.entries) {
+    live.insert(entry.policy->uid);
+    if (entry.failing < entry.status.managed) entry.source_failure.clear();
+    if (!stop.stop_requested())
+      publish(*entry.policy, std::move(entry.status), entry.source_failure, now, stop);
+  }
+  std::erase_if(memories_, [&](const auto& entry) { return !live.contains(entry.first); });
+}
+
+void PolicyController::publish(const api::Policy& policy, api::PolicyStatus status,
+                               const std::string& source_failure, Instant now,
+                               const std::stop_token& stop) {
+  Memory& memory = memories_[policy.uid];
+  std::erase_if(memory.retry_at, [&](const auto& entry) { return entry.second <= now; });
+  if (memory.retry_at.empty()) memory.backoff.reset();
+
+  api::Condition ready{"Ready", "True", "Applied", "every matching workload is accounted for",
+                       policy.generation};
+  if (!source_failure.empty())
+    ready = {"Ready", "False", "FetchFailed",
+             "none of its autoscalers can read usage: " + source_failure, policy.generation};
+  if (!memory.retry_at.empty())
+    ready = {"Ready", "False", "Refused", memory.refusal, policy.generation};
+  if (!policy.valid)
+    ready = {"Ready", "False", "InvalidSpec", policy.valid.error().message, policy.generation};
+  const api::PolicyStatus& before = memory.written ? *memory.written : policy.status;
+  const api::Condition* was = api::find_condition(before.conditions, "Ready");
+  ready.last_transition_time = was != nullptr && was->status == ready.status
+                                   ? was->last_transition_time
+                                   : align_down(now, 1s);
+  status.conditions = {ready};
+  status.observed_generation = policy.generation;
+  status.mode = policy.resizes ? "Resize" : "Recommend";
+  if (!policy.valid) status.mode = before.mode;
+
+  api::PolicyStatus drifted = before;
+  if (before.totals) drifted.totals = status.totals;
+  if (status == before ||
+      (status == drifted && now - memory.written_at < context_.options.slow_interval()))
+    return;
+  const auto written =
+      context_.kube.send({.method = "PATCH",
+                          .path = cluster::kPolicies.named("", policy.name) + "/status",
+                          .body = api::status_patch(policy.uid, api::encode(status)),
+                          .content_type = kube::kJsonPatch},
+                         stop);
+  if (written) {
+    memory.written = std::move(status);
+    memory.written_at = now;
+  } else if (written.error().status != kube::kNotFound && !stop.stop_requested()) {
+    log::warn("cannot write a status",
+              {{"policy", policy.name}, {"error", written.error().message}});
+  }
+}
+
+}  // namespace na::controllers

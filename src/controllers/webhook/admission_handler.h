@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "controllers/context.h"
+#include "controllers/webhook/creation_attempts.h"
+#include "http/server.h"
+
+namespace na::controllers {
+
+/// Answers admission requests. It reads only the watched caches, and the sizes come from the
+/// autoscalers' statuses, so no replica waits. It never refuses a pod.
+class Admitter {
+ public:
+  Admitter(const Options& options, const cluster::Cluster& cluster, Telemetry& telemetry)
+      : options_(options), cluster_(cluster), telemetry_(telemetry) {}
+
+  /// Safe to call from several threads.
+  http::Response answer(const http::Incoming& request) const;
+
+ private:
+  struct Sizes {
+    model::Ledger ledger;
+    std::shared_ptr<const model::Settings> settings;  ///< Null if the spec is invalid.
+  };
+
+  std::string patch_for(const std::string& ns, json::View object, bool dry_run) const;
+  bool sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
+                         const model::Pod& sized) const;
+  std::vector<model::WorkloadName> lineage_of(const std::string& ns, json::View pod) const;
+  std::optional<Sizes> sizes_of(const std::string& ns, const std::string& key) const;
+  std::optional<model::Host> host_of(const model::Pod& pod, bool surges) const;
+
+  const Options& options_;
+  const cluster::Cluster& cluster_;
+  Telemetry& telemetry_;
+  mutable CreationAttempts attempts_;
+};
+
+}  // namespace na::controllers

@@ -1,0 +1,277 @@
+#include "rollout/planner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "rollout/preconditions.h"
+
+namespace na::rollout {
+namespace {
+
+using model::BirthSize;
+using model::BirthSizes;
+using model::Resource;
+using model::Rollout;
+using Phase = Rollout::Phase;
+
+/// Published sizes are rewritten only for more than this, to spare etcd.
+constexpr double kDrift = 0.02;
+/// A rollout starts with the sizes already published unless the need has moved by more than this.
+constexpr double kDriftBeforeStart = 0.05;
+/// A container that still dies after this many raises may die at any size.
+constexpr std::int64_t kMostQuickRetries = 4;
+constexpr Duration kFirstRetry = 1h;
+constexpr Duration kLatestRetry = kDay;
+constexpr Duration kWithdrawnFor = 1h;
+
+/// The ledger so far, without what it says about parts of the template that have been edited since.
+model::Ledger carried_over(const model::Ledger& previous, const model::Target& target,
+                           const sizing::Journal& journal) {
+  model::Ledger ledger = previous.workload == target.key() ? previous : model::Ledger{target.key()};
+  const auto edited = [&](const BirthSize& size) {
+    const model::Baseline* before = find_baseline(ledger.baselines, size.container, size.resource);
+    const model::Baseline* now = find_baseline(journal.baselines(), size.container, size.resource);
+    return before != nullptr && (now == nullptr || *now != *before);
+  };
+  std::erase_if(ledger.new_pods, edited);
+  if (ledger.rollout && ledger.rollout->workload_uid != target.uid) ledger.rollout.reset();
+  if (ledger.rollout) {
+    std::erase_if(ledger.rollout->sizes, edited);
+    std::erase_if(ledger.rollout->last_good, edited);
+  }
+  ledger.baselines = journal.baselines();
+  ledger.oom_floors = journal.oom_floors();
+  ledger.binding_mins = journal.binding_mins();
+  return ledger;
+}
+
+class Pilot {
+ public:
+  Pilot(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
+        const sizing::Journal& journal, const Standing& standing, Instant now)
+      : target_(target),
+        plan_(plan),
+        settings_(settings),
+        now_(align_down(now, 1s)),
+        course_{carried_over(standing.previous, target, journal)},
+        published_(standing.published && standing.previous.new_pods == ledger_.new_pods) {
+    if (ledger_.withdrawal && now_ >= ledger_.withdrawal->until) ledger_.withdrawal.reset();
+    if (!ledger_.withdrawal && !standing.creation_failure.empty())
+      ledger_.withdrawal = {standing.creation_failure, now_ + kWithdrawnFor};
+  }
+
+  Course run() {
+    if (settings_.strategy == model::Strategy::kInPlace) ledger_.rollout.reset();
+    if (!ledger_.next_stamp.empty() && ledger_.next_stamp == update_.restart_stamp) {
+      course_.starting = new_rollout(update_.generation);  // We crashed before we could say so.
+      course_.note_restart();
+    }
+    if (ledger_.rolling()) {
+      ledger_.rollout->phase == Phase::kRolling ? supervise(*ledger_.rollout)
+                                                : revert(*ledger_.rollout);
+    } else {
+      consider();
+    }
+    if (ledger_.withdrawal) {
+      ledger_.new_pods.clear();
+      course_.state = model::Reason::kNewPodsRefused;
+      course_.cause = ledger_.withdrawal->message;
+    }
+    return std::move(course_);
+  }
+
+ private:
+  void consider() {
+    if (ledger_.withdrawal) {
+      ledger_.next_stamp.clear();
+      return;
+    }
+    const auto size = [&](new_pods::Watched watched) {
+      return new_pods::size_new_pods(target_, plan_, settings_, ledger_, watched, now_);
+    };
+    new_pods::NewPods fresh =
+        size(settings_.strategy == model::Strategy::kInPlace ? new_pods::Watched::kNo
+                                                             : new_pods::Watched::kYes);
+    const std::string stamp = std::exchange(ledger_.next_stamp, "");
+    if (backing_off(fresh.sizes)) {
+      ledger_.new_pods = only_of(ledger_.rollout->last_good, fresh.sizes);
+      course_.state = model::Reason::kRolloutStalled;
+      return;
+    }
+    const auto call_for = [&](const BirthSizes& sizes) {
+      return call_for_rollout(target_, plan_, sizes, ledger_.rollout, now_);
+    };
+    const std::optional<Call> call = call_for(fresh.sizes);
+    if (call) {
+      course_.cause = call->cause;
+      course_.state = bar_to_rollout(target_, *call).value_or(model::Reason::kRolloutPending);
+    }
+    const bool pending = course_.state == model::Reason::kRolloutPending;
+    if (!pending && settings_.strategy != model::Strategy::kInPlace)
+      fresh = size(new_pods::Watched::kNo);
+    const bool steady = new_pods::alike(ledger_.new_pods, fresh.sizes,
+                                        pending && !stamp.empty() ? kDriftBeforeStart : kDrift) &&
+                        (!pending || call_for(ledger_.new_pods));
+    if (!steady) ledger_.new_pods = fresh.sizes;
+    course_.bound = fresh.bound;
+    if (!pending) return;
+
+    ledger_.next_stamp = stamp.empty() ? unused_stamp() : stamp;
+    if (stamp.empty() || !steady || !published_) return;
+    course_.move = Course::Move::kRestart;
+    course_.starting = new_rollout(update_.generation + 1);
+  }
+
+  void supervise(Rollout& rollout) {
+    course_.state = update_.paused ? model::Reason::kPaused : model::Reason::kRollingOut;
+    note_progress(rollout);
+    const bool overdue = now_ - rollout.progressed_at > deadline();
+    // Pods that were down before it began, as on a broken node, are not its fault.
+    const std::int64_t enough = std::max<std::int64_t>(update_.wanted - rollout.down_at_start, 1);
+    const bool went_as_far_as_it_could =
+        overdue && rollout.ready_pods >= enough && update_.available >= enough;
+    const bool complete =
+        update_.generation >= rollout.generation && update_.settled() && update_.healthy();
+    if (complete || went_as_far_as_it_could) {
+      rollout.phase = Phase::kDone;
+      rollout.failures = 0;
+      rollout.last_good.clear();
+      course_.state.reset();
+    } else if (overdue || new_pod_is_dying(rollout) || ledger_.withdrawal) {
+      rollout.phase = Phase::kReverting;
+      rollout.progressed_at = now_;
+      ++rollout.failures;
+      ledger_.new_pods = rollout.last_good;
+      course_.state = model::Reason::kRolloutStalled;
+    }
+  }
+
+  /// If a release overtakes the rollout, the count stops rising, but ever newer pods get ready.
+  void note_progress(Rollout& rollout) const {
+    std::int64_t ready = 0;
+    Instant newest = rollout.newest_ready_at;
+    for (const auto& pod : target_.pods) {
+      if (!pod->ready ||
+          (pod->restart_stamp != rollout.stamp && pod->created_at <= rollout.started_at))
+        continue;
+      ++ready;
+      newest = std::max(newest, pod->created_at);
+    }
+    // A pause must not count as a stall, yet nor should it cost a write at every tick.
+    const bool resting = update_.paused && now_ - rollout.progressed_at >= deadline() / 2;
+    if (ready <= rollout.ready_pods && newest == rollout.newest_ready_at && !resting) return;
+    rollout.ready_pods = std::max(rollout.ready_pods, ready);
+    rollout.newest_ready_at = newest;
+    rollout.progressed_at = now_;
+  }
+
+  void revert(Rollout& rollout) {
+    course_.state = model::Reason::kRolloutStalled;
+    if (!published_ || update_.generation < rollout.generation) return;
+    if (update_.restart_stamp == rollout.stamp) {
+      course_.move = Course::Move::kRestore;
+      return;
+    }
+    if (!update_.observed()) return;
+    for (const auto& pod : target_.pods) {
+      const bool stuck = target_.kind == model::WorkloadKind::kStatefulSet &&
+                         pod->restart_stamp == rollout.stamp && !pod->ready && !pod->deleting;
+      if (stuck) course_.stuck.push_back(pod);
+    }
+    if (!course_.stuck.empty() ||
+        (!update_.settled() && now_ - rollout.progressed_at <= deadline()))
+      return;
+    rollout.phase = Phase::kReverted;
+    rollout.retry_at =
+        now_ + std::min(kFirstRetry * (1 << std::clamp<std::int64_t>(rollout.failures - 1, 0, 10)),
+                        kLatestRetry);
+  }
+
+  /// Where nothing is resized in place, waiting out the deadline would help no one.
+  bool new_pod_is_dying(const Rollout& rollout) const {
+    return settings_.strategy == model::Strategy::kRollout &&
+           std::ranges::any_of(target_.pods, [&](const auto& pod) {
+             return pod->restart_stamp == rollout.stamp && !pod->ready &&
+                    std::ranges::any_of(pod->containers,
+                                        [](const auto& c) { return c.oom_killed_at.has_value(); });
+           });
+  }
+
+  /// An OOM kill tells what was wrong, so a try with more memory need not wait.
+  bool backing_off(const BirthSizes& sizes) const {
+    const std::optional<Rollout>& last = ledger_.rollout;
+    if (!last || !last->retry_at || now_ >= *last->retry_at) return false;
+    return last->failures > kMostQuickRetries ||
+           std::ranges::none_of(ledger_.oom_floors, [&](const model::OomFloor& floor) {
+             const BirthSize* tried =
+                 find_size(last->sizes, floor.container, Resource::kMemory, "");
+             const BirthSize* next = find_size(sizes, floor.container, Resource::kMemory, "");
+             return floor.killed_at >= last->started_at && tried != nullptr && next != nullptr &&
+                    floor.amount > tried->size.limit && next->size.request > tried->size.request;
+           });
+  }
+
+  /// A resource that is no longer ours to size drops out.
+  static BirthSizes only_of(BirthSizes sizes, const BirthSizes& ours) {
+    std::erase_if(sizes, [&](const BirthSize& size) {
+      return find_size(ours, size.container, size.resource, "") == nullptr;
+    });
+    return sizes;
+  }
+
+  Rollout new_rollout(std::int64_t generation) const {
+    const std::string& stamp = ledger_.next_stamp;
+    std::string previous = update_.restart_stamp;
+    for (const auto& pod : target_.pods) {
+      if (previous == stamp) previous = pod->restart_stamp;
+    }
+    return {.stamp = stamp,
+            .previous_stamp = previous == stamp ? "" : previous,
+            .generation = generation,
+            .started_at = now_,
+            .progressed_at = now_,
+            .sizes = ledger_.new_pods,
+            .last_good = new_pods::as_running(ledger_.new_pods, target_, stamp),
+            .failures = ledger_.rollout ? ledger_.rollout->failures : 0,
+            .workload_uid = target_.uid,
+            .down_at_start = std::max<std::int64_t>(update_.wanted - update_.available, 0)};
+  }
+
+  /// A stamp that the template has had would bring its old ReplicaSet back, or change nothing.
+  std::string unused_stamp() const {
+    Instant at = now_;
+    const auto used = [&](const std::string& stamp) {
+      return stamp == update_.restart_stamp || (ledger_.rollout && stamp == ledger_.rollout->stamp);
+    };
+    while (used(format_rfc3339(at))) at += 1s;
+    return format_rfc3339(at);
+  }
+
+  Duration deadline() const {
+    return update_.deadline.value_or(settings_.rollout_timeout + update_.min_ready);
+  }
+
+  const model::Target& target_;
+  const model::Update& update_ = target_.update;
+  const sizing::Plan& plan_;
+  const model::Settings& settings_;
+  Instant now_;
+  Course course_;
+  model::Ledger& ledger_ = course_.ledger;
+  bool published_;
+};
+
+}  // namespace
+
+void Course::note_restart() {
+  ledger.rollout = std::exchange(starting, std::nullopt);
+  ledger.next_stamp.clear();
+  state = model::Reason::kRollingOut;
+}
+
+Course steer(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
+             const sizing::Journal& journal, const Standing& standing, Instant now) {
+  return Pilot(target, plan, settings, journal, standing, now).run();
+}
+
+}  // namespace na::rollout

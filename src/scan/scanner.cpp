@@ -1,0 +1,188 @@
+#include "scan/scanner.h"
+
+#include <algorithm>
+
+#include "base/backoff.h"
+#include "base/text.h"
+#include "controllers/autoscaler/recommendations.h"
+#include "sources/prometheus/state_metrics.h"
+
+namespace na::scan {
+namespace {
+
+/// Keeps a query within what proxies allow in a URL.
+constexpr size_t kPodsPerQuery = 50;
+
+std::string in_words(Duration length) {
+  if (length >= 2 * kDay) return fmt::format("{:.3g} days", seconds(length) / seconds(kDay));
+  return format_duration(std::chrono::round<std::chrono::minutes>(length));
+}
+
+void add_kills(const model::Target& target, const std::vector<sources::OomKill>& recorded,
+               Instant from, backtest::Review& review) {
+  for (const sources::OomKill& kill : recorded) {
+    if (kill.container.container == review.container) review.oom_kills.push_back(kill.seen_at);
+  }
+  // Pods remember their last kill even where Prometheus does not.
+  for (const auto& pod : target.pods) {
+    const model::Container* container = find_container(pod->containers, review.container);
+    if (container == nullptr || container->oom_killed_at < from) continue;
+    const Instant at = *container->oom_killed_at;
+    // The restart that shows a kill may follow it by CrashLoopBackOff's five minutes.
+    const auto is_it = [&](const sources::OomKill& kill) {
+      return kill.container == sources::PodContainer{pod->name, review.container} &&
+             at >= kill.after - 6min && at <= kill.seen_at;
+    };
+    if (std::ranges::none_of(recorded, is_it)) review.oom_kills.push_back(at);
+  }
+  std::ranges::sort(review.oom_kills);
+}
+
+std::string some_of(const std::set<std::string>& pods) {
+  if (pods.size() == 1) return "pod " + *pods.begin();
+  return fmt::format("{} pods, such as {}", pods.size(), *pods.begin());
+}
+
+bool failed_by(const Error& error, std::initializer_list<sources::Failure> causes) {
+  return std::ranges::contains(causes, sources::failure_of(error));
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options options) {
+  const Instant now = wall_clock();
+  auto coverage = measure_coverage(prometheus, options.history, now);
+  // That asks about every container at once, which a server may refuse and yet serve each workload.
+  if (!coverage &&
+      failed_by(coverage.error(), {sources::Failure::kTooLarge, sources::Failure::kTimeout}))
+    coverage = Coverage{options.history};
+  if (!coverage) {
+    return fail(
+        "cannot query the Prometheus at {}: {}; `neural-autoscaler doctor` checks the set-up",
+        prometheus.name, coverage.error().message);
+  }
+  if (!*coverage) {
+    return fail(
+        "the Prometheus at {} has no {}; have it scrape the kubelets' /metrics/cadvisor, or choose "
+        "another with --prometheus-url",
+        prometheus.name,
+        sources::all_containers(sources::kUsageMetrics.memory, prometheus.dialect));
+  }
+  const auto [reach, scrape_interval] = **coverage;
+  const Duration step = options.step.value_or(std::max<Duration>(
+      reach > kDay ? 5min : 1min, std::chrono::round<std::chrono::minutes>(scrape_interval)));
+  options.trial.step = step;
+  options.trial.until = now;
+  // A rate needs two scrapes, wherever they fall.
+  sources::PrometheusReader::Options reading{.lookback = options.history,
+                                             .step = step,
+                                             .window = std::max(step, scrape_interval * 5 / 2),
+                                             .delay = prometheus.delay,
+                                             .dialect = prometheus.dialect,
+                                             .most_pods = kPodsPerQuery};
+  return std::unique_ptr<Examiner>(
+      new Examiner(std::move(prometheus), std::move(options), std::move(reading)));
+}
+
+Result<Examination> Examiner::examine(const model::Target& target) {
+  const std::vector<model::Container> today = backtest::typical_containers(target);
+  if (today.empty()) return fail("it has no running pod");
+  const Instant now = options_.trial.until;
+  backtest::Trial trial(target, today, options_.trial);
+  sources::PrometheusReader reader(reading_);
+  sources::OomKillReader::Usage usage;
+  std::vector<Instant> times;
+  const Result<> read = read_with_retries(reader, target, [&](const history::Frame& frame) {
+    trial.observe(frame);
+    for (const history::Reading& reading : frame.readings)
+      usage.last_at[{reading.pod, reading.container}] = frame.at;
+    times.push_back(frame.at);
+  });
+  // The status tells a failure from a workload that simply has nothing to show.
+  if (!read) return std::unexpected(Error{"Prometheus: " + read.error().message, 502});
+
+  const sizing::Plan plan = trial.plan(target, now);
+  Examination result{trial.reviews(target, plan), controllers::summarise(plan, trial.sizer(), now)};
+  if (times.empty()) return fail("Prometheus has no usage of its pods");
+  if (std::ssize(times) < forecast::kFewestSamples) {
+    return fail("it has {}, and a forecast needs {}", counted(times.size(), "sample"),
+                forecast::kFewestSamples);
+  }
+  if (result.reviews.empty()) return fail("its containers have too few recent samples");
+  usage.first_at = times.front();
+  const Result<sources::OomHistory> kills = kills_.read(target, today, usage);
+  const sources::OomHistory recorded = kills.value_or(sources::OomHistory());
+  for (backtest::Review& review : result.reviews)
+    add_kills(target, recorded.kills, times.front(), review);
+
+  const std::scoped_lock lock(mutex_);
+  first_at_ = std::min(first_at_, times.front());
+  last_at_ = std::max(last_at_, times.back());
+  longest_window_ = std::max(longest_window_, reader.window());
+  if (reader.guessed_owners()) ++guessed_;
+  if (!kills) kills_failure_ = kills.error().message;
+  for (const std::string& pod : recorded.unmatched_pods)
+    unmatched_pods_.insert(target.ns + '/' + pod);
+  for (const std::string& pod : recorded.unexplained_pods)
+    unexplained_pods_.insert(target.ns + '/' + pod);
+  return result;
+}
+
+/// The transport waits out a server that is down, but passes on timeouts and partial answers. All
+/// workloads share the retries, so that a server which never recovers does not hold up each in
+/// turn.
+Result<> Examiner::read_with_retries(sources::PrometheusReader& reader, const model::Target& target,
+                                     const sources::PrometheusReader::Sink& sink) {
+  constexpr int kMostRetries = 8;
+  Backoff backoff(250ms, 4s);
+  while (true) {
+    Result<> read = reader.read(prometheus_.api, target, options_.trial.until, sink);
+    if (read) failed_reads_in_a_row_ = 0;
+    if (read ||
+        !failed_by(read.error(), {sources::Failure::kTimeout, sources::Failure::kPartial}) ||
+        ++failed_reads_in_a_row_ > kMostRetries)
+      return read;
+    sleep_for(backoff.next(), {});
+  }
+}
+
+void Examiner::describe(report::Fleet& fleet) const {
+  const std::scoped_lock lock(mutex_);
+  if (last_at_ < first_at_) return;
+  const Duration length = last_at_ - first_at_;
+  fleet.facts.push_back(fmt::format("{} of usage up to {}, from {}", in_words(length),
+                                    format_rfc3339(last_at_), prometheus_.name));
+  if (longest_window_ > options_.trial.settings.horizon.step) {
+    fleet.notes.push_back(fmt::format("CPU is averaged over {}, so shorter bursts are hidden",
+                                      format_duration(longest_window_)));
+  }
+  if (length < 4 * kDay) {
+    fleet.notes.emplace_back(
+        "Under four days of history make a weak backtest, and memory is cut only after one");
+  }
+  if (options_.trial.until - last_at_ > 1h) {
+    fleet.notes.push_back(
+        fmt::format("The newest sample is {} old", in_words(options_.trial.until - last_at_)));
+  }
+  if (guessed_ > 0) {
+    fleet.notes.push_back(fmt::format(
+        "Past pods of {} were recognised by name, for want of kube-state-metrics' kube_pod_owner",
+        counted(guessed_, "workload")));
+  }
+  if (!kills_failure_.empty())
+    fleet.notes.push_back("Past OOM kills may be missing: " + kills_failure_);
+  if (!unmatched_pods_.empty()) {
+    fleet.notes.push_back(fmt::format(
+        "Past OOM kills may be missing: kube-state-metrics' {} is absent, ends early or has "
+        "unknown labels for {}",
+        sources::restarts_metric(model::Role::kApp), some_of(unmatched_pods_)));
+  }
+  if (!unexplained_pods_.empty()) {
+    fleet.notes.push_back(fmt::format(
+        "Past OOM kills may be missing: kube-state-metrics' {} does not tell why or when "
+        "containers restarted in {}",
+        sources::termination_reason_metric(model::Role::kApp), some_of(unexplained_pods_)));
+  }
+}
+
+}  // namespace na::scan
