@@ -94,7 +94,7 @@ Fleet::Fleet(Store& store, int pods, int replicas)
       engine::load_checkpoint(checkpoint_for({"new"}, 0), forecast::without_model).value().sizer;
   sizer.reconfigure({.container_name = "*"});
   const sizing::Plan plan = sizer.plan(target_of({"new"}), {}, {}, born_at_);
-  for (const sizing::Item& item : plan.at(0).items)
+  for (const sizing::ResourcePlan& item : plan.at(0).items)
     sizes_[item.container->name][item.resource] = {item.decision.recommended.request,
                                                    kTemplate[item.resource].limit};
 }

@@ -39,15 +39,15 @@ void LiveReport::update() {
     if (!autoscaler->spec || !autoscaler->spec->selection.target_ref) continue;
     const auto target = finder.find(autoscaler->ns, *autoscaler->spec->selection.target_ref);
     if (!target) continue;
-    const backtest::Trial::Options options{.settings = *autoscaler->spec->settings,
-                                           .step = 1s,
-                                           .until = now + 40s,
-                                           .chart_points = report::kChartPoints};
-    backtest::Trial& trial =
-        trials_.try_emplace(target->key(), *target, target->template_containers, options)
+    const backtest::WorkloadBacktest::Options options{.settings = *autoscaler->spec->settings,
+                                                      .step = 1s,
+                                                      .until = now + 40s,
+                                                      .chart_points = report::kChartPoints};
+    backtest::WorkloadBacktest& backtest =
+        backtests_.try_emplace(target->key(), *target, target->template_containers, options)
             .first->second;
-    trial.observe(frame_of(*target, usage, now), &*target);
-    fleet.reviews.append_range(trial.reviews(*target, trial.plan(*target, now)));
+    backtest.observe(frame_of(*target, usage, now), &*target);
+    fleet.reviews.append_range(backtest.reviews(*target, backtest.plan(*target, now)));
   }
   const std::scoped_lock lock(mutex_);
   if (!fleet.reviews.empty()) fleet_ = std::move(fleet);

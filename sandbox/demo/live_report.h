@@ -27,7 +27,7 @@ class LiveReport {
 
   Sandbox& sandbox_;
   cluster::Cluster cluster_;
-  std::map<std::string, backtest::Trial> trials_;
+  std::map<std::string, backtest::WorkloadBacktest> backtests_;
   std::mutex mutex_;
   report::Fleet fleet_{.title = "Warming up", .live = true};
   std::optional<http::Server> server_;

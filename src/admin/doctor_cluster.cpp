@@ -224,7 +224,7 @@ class Doctor {
     const Result<> listed =
         kube::list_each(kube_, {.path = cluster::kAutoscalers.in(ns_)}, [&](json::View object) {
           const api::Autoscaler one = api::decode_autoscaler(object);
-          if (const auto withdrawal = one.status.unpack().ledger.withdrawal)
+          if (const auto withdrawal = one.status.unpack().stored.withdrawal)
             refused.push_back(
                 fmt::format("{}: {}", printable(one.workload), printable(withdrawal->message)));
         });

@@ -22,7 +22,7 @@ AutoscalerPointer autoscaler_of(const cluster::Cluster& cluster, const model::Ta
   return all.empty() ? nullptr : all.front();
 }
 
-std::string standstill_of(const api::Autoscaler* autoscaler) {
+std::string why_nothing_changes(const api::Autoscaler* autoscaler) {
   if (autoscaler == nullptr)
     return "nothing changes, as it has no NeuralAutoscaler; `scan --manifests` writes one";
   const api::Status status = autoscaler->status.unpack();
@@ -54,20 +54,21 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
   }
 }
 
-Result<scan::Examination> backtest(kube::Client& kube, const ExplainOptions& options,
-                                   const model::Target& target, backtest::Trial::Options trial,
-                                   report::Fleet& fleet) {
+Result<scan::ScanResult> backtest(kube::Client& kube, const ExplainOptions& options,
+                                  const model::Target& target,
+                                  backtest::WorkloadBacktest::Options backtest,
+                                  report::Fleet& fleet) {
   http::Client http;
-  trial.chart_points = options.with_charts ? report::kChartPoints : 0;
-  const auto examiner = NA_TRY(scan::Examiner::start(
-      NA_TRY(scan::open_prometheus(options.prometheus, kube, http)), {std::move(trial)}));
-  auto examination = examiner->examine(target);
-  examiner->describe(fleet);
-  return examination;
+  backtest.chart_points = options.with_charts ? report::kChartPoints : 0;
+  const auto scanner = NA_TRY(scan::Scanner::start(
+      NA_TRY(scan::open_prometheus(options.prometheus, kube, http)), {std::move(backtest)}));
+  auto scanned = scanner->scan_workload(target);
+  scanner->describe(fleet);
+  return scanned;
 }
 
 void add_chains(const model::Target& target, const api::ContainerStatus& status,
-                const model::Settings& settings, const std::string& standstill,
+                const model::Settings& settings, const std::string& why_unchanged,
                 report::Fleet& fleet) {
   auto review = std::ranges::find(fleet.reviews, status.name, &backtest::Review::container);
   if (review == fleet.reviews.end()) {
@@ -82,12 +83,13 @@ void add_chains(const model::Target& target, const api::ContainerStatus& status,
     if (!figures) continue;
     std::optional<backtest::Finding>& finding = review->findings[resource];
     if (!finding) finding.emplace();
-    const model::Policy policy =
+    const model::ResourcePolicy policy =
         container != nullptr
             ? sizing::policy_for(*container, sizing::first_container(target, containers), resource,
                                  settings)
             : settings.policies[resource];
-    finding->chain = chain_of({resource, *figures, settings, policy, standstill, wall_clock()});
+    finding->chain =
+        explain_steps({resource, *figures, settings, policy, why_unchanged, wall_clock()});
   }
 }
 
@@ -117,18 +119,18 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
   if (unread.contains("neuralautoscalers"))
     fleet.notes.emplace_back("You may not list NeuralAutoscalers, so any that it has is not shown");
   if (!autoscaler || options.with_charts) {
-    auto examined =
+    auto scanned =
         backtest(kube, options, *target, {.settings = settings, .support = support}, fleet);
-    if (!examined && !autoscaler) {
+    if (!scanned && !autoscaler) {
       return fail("{} has no NeuralAutoscaler that you can see, and no history to go by: {}",
-                  format(options.workload), examined.error().message);
+                  format(options.workload), scanned.error().message);
     }
-    if (!examined) fleet.notes.push_back("There is no chart: " + examined.error().message);
-    if (examined) fleet.reviews = std::move(examined->reviews);
-    if (!autoscaler) containers = std::move(examined->containers);
+    if (!scanned) fleet.notes.push_back("There is no chart: " + scanned.error().message);
+    if (scanned) fleet.reviews = std::move(scanned->reviews);
+    if (!autoscaler) containers = std::move(scanned->containers);
   }
   for (const api::ContainerStatus& container : containers)
-    add_chains(*target, container, settings, standstill_of(autoscaler.get()), fleet);
+    add_chains(*target, container, settings, why_nothing_changes(autoscaler.get()), fleet);
   return fleet;
 }
 

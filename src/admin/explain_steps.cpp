@@ -5,7 +5,7 @@
 namespace na::admin {
 namespace {
 
-using backtest::Link;
+using backtest::Step;
 using model::Resource;
 
 std::string with_meaning(const std::string& rule) {
@@ -25,7 +25,7 @@ std::string origin_of_margin(const Reasoning& r) {
                      r.figures.observed_risk_percent.value_or(0));
 }
 
-Link margin_link(const Reasoning& r) {
+Step margin_link(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
   const bool on_peak = figures.need_rule != name_of(model::Reason::kForecast);
   const double base = value_of(on_peak ? figures.peak : figures.forecast);
@@ -36,14 +36,14 @@ Link margin_link(const Reasoning& r) {
   return {"With margin", figures.need, size + origin_of_margin(r)};
 }
 
-Link bound_link(const char* name, model::Amount bound, bool binds, Resource resource) {
+Step bound_link(const char* name, model::Amount bound, bool binds, Resource resource) {
   if (bound == model::kLargestAmount) return {name, "none", ""};
   return {name, format(resource, bound), binds ? "this decides" : "not reached"};
 }
 
-Link next_link(const Reasoning& r) {
+Step next_link(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
-  if (!r.standstill.empty()) return {"Next", figures.current, r.standstill};
+  if (!r.why_unchanged.empty()) return {"Next", figures.current, r.why_unchanged};
   std::string why =
       figures.next != figures.current ? "it is being resized in place now" : "it stays";
   if (figures.held_by.empty() && figures.next == figures.current) {
@@ -63,11 +63,11 @@ Link next_link(const Reasoning& r) {
 
 }  // namespace
 
-std::vector<Link> chain_of(const Reasoning& reasoning) {
+std::vector<Step> explain_steps(const Reasoning& reasoning) {
   using enum model::Reason;
-  const auto& [resource, figures, settings, policy, standstill, now] = reasoning;
+  const auto& [resource, figures, settings, policy, why_unchanged, now] = reasoning;
   const auto rule = model::reason_named(figures.rule);
-  std::vector<Link> chain;
+  std::vector<Step> chain;
   if (!figures.forecast.empty()) {
     chain = {{"Observed peak", figures.peak,
               resource == Resource::kCpu ? "of the median pod, in the last three minutes"

@@ -11,12 +11,12 @@ struct Reasoning {
   model::Resource resource{};
   const api::Recommendation& figures;
   const model::Settings& settings;
-  model::Policy policy;
-  std::string standstill;  ///< Why no pod will be changed, if none will.
+  model::ResourcePolicy policy;
+  std::string why_unchanged;  ///< Why no pod will be changed, if none will.
   Instant now;
 };
 
 /// From the observed peak to what happens next.
-std::vector<backtest::Link> chain_of(const Reasoning& reasoning);
+std::vector<backtest::Step> explain_steps(const Reasoning& reasoning);
 
 }  // namespace na::admin

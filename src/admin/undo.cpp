@@ -133,7 +133,7 @@ class Undoer {
     model::Amount highest = 0;
     for (const WorkloadName& name : lineage) {
       for (auto [at, end] = autoscalers_.equal_range(workload_key(ns, name)); at != end; ++at) {
-        for (const model::OomFloor& floor : at->second->status.unpack().ledger.oom_floors) {
+        for (const model::OomFloor& floor : at->second->status.unpack().stored.oom_floors) {
           if (floor.container == container) highest = std::max(highest, floor.amount);
         }
       }

@@ -15,7 +15,7 @@ Band band_of(const engine::Sizer& sizer, std::string_view pod, const std::string
   if (estimator == nullptr || !estimator->forecast()) return {};
   const double high = *estimator->forecast();
   const double low = estimator->forecaster().paths(estimator->series(), 1).front().values.front();
-  const estimate::Replica* replica = estimator->replica(pod);
+  const estimate::ReplicaStats* replica = estimator->replica(pod);
   const auto scaled = [&](double typical) {
     return static_cast<float>(replica != nullptr ? replica->load().scale(typical) : typical);
   };

@@ -8,21 +8,22 @@
 
 namespace na::backtest {
 
-enum class Rule : std::uint8_t { kToday, kOurs, kVpa, kKrr, kTortoise };
-inline constexpr std::array kRules{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr,
-                                   Rule::kTortoise};
+enum class Recommender : std::uint8_t { kToday, kOurs, kVpa, kKrr, kTortoise };
+inline constexpr std::array kRecommenders{Recommender::kToday, Recommender::kOurs,
+                                          Recommender::kVpa, Recommender::kKrr,
+                                          Recommender::kTortoise};
 
-constexpr std::string_view name_of(Rule rule) {
+constexpr std::string_view name_of(Recommender rule) {
   constexpr std::array<std::string_view, 5> kNames{"today", "ours", "vpa", "krr", "tortoise"};
   return kNames.at(static_cast<size_t>(rule));
 }
 
 template <class T>
-struct PerRule {
-  std::array<T, kRules.size()> values{};
+struct PerRecommender {
+  std::array<T, kRecommenders.size()> values{};
 
-  T& operator[](Rule rule) { return values.at(static_cast<size_t>(rule)); }
-  const T& operator[](Rule rule) const { return values.at(static_cast<size_t>(rule)); }
+  T& operator[](Recommender rule) { return values.at(static_cast<size_t>(rule)); }
+  const T& operator[](Recommender rule) const { return values.at(static_cast<size_t>(rule)); }
 };
 
 /// From the forecast's lowest quantile to its peak over the horizon; NaN before there is one.
@@ -42,7 +43,7 @@ class Chart {
     float usage = NAN;
     Band band;
     float limit = 0;
-    PerRule<float> requests;
+    PerRecommender<float> requests;
   };
 
   Chart(Duration step, size_t most_points) : width_(step), most_points_(most_points) {}

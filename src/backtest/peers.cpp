@@ -16,11 +16,11 @@ Amount scaled(Amount amount, double factor) {
   return static_cast<Amount>(std::min(static_cast<double>(amount) * factor, 1e14));
 }
 
-template <class Rule>
+template <class Recommender>
 Requests replay_peer(const history::Trace& trace) {
   Requests requests(trace.rows.size());
   for (const model::Resource resource : model::kResources) {
-    Rule rule(resource);
+    Recommender rule(resource);
     Amount request = 0;
     for (size_t i = 0; i < trace.rows.size(); ++i) {
       const auto& row = trace.rows[i];

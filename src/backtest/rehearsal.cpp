@@ -15,16 +15,16 @@ model::Settings for_every_container(model::Settings settings) {
 
 /// A rollout takes no time either.
 void apply(const sizing::PodPlan& plan, model::Pod& pod, Instant now) {
-  for (const sizing::Item& item : plan.items) {
+  for (const sizing::ResourcePlan& item : plan.items) {
     model::Container& container = pod.containers.at(item.container - pod.containers.data());
     model::Size& size = container.spec[item.resource];
     size = item.decision.next;
-    const auto& successor = item.successor;
-    if (successor && successor->urge != sizing::Successor::Urge::kNone &&
-        successor->paced.request != size.request) {
-      size.request = successor->paced.request;
+    const auto& replacement = item.replacement;
+    if (replacement && replacement->need != sizing::Replacement::Need::kNone &&
+        replacement->paced.request != size.request) {
+      size.request = replacement->paced.request;
       if (size.limit > 0) size.limit = std::max(size.limit, size.request);
-      pod.sized_at_birth = true;
+      pod.sized_at_creation = true;
       pod.created_at = now;
     }
     container.in_force = container.spec;
@@ -72,7 +72,7 @@ Rehearsal::Rehearsal(model::Target surroundings, std::vector<model::Container> c
 
 void Rehearsal::advance(const history::Frame& frame) {
   if (frame.at > latest_at_) resize(frame.at);
-  take_attendance(frame);
+  sync_live_pods(frame);
   latest_at_ = frame.at;
   sizer_.observe(frame, &target_);
 }
@@ -83,13 +83,13 @@ void Rehearsal::resize(Instant now) {
   // Growth that was due before a gap still happens; a cut does not.
   const bool fresh = now - latest_at_ <= kStaleSteps * known->series().step();
   for (const sizing::PodPlan& plan : sizer_.plan(target_, {Instant::min(), fresh}, support_, now)) {
-    sizer_.settle(plan, engine::Fate::kCarriedOut, now);
+    sizer_.settle(plan, engine::ApplyResult::kApplied, now);
     apply(plan, *lives_.at(plan.pod->name).pod, now);
   }
 }
 
 /// A new pod starts as its siblings are, as the webhook would have it.
-void Rehearsal::take_attendance(const history::Frame& frame) {
+void Rehearsal::sync_live_pods(const history::Frame& frame) {
   bool changed = false;
   for (const history::Reading& reading : frame.readings) {
     Life& life = lives_[reading.pod];
@@ -100,7 +100,7 @@ void Rehearsal::take_attendance(const history::Frame& frame) {
         model::Pod{.name = reading.pod,
                    .containers = first ? first_containers_ : typical_containers(target_),
                    .running = true,
-                   .sized_at_birth = !first,
+                   .sized_at_creation = !first,
                    .created_at = frame.at});
     for (model::Container& container : life.pod->containers) container.in_force = container.spec;
     changed = true;

@@ -30,7 +30,7 @@ class Rehearsal {
   };
 
   void resize(Instant now);
-  void take_attendance(const history::Frame& frame);
+  void sync_live_pods(const history::Frame& frame);
 
   model::Target target_;
   std::vector<model::Container> first_containers_;

@@ -6,19 +6,19 @@ using model::Resource;
 
 bool is_under_sized(const Review& review, Resource resource, double risk) {
   const std::optional<Finding>& finding = review.findings[resource];
-  if (!finding || !finding->rules[Rule::kToday]) return false;
-  const Outcome& today = *finding->rules[Rule::kToday];
+  if (!finding || !finding->rules[Recommender::kToday]) return false;
+  const Outcome& today = *finding->rules[Recommender::kToday];
   if (today.request == 0) return true;
   if (resource == Resource::kCpu) return breaks_promise(today.score, risk);
   return finding->peak > static_cast<double>(today.request) || !review.oom_kills.empty();
 }
 
 std::string_view lost_to(const Finding& finding, Resource resource, std::optional<double> promise) {
-  if (!finding.rules[Rule::kOurs]) return {};
-  const Score& ours = finding.rules[Rule::kOurs]->score;
+  if (!finding.rules[Recommender::kOurs]) return {};
+  const Score& ours = finding.rules[Recommender::kOurs]->score;
   std::string_view winner;
   double least = ours.reserved;
-  for (const Rule rule : kRules) {
+  for (const Recommender rule : kRecommenders) {
     const std::optional<Outcome>& theirs = finding.rules[rule];
     if (!theirs || !beats(theirs->score, ours, resource) || theirs->score.reserved > least)
       continue;
@@ -33,15 +33,15 @@ std::string_view lost_to(const Finding& finding, Resource resource, std::optiona
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
                                                         const Requests& ours, const Bands& bands,
                                                         Duration step, size_t chart_points) {
-  const PerRule<Requests> made{
+  const PerRecommender<Requests> made{
       {{{}, ours, replay_vpa(trace), replay_krr(trace), replay_tortoise(trace)}}};
   model::PerResource<std::optional<Finding>> findings;
   for (const Resource resource : model::kResources) {
     if (!score(trace, ours, resource, step)) continue;
     Finding& finding =
         findings[resource].emplace(Finding{.chart = Chart(trace.step(resource), chart_points)});
-    const auto contenders = std::span(kRules).subspan(1);
-    for (const Rule rule : contenders) {
+    const auto contenders = std::span(kRecommenders).subspan(1);
+    for (const Recommender rule : contenders) {
       const Tally tally = tally_of(trace, made[rule], resource, step);
       finding.rules[rule] = {made[rule].back()[resource], tally.mean_request(), *tally.score()};
       finding.mean_usage = tally.mean_usage();
@@ -50,7 +50,7 @@ model::PerResource<std::optional<Finding>> review_trace(const history::Trace& tr
       const double usage = trace.rows[i].usage[resource];
       finding.peak = std::fmax(finding.peak, usage);
       Chart::Point point{static_cast<float>(usage), bands[i][resource]};
-      for (const Rule rule : contenders)
+      for (const Recommender rule : contenders)
         point.requests[rule] = static_cast<float>(made[rule][i][resource]);
       finding.chart->add(trace.rows[i].at, point);
     }

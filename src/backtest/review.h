@@ -17,20 +17,20 @@ struct Outcome {
 };
 
 /// One link in the chain from usage to a request.
-struct Link {
+struct Step {
   std::string name;
   std::string value;
   std::string why;
 };
 
 struct Finding {
-  PerRule<std::optional<Outcome>> rules;
+  PerRecommender<std::optional<Outcome>> rules;
   double mean_usage = 0;
   double peak = 0;
   std::string hold;  ///< What keeps us from sizing it freely, in one word.
   std::string hold_explained;
   std::optional<Chart> chart;
-  std::vector<Link> chain;
+  std::vector<Step> chain;
 };
 
 struct Review {

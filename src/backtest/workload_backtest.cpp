@@ -9,7 +9,8 @@ namespace {
 using history::Reading;
 using model::Resource;
 
-constexpr std::array kContenders{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr};
+constexpr std::array kContenders{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
+                                 Recommender::kKrr};
 
 /// The past's nodes and quotas are not known.
 model::Target surroundings_of(const model::Target& present) {
@@ -31,7 +32,7 @@ const model::Container* live_container(const model::Target& live, const Reading&
 }
 
 /// A cut below an init container, or within pod-level resources, saves nothing.
-void add_pod_extra(const model::Pod& pod, Resource resource, Rule rule,
+void add_pod_extra(const model::Pod& pod, Resource resource, Recommender rule,
                    std::vector<Review>& reviews) {
   std::vector<model::Container> containers = pod.containers;
   std::vector<std::pair<Outcome*, double>> shares;
@@ -53,8 +54,8 @@ void add_pod_extra(const model::Pod& pod, Resource resource, Rule rule,
 
 }  // namespace
 
-Trial::Trial(const model::Target& present, const std::vector<model::Container>& today,
-             Options options)
+WorkloadBacktest::WorkloadBacktest(const model::Target& present,
+                                   const std::vector<model::Container>& today, Options options)
     : options_(std::move(options)),
       rehearsal_(surroundings_of(present), today, options_.settings, options_.forecasters,
                  options_.support) {
@@ -67,13 +68,13 @@ Trial::Trial(const model::Target& present, const std::vector<model::Container>& 
       track.requests.values.fill(track.today.request);
       track.previous = track.requests;
       track.tallies.values.fill(Tally(resource));
-      track.tallies[Rule::kToday] = Tally(resource, false);
+      track.tallies[Recommender::kToday] = Tally(resource, false);
       if (options_.chart_points > 0) track.chart.emplace(options_.step, options_.chart_points);
     }
   }
 }
 
-void Trial::observe(const history::Frame& frame, const model::Target* live) {
+void WorkloadBacktest::observe(const history::Frame& frame, const model::Target* live) {
   if (!scored_from_) scored_from_ = frame.at + warm_up(options_.until - frame.at);
   for (Track& track : tracks_) note_band(track, frame);
   rehearsal_.advance(frame);
@@ -84,7 +85,7 @@ void Trial::observe(const history::Frame& frame, const model::Target* live) {
 }
 
 /// The chart will show the busiest replica, with what had been forecast for it.
-void Trial::note_band(Track& track, const history::Frame& frame) const {
+void WorkloadBacktest::note_band(Track& track, const history::Frame& frame) const {
   if (!track.chart) return;
   auto readings = readings_of(frame, track.container, track.resource);
   const auto busiest = std::ranges::max_element(
@@ -93,7 +94,8 @@ void Trial::note_band(Track& track, const history::Frame& frame) const {
     track.band = band_of(sizer(), busiest->pod, track.container, track.resource);
 }
 
-void Trial::score(Track& track, const history::Frame& frame, const model::Target* live) const {
+void WorkloadBacktest::score(Track& track, const history::Frame& frame,
+                             const model::Target* live) const {
   for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
     const model::Container* ours = live != nullptr
                                        ? live_container(*live, reading)
@@ -102,11 +104,11 @@ void Trial::score(Track& track, const history::Frame& frame, const model::Target
     const double usage = reading.usage[track.resource];
     const model::Size size = ours->granted(track.resource);
     track.peak = std::max(track.peak, usage);
-    track.requests[Rule::kOurs] = size.request;
-    track.previous[Rule::kOurs] = std::exchange(
+    track.requests[Recommender::kOurs] = size.request;
+    track.previous[Recommender::kOurs] = std::exchange(
         track.ours.try_emplace(reading.pod, size.request).first->second, size.request);
     Chart::Point point{static_cast<float>(usage), track.band, static_cast<float>(size.limit)};
-    for (const Rule rule : kContenders) {
+    for (const Recommender rule : kContenders) {
       point.requests[rule] = static_cast<float>(track.requests[rule]);
       if (frame.at < *scored_from_) continue;
       track.tallies[rule].add(frame.at, usage, track.requests[rule], track.previous[rule]);
@@ -115,31 +117,32 @@ void Trial::score(Track& track, const history::Frame& frame, const model::Target
   }
 }
 
-void Trial::teach_peers(Track& track, const history::Frame& frame) {
+void WorkloadBacktest::teach_peers(Track& track, const history::Frame& frame) {
   track.previous = track.requests;
   if (track.scaled_on) return;
   const model::Amount floor = kFloors[track.resource];
   for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
     const double usage = reading.usage[track.resource];
-    track.requests[Rule::kVpa] = std::max(track.vpa.advance(frame.at, usage), floor);
-    track.requests[Rule::kKrr] = std::max(track.krr.advance(frame.at, usage, reading.pod), floor);
+    track.requests[Recommender::kVpa] = std::max(track.vpa.advance(frame.at, usage), floor);
+    track.requests[Recommender::kKrr] =
+        std::max(track.krr.advance(frame.at, usage, reading.pod), floor);
   }
 }
 
-sizing::Plan Trial::plan(const model::Target& present, Instant now) {
+sizing::Plan WorkloadBacktest::plan(const model::Target& present, Instant now) {
   rehearsal_.sizer().watch(present, now);
   return sizer().plan(present, {Instant::min()}, options_.support, now);
 }
 
-std::optional<Finding> Trial::finding_of(const Track& track, const sizing::Plan& plan) {
-  if (!track.tallies[Rule::kOurs].score()) return std::nullopt;
-  Finding finding{.mean_usage = track.tallies[Rule::kOurs].mean_usage(),
+std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const sizing::Plan& plan) {
+  if (!track.tallies[Recommender::kOurs].score()) return std::nullopt;
+  Finding finding{.mean_usage = track.tallies[Recommender::kOurs].mean_usage(),
                   .peak = track.peak,
                   .chart = track.chart};
 
   std::vector<model::Amount> recommended;
   for (const sizing::PodPlan& pod : plan) {
-    const sizing::Item* item = pod.find(track.container, track.resource);
+    const sizing::ResourcePlan* item = pod.find(track.container, track.resource);
     if (item == nullptr) continue;
     recommended.push_back(item->decision.recommended.request);
     const model::Reason reason = item->decision.reason;
@@ -151,22 +154,23 @@ std::optional<Finding> Trial::finding_of(const Track& track, const sizing::Plan&
   }
   std::ranges::sort(recommended);
 
-  PerRule<model::Amount> now = track.requests;
+  PerRecommender<model::Amount> now = track.requests;
   if (!track.scaled_on) {
-    if (!recommended.empty()) now[Rule::kOurs] = recommended[(recommended.size() - 1) / 2];
-    now[Rule::kVpa] = round_up(track.resource, static_cast<double>(track.vpa.target()));
-    now[Rule::kKrr] = track.krr.target();
-    for (const Rule peer : {Rule::kVpa, Rule::kKrr})
+    if (!recommended.empty()) now[Recommender::kOurs] = recommended[(recommended.size() - 1) / 2];
+    now[Recommender::kVpa] = round_up(track.resource, static_cast<double>(track.vpa.target()));
+    now[Recommender::kKrr] = track.krr.target();
+    for (const Recommender peer : {Recommender::kVpa, Recommender::kKrr})
       now[peer] = std::max(now[peer], kFloors[track.resource]);
   }
-  for (const Rule rule : kContenders) {
+  for (const Recommender rule : kContenders) {
     const Tally& tally = track.tallies[rule];
     finding.rules[rule] = {now[rule], tally.mean_request(), *tally.score()};
   }
   return finding;
 }
 
-std::vector<Review> Trial::reviews(const model::Target& present, const sizing::Plan& plan) const {
+std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
+                                              const sizing::Plan& plan) const {
   std::vector<Review> reviews;
   for (const Track& track : tracks_) {
     const estimate::Estimator* estimator = sizer().estimator(track.container, track.resource);
@@ -182,7 +186,7 @@ std::vector<Review> Trial::reviews(const model::Target& present, const sizing::P
   const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
   if (pod == present.pods.end()) return reviews;
   for (const Resource resource : model::kResources) {
-    for (const Rule rule : kContenders) add_pod_extra(**pod, resource, rule, reviews);
+    for (const Recommender rule : kContenders) add_pod_extra(**pod, resource, rule, reviews);
   }
   return reviews;
 }

@@ -8,7 +8,7 @@ namespace na::backtest {
 
 /// A backtest of one workload, replica by replica, under today's requests, ours, VPA's and KRR's.
 /// Frames stream through it, so its memory hardly grows with the history.
-class Trial {
+class WorkloadBacktest {
  public:
   struct Options {
     model::Settings settings;
@@ -20,7 +20,8 @@ class Trial {
   };
 
   /// `today` are the containers as they are; `present` gives the rules around them.
-  Trial(const model::Target& present, const std::vector<model::Container>& today, Options options);
+  WorkloadBacktest(const model::Target& present, const std::vector<model::Container>& today,
+                   Options options);
 
   /// With `live`, the real pods' sizes are shown as ours in place of the rehearsed ones.
   void observe(const history::Frame& frame, const model::Target* live = nullptr);
@@ -42,10 +43,10 @@ class Trial {
     bool scaled_on = false;  ///< By an HPA, so that no rule may touch it.
     Vpa vpa{resource};
     Krr krr{resource};
-    PerRule<model::Amount> requests;  ///< In force at the coming frame, but for ours.
-    PerRule<model::Amount> previous;
+    PerRecommender<model::Amount> requests;  ///< In force at the coming frame, but for ours.
+    PerRecommender<model::Amount> previous;
     std::map<std::string, model::Amount> ours;  ///< By pod.
-    PerRule<Tally> tallies;
+    PerRecommender<Tally> tallies;
     double peak = 0;
     Band band;
     std::optional<Chart> chart;

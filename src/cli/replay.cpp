@@ -176,15 +176,15 @@ Result<> run_replay(const ReplayOptions& options) {
   const std::vector<Input> inputs = NA_TRY(find_inputs(options.paths, options.reading));
   if (!options.decisions.empty()) NA_TRY(check_outputs(inputs, options.decisions));
   const auto model = NA_TRY(load_model(options.model, settings.model));
-  std::optional<chronos::ImmediateOracle> oracle;
+  std::optional<chronos::ImmediateModelClient> model_client;
   const Replayer replayer{
       options, settings,
-      model ? forecast::with_model(oracle.emplace(*model)) : forecast::without_model};
+      model ? forecast::with_model(model_client.emplace(*model)) : forecast::without_model};
 
   auto results = replay_all(replayer, inputs);
-  if (oracle && oracle->failures() > 0) {
+  if (model_client && model_client->failures() > 0) {
     fmt::println(stderr, "warning: the built-in forecaster stood in for {}",
-                 counted(oracle->failures(), "failed forecast"));
+                 counted(model_client->failures(), "failed forecast"));
   }
   return print_results(replayer, inputs, std::move(results));
 }

@@ -71,10 +71,10 @@ class Operator {
  public:
   Operator(const RunOptions& options, const kube::Config& config,
            const std::optional<chronos::Model>& model)
-      : oracle_(
-            model ? std::make_unique<chronos::BackgroundOracle>(
+      : model_client_(
+            model ? std::make_unique<chronos::BackgroundModelClient>(
                         *model,
-                        chronos::BackgroundOracle::Options{
+                        chronos::BackgroundModelClient::Options{
                             options.model_cpu_budget, model_threads(options),
                             std::bind_front(&controllers::Telemetry::count_inference, &telemetry_)})
                   : nullptr),
@@ -92,10 +92,10 @@ class Operator {
                  kube_,
                  http_,
                  telemetry_,
-                 oracle_.get(),
+                 model_client_.get(),
                  std::bind_front(&Operator::webhook_serves, this),
                  [this] { return leading(); }},
-        admitter_(context_.options, cluster_, telemetry_),
+        admission_handler_(context_.options, cluster_, telemetry_),
         scheduling_(context_, placeholder_options(options, config), [this] { return acting(); }),
         pauses_(context_) {
     cluster_.watch(kube_);
@@ -124,7 +124,7 @@ class Operator {
         {address, options.webhook_address.value_or(usual), options.webhook_certificate_lifetime,
          std::min<Duration>(2 * options.controller.sample_interval, 10s),
          [this] { return leading(); }},
-        std::bind_front(&controllers::Admitter::answer, &admitter_)));
+        std::bind_front(&controllers::AdmissionHandler::answer, &admission_handler_)));
     return {};
   }
 
@@ -178,13 +178,13 @@ class Operator {
 
   std::atomic<std::uint64_t> term_ = 0;
   controllers::Telemetry telemetry_;
-  std::unique_ptr<chronos::BackgroundOracle> oracle_;
+  std::unique_ptr<chronos::BackgroundModelClient> model_client_;
   std::unique_ptr<kube::LeaderElector> elector_;  // Outlives every writer.
   kube::Client kube_;
   http::Client http_;
   cluster::Cluster cluster_;
   controllers::Context context_;
-  controllers::Admitter admitter_;
+  controllers::AdmissionHandler admission_handler_;
   std::unique_ptr<controllers::Webhook> webhook_;
   std::optional<controllers::AutoscalerController> controller_;
   controllers::SchedulingLoop scheduling_;

@@ -12,21 +12,21 @@
 namespace na::cli {
 namespace {
 
-using Examinations = std::vector<Result<scan::Examination>>;
+using ScanResults = std::vector<Result<scan::ScanResult>>;
 
-Examinations examine_all(scan::Examiner& examiner, const std::vector<model::Target>& targets,
-                         size_t concurrency) {
-  Examinations results(targets.size());
+ScanResults examine_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
+                        size_t concurrency) {
+  ScanResults results(targets.size());
   Progress progress("Scanning " + counted(targets.size(), "workload"));
   std::atomic<size_t> done = 0;
   for_each_in_parallel(targets.size(), concurrency, [&](size_t i) {
-    results[i] = examiner.examine(targets[i]);
+    results[i] = scanner.scan_workload(targets[i]);
     progress.show(++done, targets.size());
   });
   return results;
 }
 
-report::Fleet gather(const scan::Inventory& inventory, Examinations& results) {
+report::Fleet gather(const scan::Inventory& inventory, ScanResults& results) {
   report::Fleet fleet{.notes = inventory.notes, .skipped = inventory.skipped};
   for (auto&& [target, result] : std::views::zip(inventory.targets, results)) {
     if (result) {
@@ -61,7 +61,7 @@ Result<> check_manifests(const ScanOptions& options, const api::Spec& spec) {
 }
 
 Result<> write_manifests(const std::string& path, const scan::Inventory& inventory,
-                         const Examinations& results, const api::Spec& spec,
+                         const ScanResults& results, const api::Spec& spec,
                          const scan::Prometheus& prometheus) {
   std::vector<const model::Target*> targets;
   size_t taken = 0;
@@ -76,7 +76,7 @@ Result<> write_manifests(const std::string& path, const scan::Inventory& invento
   return {};
 }
 
-Result<> judge(const report::Fleet& fleet, const Examinations& results) {
+Result<> judge(const report::Fleet& fleet, const ScanResults& results) {
   const auto failed = [](const auto& result) { return !result && result.error().status != 0; };
   if (const auto first = std::ranges::find_if(results, failed); first != results.end()) {
     return fail("{} of {} could not be read: {}", std::ranges::count_if(results, failed),
@@ -91,32 +91,32 @@ Result<> judge(const report::Fleet& fleet, const Examinations& results) {
 Result<> run_scan(const ScanOptions& options) {
   const auto [spec, settings] = NA_TRY(sizing_from(options.sizing));
   if (!options.manifests.empty()) NA_TRY(check_manifests(options, spec));
-  backtest::Trial::Options trial{settings};
-  const auto model = NA_TRY(load_model(options.model, trial.settings.model));
-  std::optional<chronos::ImmediateOracle> oracle;
-  if (model) trial.forecasters = forecast::with_model(oracle.emplace(*model));
+  backtest::WorkloadBacktest::Options backtest{settings};
+  const auto model = NA_TRY(load_model(options.model, backtest.settings.model));
+  std::optional<chronos::ImmediateModelClient> model_client;
+  if (model) backtest.forecasters = forecast::with_model(model_client.emplace(*model));
 
   const auto connection = NA_TRY(connect(options.cluster));
-  trial.support = NA_TRY(scan::read_resize_support(connection->client));
+  backtest.support = NA_TRY(scan::read_resize_support(connection->client));
   const scan::Inventory inventory = NA_TRY(take_inventory(connection->client, options.filter));
   if (inventory.targets.empty() && inventory.skipped.empty())
     return fail("no workload matches; check --namespace, --selector and --context");
-  if (options.format == report::Format::kHtml) trial.chart_points = report::kChartPoints;
+  if (options.format == report::Format::kHtml) backtest.chart_points = report::kChartPoints;
 
   http::Client http;
   const scan::Prometheus prometheus =
       NA_TRY(open_prometheus(options.prometheus, connection->client, http));
   fmt::println(stderr, "Reading history from {}", prometheus.name);
-  const auto examiner =
-      NA_TRY(scan::Examiner::start(prometheus, {trial, options.history, options.step}));
-  Examinations results = examine_all(*examiner, inventory.targets, options.concurrency);
+  const auto scanner =
+      NA_TRY(scan::Scanner::start(prometheus, {backtest, options.history, options.step}));
+  ScanResults results = examine_all(*scanner, inventory.targets, options.concurrency);
 
   report::Fleet fleet = gather(inventory, results);
   fleet.title = "What right-sizing would have done";
   fleet.facts = {"Cluster " + connection->config.server.host};
   fleet.prices = options.prices;
-  fleet.promise = report::promise_of(trial.settings);
-  examiner->describe(fleet);
+  fleet.promise = report::promise_of(backtest.settings);
+  scanner->describe(fleet);
   if (!resizes_everything(spec)) {
     fleet.notes.emplace_back(
         "These figures are for both resources of every container, but --manifest resizes less");

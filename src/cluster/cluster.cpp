@@ -98,14 +98,14 @@ bool Cluster::is_current(const api::Autoscaler& autoscaler) const {
   return now && now->uid == autoscaler.uid && now->generation == autoscaler.generation;
 }
 
-std::optional<model::Host> Cluster::host(const std::string& node,
-                                         const std::string& without) const {
+std::optional<model::NodeRoom> Cluster::host(const std::string& node,
+                                             const std::string& without) const {
   const auto known = nodes->find("", node);
   return known ? std::optional(host(*known, without)) : std::nullopt;
 }
 
-model::Host Cluster::host(const model::Node& node, const std::string& without) const {
-  model::Host host{node, node.allocatable, node.allocatable};
+model::NodeRoom Cluster::host(const model::Node& node, const std::string& without) const {
+  model::NodeRoom host{node, node.allocatable, node.allocatable};
   const PodStore::Load load = pods->load_on(node.name, without);
   for (const model::Resource resource : model::kResources) {
     host.free[resource] -= load.all[resource];

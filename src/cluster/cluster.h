@@ -51,8 +51,9 @@ class Cluster {
                                              std::span<const model::WorkloadName> lineage) const;
 
   /// Nothing for a node that is not known. Pods of the DaemonSet `without` count as gone.
-  std::optional<model::Host> host(const std::string& node, const std::string& without = "") const;
-  model::Host host(const model::Node& node, const std::string& without = "") const;
+  std::optional<model::NodeRoom> host(const std::string& node,
+                                      const std::string& without = "") const;
+  model::NodeRoom host(const model::Node& node, const std::string& without = "") const;
 
   /// Nothing if there is none, and for a bare pod.
   std::optional<model::Workload> workload(const std::string& ns,

@@ -145,10 +145,10 @@ std::vector<std::string> PodStore::names_beginning(const std::string& ns,
   return names;
 }
 
-model::Tenancy PodStore::tenancy(const std::string& ns) const {
+model::NamespaceUsage PodStore::namespace_usage(const std::string& ns) const {
   const std::shared_lock lock(mutex_);
   const auto within = namespaces_.find(ns);
-  return within == namespaces_.end() ? model::Tenancy() : within->second.tenancy;
+  return within == namespaces_.end() ? model::NamespaceUsage() : within->second.namespace_usage;
 }
 
 PodStore::Load PodStore::load_on(const std::string& node, const std::string& without) const {
@@ -185,7 +185,7 @@ const std::string* PodStore::count_on_node(const Pod& pod, std::int64_t sign) {
 }
 
 void PodStore::count(Namespace& within, const Entry& entry, const Pod& pod, std::int64_t sign) {
-  within.tenancy.add(pod, sign);
+  within.namespace_usage.add(pod, sign);
   entry.node = pod.node.empty() ? nullptr : count_on_node(pod, sign);
   entry.owner_uid = nullptr;
   if (pod.owner_uid.empty()) return;

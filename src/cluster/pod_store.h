@@ -49,7 +49,7 @@ class PodStore final : public kube::Store {
   std::vector<Pointer> with_scheduling() const;
   /// In order.
   std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix) const;
-  model::Tenancy tenancy(const std::string& ns) const;
+  model::NamespaceUsage namespace_usage(const std::string& ns) const;
   /// Pods of the DaemonSet `without` count as gone.
   Load load_on(const std::string& node, const std::string& without) const;
 
@@ -77,7 +77,7 @@ class PodStore final : public kube::Store {
   struct Namespace {
     Entries pods;
     std::unordered_map<std::string, std::vector<const Entry*>> by_owner;
-    model::Tenancy tenancy;
+    model::NamespaceUsage namespace_usage;
   };
 
   struct Node {

@@ -133,7 +133,7 @@ void TargetFinder::add_surroundings(model::Target& target) {
   target.largest_node = largest_node_;
   for (const auto& pod : target.pods) {
     if (const auto node = nodes_.find(pod->node); node != nodes_.end())
-      target.hosts.try_emplace(pod->node, cluster_.host(*node->second));
+      target.nodes.try_emplace(pod->node, cluster_.host(*node->second));
   }
 }
 

@@ -6,7 +6,7 @@
 namespace na::controllers {
 
 /// How one step of the loop went: the makings of a condition.
-struct Verdict {
+struct ConditionState {
   enum class Kind : std::uint8_t {
     kGood,
     kCaveat,   ///< True, with something that the user should know.
@@ -18,13 +18,13 @@ struct Verdict {
   std::string reason;
   std::string message;
 
-  static Verdict good(std::string reason, std::string message) {
+  static ConditionState good(std::string reason, std::string message) {
     return {Kind::kGood, std::move(reason), std::move(message)};
   }
-  static Verdict waiting(std::string reason, std::string message) {
+  static ConditionState waiting(std::string reason, std::string message) {
     return {Kind::kWaiting, std::move(reason), std::move(message)};
   }
-  static Verdict problem(std::string reason, std::string message) {
+  static ConditionState problem(std::string reason, std::string message) {
     return {Kind::kProblem, std::move(reason), std::move(message)};
   }
 

@@ -53,7 +53,7 @@ struct Context {
   kube::Client& kube;
   http::Client& http;
   Telemetry& telemetry;
-  forecast::Oracle* oracle = nullptr;  ///< If a model is loaded.
+  forecast::ModelClient* model_client = nullptr;  ///< If a model is loaded.
   /// Whether a pod created in this namespace now would get its sizes; if not, why.
   std::function<Result<>(const std::string& ns, const std::stop_token& stop)> webhook_serves;
   /// Whether this replica may write now.

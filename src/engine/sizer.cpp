@@ -25,16 +25,16 @@ const model::Container* container_of(const history::Reading& reading, const mode
   return find_container((*pod)->containers, reading.container);
 }
 
-estimate::Control control_after(const sizing::Item& item, Fate fate) {
-  const sizing::Decision& decision = item.decision;
-  if (fate == Fate::kAdvice || !item.successor) return estimate::Control::kAdvised;
-  const bool bound = !item.successor->resizable ||
+estimate::Control control_after(const sizing::ResourcePlan& item, ApplyResult result) {
+  const sizing::SizeDecision& decision = item.decision;
+  if (result == ApplyResult::kAdvice || !item.replacement) return estimate::Control::kAdvised;
+  const bool bound = !item.replacement->resizable ||
                      decision.recommended.reason == model::Reason::kMaximum ||
                      decision.reason == model::Reason::kResizePending ||
                      decision.reason == model::Reason::kManualRaise;
-  return fate != Fate::kCarriedOut || bound || is_obstacle(decision.reason)
+  return result != ApplyResult::kApplied || bound || is_obstacle(decision.reason)
              ? estimate::Control::kHeld
-             : estimate::Control::kSteered;
+             : estimate::Control::kFollowsPlan;
 }
 
 }  // namespace
@@ -85,29 +85,29 @@ void Sizer::revise() {
   for (auto& [key, estimator] : estimators_) estimator.revise(*settings_);
 }
 
-estimate::Replica* Sizer::replica(const std::string& pod, const std::string& container,
-                                  Resource resource) {
+estimate::ReplicaStats* Sizer::replica(const std::string& pod, const std::string& container,
+                                       Resource resource) {
   const auto known = estimators_.find({container, resource});
   return known == estimators_.end() ? nullptr : known->second.replica(pod);
 }
 
 void Sizer::watch(const model::Target& target, Instant now) {
   const auto recent_memory = [&](const model::Pod& pod, const model::Container& container) {
-    const estimate::Replica* known = replica(pod.name, container.name, Resource::kMemory);
+    const estimate::ReplicaStats* known = replica(pod.name, container.name, Resource::kMemory);
     return known != nullptr ? known->load().recent_peak() : 0;
   };
-  journal_.observe(target, *settings_, recent_memory, now);
+  events_.observe(target, *settings_, recent_memory, now);
 
-  std::vector<estimate::Attendee> pods;
+  std::vector<estimate::LivePod> pods;
   pods.reserve(target.pods.size());
   for (const auto& pod : target.pods) pods.emplace_back(stable_hash(pod->name), pod->resized_at);
-  std::ranges::sort(pods, {}, &estimate::Attendee::pod);
+  std::ranges::sort(pods, {}, &estimate::LivePod::pod);
   // A query of one's own has no target, and its one replica no pod.
   const bool names_return = target.kind == model::WorkloadKind::kStatefulSet ||
                             target.kind == model::WorkloadKind::kPod || target.name.empty();
   if (!first_watched_at_) first_watched_at_ = now;
   for (auto& [key, estimator] : estimators_)
-    estimator.take_attendance(pods, names_return, *first_watched_at_);
+    estimator.sync_live_pods(pods, names_return, *first_watched_at_);
 }
 
 void Sizer::shift_clock(Duration jump) {
@@ -124,50 +124,49 @@ void Sizer::forget_usage() {
   lead_ = {};
 }
 
-std::optional<estimate::Demand> Sizer::demand_without_source(const model::Pod& pod,
-                                                             const model::Container& container,
-                                                             const estimate::Estimator* known,
-                                                             Evidence evidence) const {
-  const estimate::Replica* sampled = known != nullptr ? known->replica(pod.name) : nullptr;
+std::optional<estimate::UsageEstimate> Sizer::estimate_without_source(
+    const model::Pod& pod, const model::Container& container, const estimate::Estimator* known,
+    SourceHealth health) const {
+  const estimate::ReplicaStats* sampled = known != nullptr ? known->replica(pod.name) : nullptr;
   // A new leader first gives its source time to answer.
   const Instant since =
       std::max({sampled != nullptr ? sampled->load().latest_at() - lead_ : Instant(),
                 pod.created_at, first_watched_at_.value_or(Instant::max())});
-  if (since >= std::min(evidence.given_up_before, evidence.fresh_since) || !container.running)
+  if (since >= std::min(health.given_up_before, health.fresh_since) || !container.running)
     return std::nullopt;
-  return estimate::Demand{.need = known != nullptr ? known->days_peak(pod.name) : 0,
-                          .rule = model::Reason::kSourceDown,
-                          .complete = false,
-                          .start_seen = false};
+  return estimate::UsageEstimate{.need = known != nullptr ? known->days_peak(pod.name) : 0,
+                                 .rule = model::Reason::kSourceDown,
+                                 .complete = false,
+                                 .start_seen = false};
 }
 
-sizing::Plan Sizer::plan(const model::Target& target, Evidence evidence,
+sizing::Plan Sizer::plan(const model::Target& target, SourceHealth health,
                          model::ResizeSupport support, Instant now) const {
-  const auto demands = [&](const model::Pod& pod, const model::Container& container,
-                           Resource resource) -> std::optional<estimate::Demand> {
+  const auto estimates = [&](const model::Pod& pod, const model::Container& container,
+                             Resource resource) -> std::optional<estimate::UsageEstimate> {
     const estimate::Estimator* known = estimator(container.name, resource);
-    std::optional<estimate::Demand> demand =
-        known != nullptr ? known->demand(pod.name, *settings_, evidence.fresh_since + lead_)
+    std::optional<estimate::UsageEstimate> estimate =
+        known != nullptr ? known->estimate(pod.name, *settings_, health.fresh_since + lead_)
                          : std::nullopt;
-    if (!demand) return demand_without_source(pod, container, known, evidence);
-    if (!evidence.healthy || known->series().latest_at() < latest_at_) {
-      demand->complete = false;
+    if (!estimate) return estimate_without_source(pod, container, known, health);
+    if (!health.healthy || known->series().latest_at() < latest_at_) {
+      estimate->complete = false;
     }
-    return demand;
+    return estimate;
   };
-  return sizing::plan(target, std::cref(demands), *settings_, support, now, journal_);
+  return sizing::plan(target, std::cref(estimates), *settings_, support, now, events_);
 }
 
-void Sizer::settle(const sizing::PodPlan& plan, Fate fate, Instant now) {
-  for (const sizing::Item& item : plan.items) {
-    estimate::Replica* known = replica(plan.pod->name, item.container->name, item.resource);
+void Sizer::settle(const sizing::PodPlan& plan, ApplyResult result, Instant now) {
+  for (const sizing::ResourcePlan& item : plan.items) {
+    estimate::ReplicaStats* known = replica(plan.pod->name, item.container->name, item.resource);
     if (known == nullptr) continue;
-    known->set_control(control_after(item, fate));
-    if (fate >= Fate::kUnknown && item.decision.next.request < item.before().request) {
+    known->set_control(control_after(item, result));
+    if (result >= ApplyResult::kUnknown && item.decision.next.request < item.before().request) {
       known->record_cut(now);
     }
   }
-  if (fate >= Fate::kRefused) journal_.settle(plan, fate != Fate::kCarriedOut, now);
+  if (result >= ApplyResult::kRefused) events_.settle(plan, result != ApplyResult::kApplied, now);
 }
 
 const estimate::Estimator* Sizer::estimator(const std::string& container, Resource resource) const {
@@ -190,7 +189,7 @@ const estimate::Estimator* Sizer::longest() const {
 
 void Sizer::archive(Archive& archive, Instant saved_at) {
   model::Settings saved{.model = settings_->model};
-  archive(saved.model, latest_at_, lead_, journal_);
+  archive(saved.model, latest_at_, lead_, events_);
   if (archive.is_reading()) settings_ = shared(saved);
   const size_t count = archive.count(estimators_.size());
   auto next = estimators_.begin();

@@ -12,7 +12,7 @@
 namespace na::engine {
 
 /// How far the samples can be trusted at the time of a decision.
-struct Evidence {
+struct SourceHealth {
   Instant fresh_since;  ///< A pod with no sample since then is left alone.
   bool healthy = true;  ///< The source's latest answer was whole.
   /// A pod with no sample since then either goes back up to a size that needs no watching.
@@ -20,12 +20,12 @@ struct Evidence {
 };
 
 /// What became of a pod's plan.
-enum class Fate : std::uint8_t {
+enum class ApplyResult : std::uint8_t {
   kAdvice,
   kPostponed,
   kRefused,
   kUnknown,  ///< No answer came, so a cut in it counts as made.
-  kCarriedOut,
+  kApplied,
 };
 
 /// Everything learned about one workload: frames go in, plans come out. It reads no clock and does
@@ -46,27 +46,27 @@ class Sizer {
   void revise();
   /// Notes kills, edits and stuck resizes. Call it before each plan.
   void watch(const model::Target& target, Instant now);
-  sizing::Plan plan(const model::Target& target, Evidence evidence, model::ResizeSupport support,
+  sizing::Plan plan(const model::Target& target, SourceHealth health, model::ResizeSupport support,
                     Instant now) const;
   /// Call for each pod of the latest plan. A plan without changes counts as carried out.
-  void settle(const sizing::PodPlan& plan, Fate fate, Instant now);
+  void settle(const sizing::PodPlan& plan, ApplyResult result, Instant now);
 
   /// Call once for each plan that was meant to be carried out, after `settle`.
-  void note_mins(const sizing::Plan& plan) { journal_.note_mins(plan); }
-  void forget_refusals() { journal_.forget_refusals(); }
+  void note_mins(const sizing::Plan& plan) { events_.note_mins(plan); }
+  void forget_refusals() { events_.forget_refusals(); }
 
   /// Drops all samples, so that older ones can be read. Kills and edits are kept.
   void forget_usage();
 
   /// Takes over from an earlier leader.
-  void recall(const model::Ledger& ledger) { journal_.recall(ledger); }
+  void recall(const model::StoredState& stored) { events_.recall(stored); }
   /// Keeps pacing to real time when the clock has been set forward or back.
   void shift_clock(Duration jump);
 
   /// The time of the latest frame with samples, if there has been one.
   std::optional<Instant> latest_at() const;
 
-  const sizing::Journal& journal() const { return journal_; }
+  const sizing::EventHistory& events() const { return events_; }
 
   /// Null for a container never seen.
   const estimate::Estimator* estimator(const std::string& container,
@@ -82,18 +82,18 @@ class Sizer {
  private:
   using Key = std::pair<std::string, model::Resource>;
 
-  estimate::Replica* replica(const std::string& pod, const std::string& container,
-                             model::Resource resource);
+  estimate::ReplicaStats* replica(const std::string& pod, const std::string& container,
+                                  model::Resource resource);
 
-  std::optional<estimate::Demand> demand_without_source(const model::Pod& pod,
-                                                        const model::Container& container,
-                                                        const estimate::Estimator* known,
-                                                        Evidence evidence) const;
+  std::optional<estimate::UsageEstimate> estimate_without_source(const model::Pod& pod,
+                                                                 const model::Container& container,
+                                                                 const estimate::Estimator* known,
+                                                                 SourceHealth health) const;
 
   std::shared_ptr<const model::Settings> settings_;
   forecast::Factory forecasters_;
   std::map<Key, estimate::Estimator> estimators_;
-  sizing::Journal journal_;
+  sizing::EventHistory events_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.
   Duration lead_{};

@@ -46,8 +46,8 @@ void Estimator::observe(Instant at, std::span<Sample> samples, const model::Sett
   const double typical = typical_usage(samples);
   for (const Sample& sample : samples) {
     const std::uint64_t pod = stable_hash(sample.pod);
-    Replica* known = replicas_.find(pod);
-    Replica& replica = known != nullptr ? *known : replicas_.add(pod);
+    ReplicaStats* known = replicas_.find(pod);
+    ReplicaStats& replica = known != nullptr ? *known : replicas_.add(pod);
     replica.add(resource_, at, sample.usage, typical, sample.in_force);
     if (resource_ != Resource::kMemory) continue;
     note_start(sample, known == nullptr, at);
@@ -57,15 +57,15 @@ void Estimator::observe(Instant at, std::span<Sample> samples, const model::Sett
   if (series_.samples() > 0) of_gone_pods_.advance(series_.latest_at(), at);
   series_.set_replicas(static_cast<int>(samples.size()));
   const bool ends_step = series_.add(at, typical, settings.horizon.step);
-  forget_replicas([&](const Replicas::Entry& entry) {
+  forget_replicas([&](const ReplicaMap::Entry& entry) {
     return at - entry.replica.load().latest_at() > kReplicaMemory;
   });
   if (ends_step) end_step(settings);
   find_inherited_peak();
 }
 
-void Estimator::forget_replicas(const std::function<bool(const Replicas::Entry&)>& gone) {
-  replicas_.erase_if([&](const Replicas::Entry& entry) {
+void Estimator::forget_replicas(const std::function<bool(const ReplicaMap::Entry&)>& gone) {
+  replicas_.erase_if([&](const ReplicaMap::Entry& entry) {
     if (!gone(entry)) return false;
     history::HeldPeak peak = entry.replica.load().held_peak();
     peak.advance(entry.replica.load().latest_at(), series_.latest_at());
@@ -74,7 +74,7 @@ void Estimator::forget_replicas(const std::function<bool(const Replicas::Entry&)
   });
 }
 
-double Estimator::own_peak(const Replica& replica) const {
+double Estimator::own_peak(const ReplicaStats& replica) const {
   const double held = replica.load().held_peak().value();
   // It is rounded up, so the exact figure is better where they agree.
   const double recent = replica.load().recent_peak();
@@ -97,7 +97,7 @@ void Estimator::find_inherited_peak() {
 
 double Estimator::days_peak(std::string_view pod) const {
   const double typical = history::decode(series_.fine().peak_ago(0, history::FineSlots::kPerDay));
-  const Replica* known = replica(pod);
+  const ReplicaStats* known = replica(pod);
   return known != nullptr ? known->load().scale(typical) : typical;
 }
 
@@ -110,21 +110,21 @@ void Estimator::note_start(const Sample& sample, bool is_new, Instant at) {
                 at, sample.usage);
 }
 
-Replica* Estimator::replica(std::string_view pod) { return replicas_.find(stable_hash(pod)); }
+ReplicaStats* Estimator::replica(std::string_view pod) { return replicas_.find(stable_hash(pod)); }
 
-const Replica* Estimator::replica(std::string_view pod) const {
+const ReplicaStats* Estimator::replica(std::string_view pod) const {
   return replicas_.find(stable_hash(pod));
 }
 
-void Estimator::take_attendance(std::span<const Attendee> pods, bool names_return,
-                                Instant took_over_at) {
-  const auto attendee = [&](const Replicas::Entry& entry) {
-    const auto found = std::ranges::lower_bound(pods, entry.pod, {}, &Attendee::pod);
+void Estimator::sync_live_pods(std::span<const LivePod> pods, bool names_return,
+                               Instant took_over_at) {
+  const auto live_pod = [&](const ReplicaMap::Entry& entry) {
+    const auto found = std::ranges::lower_bound(pods, entry.pod, {}, &LivePod::pod);
     return found != pods.end() && found->pod == entry.pod ? &*found : nullptr;
   };
-  if (!names_return) forget_replicas(std::not_fn(attendee));
-  for (Replicas::Entry& entry : replicas_) {
-    if (const Attendee* present = attendee(entry))
+  if (!names_return) forget_replicas(std::not_fn(live_pod));
+  for (ReplicaMap::Entry& entry : replicas_) {
+    if (const LivePod* present = live_pod(entry))
       entry.replica.account_for(present->resized_at, saved_at_, took_over_at);
   }
   find_inherited_peak();
@@ -204,7 +204,7 @@ double Estimator::cover(double recent_peak, const model::Settings& settings) con
   return resource_ == Resource::kCpu ? 0 : recent_peak * kAboveRecentMemory;
 }
 
-Estimator::Need Estimator::need_of(const Replica& replica, const Need& typical,
+Estimator::Need Estimator::need_of(const ReplicaStats& replica, const Need& typical,
                                    const model::Settings& settings) const {
   const history::ReplicaLoad& load = replica.load();
   const double peak = load.scale(typical.peak);
@@ -234,7 +234,7 @@ Estimator::Need Estimator::with_start_up(Need need, const model::Settings& setti
 }
 
 /// Until a day has been seen nothing is known of cycles, so whatever is recent may be what lasts.
-Lasting Estimator::lasting(double level, const Replica& replica,
+Lasting Estimator::lasting(double level, const ReplicaStats& replica,
                            const model::Settings& settings) const {
   const bool is_cpu = resource_ == Resource::kCpu;
   const double recent = !is_cpu || series_.retained() < kDay ? replica.load().recent_peak() : 0;
@@ -253,11 +253,12 @@ double Estimator::siblings_need(const Need& typical, const model::Settings& sett
   return std::max(typical.amount * load_of_forgotten(), cover(series_.recent_peak(), settings));
 }
 
-std::optional<Demand> Estimator::demand(std::string_view pod, const model::Settings& settings,
-                                        Instant fresh_since) const {
-  const Replica* found = this->replica(pod);
+std::optional<UsageEstimate> Estimator::estimate(std::string_view pod,
+                                                 const model::Settings& settings,
+                                                 Instant fresh_since) const {
+  const ReplicaStats* found = this->replica(pod);
   if (!forecast() || found == nullptr) return std::nullopt;
-  const Replica& replica = *found;
+  const ReplicaStats& replica = *found;
   const history::ReplicaLoad& load = replica.load();
   if (load.latest_at() < fresh_since) return std::nullopt;
 
@@ -269,7 +270,7 @@ std::optional<Demand> Estimator::demand(std::string_view pod, const model::Setti
   const bool learned = learned_margin(settings);
   const bool is_new = load.samples() < forecast::kFewestSamples ||
                       load.observed() < settings.policies[resource_].scale_down.min_history;
-  return Demand{
+  return UsageEstimate{
       .need = need.amount,
       .rule = need.rule,
       .usage = load.latest(),
@@ -302,14 +303,14 @@ void Estimator::archive(Archive& archive, size_t most_replicas, Instant saved_at
     return;
   }
   const double peak = std::max({forecast_, peaks_.peak(), 1.0});
-  const auto load = [&](const Replicas::Entry& entry) {
+  const auto load = [&](const ReplicaMap::Entry& entry) {
     return std::max(entry.replica.load().scale(peak), own_peak(entry.replica)) / peak;
   };
-  std::vector<Replicas::Entry> busiest(replicas_.begin(), replicas_.end());
+  std::vector<ReplicaMap::Entry> busiest(replicas_.begin(), replicas_.end());
   std::erase_if(busiest,
-                [](const Replicas::Entry& entry) { return !entry.replica.accounted_for(); });
+                [](const ReplicaMap::Entry& entry) { return !entry.replica.accounted_for(); });
   std::ranges::stable_sort(busiest, std::greater(), load);
-  Replicas kept;
+  ReplicaMap kept;
   for (const auto& [pod, replica] : busiest | std::views::take(most_replicas))
     kept.add(pod) = replica;
   float forgotten = load_of_forgotten();

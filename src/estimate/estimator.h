@@ -27,7 +27,7 @@ struct Sample {
 };
 
 /// A pod that exists now.
-struct Attendee {
+struct LivePod {
   std::uint64_t pod = 0;  ///< The `stable_hash` of its name.
   std::optional<Instant> resized_at;
 };
@@ -46,7 +46,7 @@ class Estimator {
 
   /// `pods` are in order of hash. The replicas of others are forgotten, unless their names
   /// `return`.
-  void take_attendance(std::span<const Attendee> pods, bool names_return, Instant took_over_at);
+  void sync_live_pods(std::span<const LivePod> pods, bool names_return, Instant took_over_at);
 
   void shift_clock(Duration jump);
 
@@ -54,15 +54,15 @@ class Estimator {
   void revise(const model::Settings& settings);
 
   /// Nothing if there are too few samples, or this pod has none since `fresh_since`.
-  std::optional<Demand> demand(std::string_view pod, const model::Settings& settings,
-                               Instant fresh_since) const;
+  std::optional<UsageEstimate> estimate(std::string_view pod, const model::Settings& settings,
+                                        Instant fresh_since) const;
 
   /// The peak of the last day, as far as it is known for this pod; 0 if it is not.
   double days_peak(std::string_view pod) const;
 
   /// Null for a pod without samples.
-  Replica* replica(std::string_view pod);
-  const Replica* replica(std::string_view pod) const;
+  ReplicaStats* replica(std::string_view pod);
+  const ReplicaStats* replica(std::string_view pod) const;
 
   const history::Series& series() const { return series_; }
   const forecast::Forecaster& forecaster() const { return *forecaster_; }
@@ -91,16 +91,17 @@ class Estimator {
   void judge_step(const model::Settings& settings);
   Need typical_need(const model::Settings& settings) const;
   double cover(double recent_peak, const model::Settings& settings) const;
-  Need need_of(const Replica& replica, const Need& typical, const model::Settings& settings) const;
+  Need need_of(const ReplicaStats& replica, const Need& typical,
+               const model::Settings& settings) const;
 
   Need with_start_up(Need need, const model::Settings& settings) const;
-  Lasting lasting(double level, const Replica& replica, const model::Settings& settings) const;
+  Lasting lasting(double level, const ReplicaStats& replica, const model::Settings& settings) const;
   void note_start(const Sample& sample, bool is_new, Instant at);
   double siblings_need(const Need& typical, const model::Settings& settings) const;
   float load_of_forgotten() const;
-  double own_peak(const Replica& replica) const;
+  double own_peak(const ReplicaStats& replica) const;
   void find_inherited_peak();
-  void forget_replicas(const std::function<bool(const Replicas::Entry&)>& gone);
+  void forget_replicas(const std::function<bool(const ReplicaMap::Entry&)>& gone);
 
   model::Resource resource_;
   history::Series series_;
@@ -111,11 +112,11 @@ class Estimator {
   forecast::StartUp start_up_;       ///< For memory.
   forecast::LastingPeak lasting_;
   RunningMean observed_risk_;
-  Replicas replicas_;
+  ReplicaMap replicas_;
   Instant saved_at_;  ///< When the checkpoint that it comes from was made.
   Duration covered_when_saved_{};
   float forgotten_load_ = 1;  ///< Of the busiest replica that that left out, over the typical.
-  float inherited_peak_ = 0;  ///< See Demand::inherited_peak.
+  float inherited_peak_ = 0;  ///< See UsageEstimate::inherited_peak.
   history::HeldPeak of_gone_pods_;  ///< As of the series' latest sample.
 };
 

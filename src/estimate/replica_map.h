@@ -9,11 +9,11 @@
 namespace na::estimate {
 
 /// A workload's replicas, each under the `stable_hash` of its pod's name.
-class Replicas {
+class ReplicaMap {
  public:
   struct Entry {
     std::uint64_t pod = 0;
-    Replica replica;
+    ReplicaStats replica;
   };
 
   /// Null if there is none.
@@ -22,7 +22,7 @@ class Replicas {
     return found != self.entries_.end() && found->pod == pod ? &found->replica : nullptr;
   }
 
-  Replica& add(std::uint64_t pod) {
+  ReplicaStats& add(std::uint64_t pod) {
     // Doubling would waste a quarter of the operator's second largest cost.
     if (entries_.size() == entries_.capacity())
       entries_.reserve(entries_.size() + entries_.size() / 16 + 1);

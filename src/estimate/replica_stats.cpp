@@ -8,8 +8,8 @@
 
 namespace na::estimate {
 
-void Replica::add(model::Resource resource, Instant at, double usage, double typical,
-                  std::optional<model::Size> in_force) {
+void ReplicaStats::add(model::Resource resource, Instant at, double usage, double typical,
+                       std::optional<model::Size> in_force) {
   load_.add(resource, at, usage, typical);
   const auto [request, limit] = in_force.value_or(model::Size{});
   const auto held = static_cast<float>(request);
@@ -25,17 +25,17 @@ void Replica::add(model::Resource resource, Instant at, double usage, double typ
   near_limit_second_ = static_cast<std::uint32_t>(at.time_since_epoch() / 1s);
 }
 
-bool Replica::recently_limited(Duration step) const {
+bool ReplicaStats::recently_limited(Duration step) const {
   return near_limit_second_ > 0 &&
          load_.latest_at() - Instant(near_limit_second_ * 1s) < std::max<Duration>(3 * step, 5min);
 }
 
-void Replica::shift_clock(Duration jump) {
+void ReplicaStats::shift_clock(Duration jump) {
   if (last_cut()) last_cut_ += jump;
 }
 
-void Replica::account_for(std::optional<Instant> resized_at, Instant saved_at,
-                          Instant took_over_at) {
+void ReplicaStats::account_for(std::optional<Instant> resized_at, Instant saved_at,
+                               Instant took_over_at) {
   const bool unheard_of =
       origin_ == Origin::kNew ||
       (resized_at > saved_at && (origin_ == Origin::kRestored || resized_at <= took_over_at));
@@ -43,22 +43,22 @@ void Replica::account_for(std::optional<Instant> resized_at, Instant saved_at,
   origin_ = Origin::kAccountedFor;
 }
 
-void Replica::archive(Archive& archive) {
+void ReplicaStats::archive(Archive& archive) {
   archive(load_, last_cut_, near_limit_second_, request_, forgone_);
   if (archive.is_reading()) origin_ = Origin::kRestored;
 }
 
-std::optional<Replica::Outcome> Replica::outcome() const {
+std::optional<ReplicaStats::Outcome> ReplicaStats::outcome() const {
   if (step_.samples == 0 || step_.need < 0) return std::nullopt;
   const bool over_request = step_.usage > step_.request;
   // Summing in floats must not turn usage that equals the need into an excess.
   const bool over_need = step_.usage / static_cast<float>(step_.samples) > step_.need * 1.00001F;
   const Control control = step_.request_known ? control_ : Control::kAdvised;
-  return Outcome{step_.near_limit || (control == Control::kSteered ? over_request : over_need),
+  return Outcome{step_.near_limit || (control == Control::kFollowsPlan ? over_request : over_need),
                  step_.near_limit || (control == Control::kAdvised ? over_need : over_request)};
 }
 
-void Replica::begin_step(double need, double least_change, Duration step) {
+void ReplicaStats::begin_step(double need, double least_change, Duration step) {
   step_ = {.need = static_cast<float>(need)};
   const auto request = static_cast<double>(request_);
   const double saving = request - need;

@@ -12,14 +12,14 @@ namespace na::estimate {
 
 /// How a replica's request relates to what we want for it.
 enum class Control : std::uint8_t {
-  kAdvised,  ///< We only recommend.
-  kHeld,     ///< A bound, an obstacle or the kubelet keeps it elsewhere.
-  kSteered,  ///< It follows our plans.
+  kAdvised,      ///< We only recommend.
+  kHeld,         ///< A bound, an obstacle or the kubelet keeps it elsewhere.
+  kFollowsPlan,  ///< It follows our plans.
 };
 
 /// One resource of one pod's container: its load, and how well its request has served. A large
 /// cluster has 400,000, so every byte counts.
-class Replica {
+class ReplicaStats {
  public:
   struct Outcome {
     bool for_calibration = false;

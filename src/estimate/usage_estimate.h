@@ -15,7 +15,7 @@ struct Lasting {
 };
 
 /// All that deciding needs to know of the past of one resource of one pod's container.
-struct Demand {
+struct UsageEstimate {
   double need = 0;  ///< Margin included.
   model::Reason rule = model::Reason::kForecast;
   double usage = 0;      ///< The latest sample.

@@ -62,12 +62,12 @@ std::optional<Result<Answer>> Mailbox::take() {
   return std::exchange(answer_, std::nullopt);
 }
 
-Question question_about(const Series& series, Resource resource, Duration horizon) {
+ForecastRequest question_about(const Series& series, Resource resource, Duration horizon) {
   const Duration resolution = resolution_for(series);
   // Far enough ahead to be of use even if the next answer is late.
   const std::int64_t needed =
       horizon / resolution + 1 + kRefreshAfter[resource] + kRefreshAfter.cpu;
-  Question question{
+  ForecastRequest question{
       .ends_at = align_down(series.now(), resolution) + resolution,
       .resolution = resolution,
       .steps = static_cast<int>(std::min((needed + kPatch - 1) / kPatch * kPatch, kMostSteps))};
@@ -111,7 +111,7 @@ void Neural::ask_if_due(const Series& series, Duration horizon) {
   const double size = builtin_peak_ * series.replicas() / kOneUnitOfCost[resource_];
   const double urgency =
       (size + 0.01) * (roughness_.value() + 0.01) * seconds(waited) / seconds(refresh);
-  oracle_.ask(mailbox_, urgency, [&] {
+  model_client_.ask(mailbox_, urgency, [&] {
     asked_at_ = series.now();
     return question_about(series, resource_, horizon);
   });
@@ -154,7 +154,7 @@ void Neural::keep_score(const Series& series, Duration horizon) {
   });
 }
 
-double Neural::say() const {
+double Neural::blend_weight() const {
   if (forced_) return 1;
   if (builtin_loss_.count() < kFewestContests || builtin_loss_.value() <= 0) return 0;
   return std::clamp(
@@ -164,21 +164,22 @@ double Neural::say() const {
 
 double Neural::combine(const Series& series, Duration horizon) {
   const std::optional<double> neural = neural_peak(series, horizon);
-  const double share = neural ? say() : 0;
+  const double share = neural ? blend_weight() : 0;
   if (share == 0) {
     name_ = builtin_.name();
     return builtin_peak_;
   }
-  name_ = fmt::format("{}{}", oracle_.name(), share < 1 ? "+builtin" : "");
+  name_ = fmt::format("{}{}", model_client_.name(), share < 1 ? "+builtin" : "");
   // The model sees under two days, so it cannot know of Monday's ramp.
   return std::max(std::lerp(builtin_peak_, *neural, share), builtin_.ramp());
 }
 
-Factory with_model(Oracle& oracle) {
-  return [&oracle](model::ForecastModel choice, Resource resource) -> std::unique_ptr<Forecaster> {
+Factory with_model(ModelClient& model_client) {
+  return [&model_client](model::ForecastModel choice,
+                         Resource resource) -> std::unique_ptr<Forecaster> {
     const bool forced = choice == model::ForecastModel::kChronos2;
     if (!forced && choice != model::ForecastModel::kAuto) return without_model(choice, resource);
-    return std::make_unique<Neural>(oracle, resource, forced);
+    return std::make_unique<Neural>(model_client, resource, forced);
   };
 }
 

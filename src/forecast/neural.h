@@ -11,7 +11,7 @@
 
 namespace na::forecast {
 
-struct Question {
+struct ForecastRequest {
   std::vector<double> context;  ///< Evenly spaced, oldest first, with gaps.
   Instant ends_at;              ///< When the context's last value ends, and the forecast begins.
   Duration resolution{};
@@ -36,29 +36,30 @@ class Mailbox {
 };
 
 /// A neural model that answers in its own time.
-class Oracle {
+class ModelClient {
  public:
-  virtual ~Oracle() = default;
+  virtual ~ModelClient() = default;
 
   virtual std::string_view name() const = 0;
 
   /// Replaces any question waiting for `mailbox`. When there are too many, the least urgent are
   /// dropped, so keep asking. `write` is called at once, or not at all.
   virtual void ask(const std::shared_ptr<Mailbox>& mailbox, double urgency,
-                   const std::function<Question()>& write) = 0;
+                   const std::function<ForecastRequest()>& write) = 0;
 };
 
 /// The question to ask about a series: at the finest resolution at which 512 values reach back
 /// more than a day, once there is that kind of history.
-Question question_about(const history::Series& series, model::Resource resource, Duration horizon);
+ForecastRequest question_about(const history::Series& series, model::Resource resource,
+                               Duration horizon);
 
 /// A neural model beside the built-in forecaster, which stands in whenever there is no current
 /// answer. Unless `forced`, both are scored on each horizon as it passes, and the model has a say
 /// only as far as it has proved better on this series.
 class Neural final : public Forecaster {
  public:
-  Neural(Oracle& oracle, model::Resource resource, bool forced)
-      : oracle_(oracle), resource_(resource), forced_(forced) {}
+  Neural(ModelClient& model_client, model::Resource resource, bool forced)
+      : model_client_(model_client), resource_(resource), forced_(forced) {}
 
   std::string_view name() const override { return name_; }
   double advance(const history::Series& series, Duration horizon) override;
@@ -83,10 +84,10 @@ class Neural final : public Forecaster {
   bool take_answer();
   std::optional<double> neural_peak(const history::Series& series, Duration horizon) const;
   void keep_score(const history::Series& series, Duration horizon);
-  double say() const;
+  double blend_weight() const;
   double combine(const history::Series& series, Duration horizon);
 
-  Oracle& oracle_;
+  ModelClient& model_client_;
   model::Resource resource_;
   bool forced_;
   Builtin builtin_;
@@ -104,7 +105,7 @@ class Neural final : public Forecaster {
   std::string failure_;
 };
 
-/// The Factory for when a model is loaded. `oracle` must outlive what it makes.
-Factory with_model(Oracle& oracle);
+/// The Factory for when a model is loaded. `model_client` must outlive what it makes.
+Factory with_model(ModelClient& model_client);
 
 }  // namespace na::forecast

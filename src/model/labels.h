@@ -28,7 +28,7 @@ class LabelSet {
 };
 
 /// What a policy needs to know of a workload or a namespace.
-struct Traits {
+struct PolicyMetadata {
   LabelSet labels;
   bool opted_out = false;
   bool deleting = false;

@@ -34,7 +34,7 @@ void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& 
   }
 }
 
-void Tenancy::add(const Pod& pod, std::int64_t sign) {
+void NamespaceUsage::add(const Pod& pod, std::int64_t sign) {
   if (pod.finished || pod.deleting) return;
   Share& share = by_priority_class[pod.priority_class];
   for (const Resource resource : kResources) {

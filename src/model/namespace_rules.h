@@ -32,7 +32,7 @@ struct LimitRange {
 void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& containers);
 
 /// What a namespace's pods add up to, as its quotas count them.
-struct Tenancy {
+struct NamespaceUsage {
   struct Share {
     Sizes staying;  ///< Without pods that are being deleted.
     std::int64_t pods = 0;

@@ -66,7 +66,7 @@ enum class Qos : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 enum class ResizeState : std::uint8_t { kNone, kInProgress, kDeferred, kInfeasible, kError };
 
 /// A property that makes the API server refuse every resize of a pod.
-enum class Fixture : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
+enum class ResizeBlocker : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
 
 /// What a pod asks for apart from its containers.
 struct PodResources {
@@ -82,14 +82,14 @@ struct Pod {
   std::vector<Container> containers;  ///< `spec.containers`, then `spec.initContainers`.
   std::string resize_message;
   ResizeState resize = ResizeState::kNone;
-  Fixture fixture = Fixture::kNone;
+  ResizeBlocker resize_blocker = ResizeBlocker::kNone;
   bool running = false;  ///< Running, or Pending with a killed sidecar; not being deleted.
   bool ready = false;
   bool finished = false;  ///< It has succeeded or failed, and holds no resources.
   bool deleting = false;
   bool daemon = false;  ///< A DaemonSet owns it.
 
-  bool sized_at_birth = false;  ///< By our webhook.
+  bool sized_at_creation = false;  ///< By our webhook.
   Instant created_at;
   std::optional<Instant> resize_since;  ///< When the kubelet began to say `resize`.
   std::optional<Instant> resized_at;    ///< By us, as the API server recorded it, rounded up.

@@ -16,13 +16,13 @@ constexpr PerResource<Amount> kLeastStep{.cpu = 6, .memory = 4 * kMi};
 
 }  // namespace
 
-double least_change(Resource resource, const Policy& policy, bool learned_margin) {
+double least_change(Resource resource, const ResourcePolicy& policy, bool learned_margin) {
   const double fallback =
       learned_margin ? kLeastChangePercentOnceLearned[resource] : kLeastChangePercent;
   return policy.min_change_percent.value_or(fallback) / 100;
 }
 
-Amount least_step(Resource resource, const Policy& policy) {
+Amount least_step(Resource resource, const ResourcePolicy& policy) {
   return policy.min_change_percent == 0 ? 0 : kLeastStep[resource];
 }
 

@@ -39,7 +39,7 @@ struct ScaleDown {
 inline constexpr ScaleDown kConservativeScaleDown{1h, 20, 24h};
 
 /// How one resource of one container is sized.
-struct Policy {
+struct ResourcePolicy {
   bool resized = true;  ///< If not, it gets a recommendation only.
   Amount min = 0;
   Amount max = kLargestAmount;
@@ -48,15 +48,15 @@ struct Policy {
   ScaleDown scale_down_by_rollout = kConservativeScaleDown;
 };
 
-inline constexpr PerResource<Policy> kDefaultPolicies{
+inline constexpr PerResource<ResourcePolicy> kDefaultPolicies{
     .cpu = {.min = 10, .scale_down = {15min, 90, 0s}},
     .memory = {.min = 32 * kMi, .scale_down = kConservativeScaleDown}};
 
 /// The smallest change worth making, as a share of the request.
-double least_change(Resource resource, const Policy& policy, bool learned_margin);
+double least_change(Resource resource, const ResourcePolicy& policy, bool learned_margin);
 
 /// The same as an amount. A share of a small request is noise, and frees nothing on a node.
-Amount least_step(Resource resource, const Policy& policy);
+Amount least_step(Resource resource, const ResourcePolicy& policy);
 
 /// What `resize.containers` says of one resource of one container.
 struct Override {
@@ -75,7 +75,7 @@ struct Settings {
   PerResource<bool> collected{true, true};
   std::string container_name;  ///< Empty for the first container, "*" for all.
   LimitPolicy limits = LimitPolicy::kKeep;
-  PerResource<Policy> policies = kDefaultPolicies;
+  PerResource<ResourcePolicy> policies = kDefaultPolicies;
   std::map<std::string, PerResource<Override>, std::less<>> overrides;  ///< By container.
   Strategy strategy = Strategy::kInPlace;
 

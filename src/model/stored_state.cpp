@@ -4,13 +4,13 @@
 
 namespace na::model {
 
-const BirthSize* find_size(const BirthSizes& sizes, std::string_view container, Resource resource,
-                           std::string_view place) {
-  const BirthSize* general = nullptr;
-  for (const BirthSize& size : sizes) {
+const NewPodSize* find_size(const NewPodSizes& sizes, std::string_view container, Resource resource,
+                            std::string_view size_group) {
+  const NewPodSize* general = nullptr;
+  for (const NewPodSize& size : sizes) {
     if (size.container != container || size.resource != resource) continue;
-    if (size.place == place) return &size;
-    if (size.place.empty()) general = &size;
+    if (size.size_group == size_group) return &size;
+    if (size.size_group.empty()) general = &size;
   }
   return general;
 }

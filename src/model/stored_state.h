@@ -42,17 +42,17 @@ struct Baseline {
 };
 
 /// What one resource of one container is given when its pod is created.
-struct BirthSize {
+struct NewPodSize {
   std::string container;
   Resource resource{};
   /// For a StatefulSet a pod's name, and for a DaemonSet a node pool. Empty for all the others.
-  std::string place;
+  std::string size_group;
   Size size;
   Amount go_value = 0;  ///< GOMAXPROCS or GOMEMLIMIT; 0 leaves it alone.
 
-  bool operator==(const BirthSize&) const = default;
+  bool operator==(const NewPodSize&) const = default;
 };
-using BirthSizes = std::vector<BirthSize>;
+using NewPodSizes = std::vector<NewPodSize>;
 
 /// The memory that a container has been found to need, by being killed with less.
 struct OomFloor {
@@ -91,8 +91,8 @@ struct Rollout {
   Instant started_at;
   Instant progressed_at;
   std::int64_t ready_pods = 0;  ///< The most new pods that have been ready at once.
-  BirthSizes sizes;
-  BirthSizes last_good;
+  NewPodSizes sizes;
+  NewPodSizes last_good;
   std::int64_t failures = 0;  ///< In a row.
   std::optional<Instant> retry_at;
   std::string workload_uid;
@@ -103,10 +103,10 @@ struct Rollout {
   bool operator==(const Rollout&) const = default;
 };
 
-struct Ledger {
+struct StoredState {
   std::string workload;  ///< "namespace/Kind/name".
   std::vector<Baseline> baselines;
-  BirthSizes new_pods;
+  NewPodSizes new_pods;
   std::vector<OomFloor> oom_floors;
   std::string next_stamp;  ///< Of a rollout that is about to start.
   std::optional<Rollout> rollout;
@@ -114,12 +114,12 @@ struct Ledger {
   std::optional<Withdrawal> withdrawal;
 
   bool rolling() const { return rollout && rollout->active(); }
-  bool operator==(const Ledger&) const = default;
+  bool operator==(const StoredState&) const = default;
 };
 
 /// The entry for this place, or else the general one; null if there is neither.
-const BirthSize* find_size(const BirthSizes& sizes, std::string_view container, Resource resource,
-                           std::string_view place);
+const NewPodSize* find_size(const NewPodSizes& sizes, std::string_view container, Resource resource,
+                            std::string_view size_group);
 const Baseline* find_baseline(const std::vector<Baseline>& baselines, std::string_view container,
                               Resource resource);
 

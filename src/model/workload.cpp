@@ -28,14 +28,14 @@ std::string workload_key(std::string_view ns, const WorkloadName& name) {
   return fmt::format("{}/{}/{}", ns, name_of(name.kind), name.name);
 }
 
-std::string place_of(const Pod& pod, WorkloadKind kind, const Node* node) {
+std::string size_group_of(const Pod& pod, WorkloadKind kind, const Node* node) {
   if (kind == WorkloadKind::kStatefulSet) return pod.name;
   return kind == WorkloadKind::kDaemonSet && node != nullptr ? node->pool : "";
 }
 
-const Host* Target::host_of(const Pod& pod) const {
-  const auto found = hosts.find(pod.node);
-  return found == hosts.end() ? nullptr : &found->second;
+const NodeRoom* Target::node_of(const Pod& pod) const {
+  const auto found = nodes.find(pod.node);
+  return found == nodes.end() ? nullptr : &found->second;
 }
 
 std::optional<Size> Target::original_of(const Container& container, Resource resource) const {
@@ -46,9 +46,9 @@ std::optional<Size> Target::original_of(const Container& container, Resource res
   return written != nullptr ? std::optional(written->spec[resource]) : std::nullopt;
 }
 
-std::string Target::place_of(const Pod& pod) const {
-  const Host* host = host_of(pod);
-  return model::place_of(pod, kind, host != nullptr ? &host->node : nullptr);
+std::string Target::size_group_of(const Pod& pod) const {
+  const NodeRoom* host = node_of(pod);
+  return model::size_group_of(pod, kind, host != nullptr ? &host->node : nullptr);
 }
 
 }  // namespace na::model

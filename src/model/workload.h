@@ -84,7 +84,7 @@ struct Workload {
   std::string priority_class;
   Update update;
   std::string ns;
-  Traits traits;                           ///< Not kept for a ReplicaSet.
+  PolicyMetadata policy_metadata;          ///< Not kept for a ReplicaSet.
   std::vector<std::string> custom_owners;  ///< "Kind/name" of owners that are no workloads of ours.
 };
 
@@ -94,11 +94,11 @@ struct Node {
   PerResource<Amount> allocatable;
 };
 
-/// What a pod has in common with its replacement. See BirthSize::place.
-std::string place_of(const Pod& pod, WorkloadKind kind, const Node* node);
+/// What a pod has in common with its replacement. See NewPodSize::size_group.
+std::string size_group_of(const Pod& pod, WorkloadKind kind, const Node* node);
 
 /// A node that a target's pod is on.
-struct Host {
+struct NodeRoom {
   Node node;
   PerResource<Amount> free;
   PerResource<Amount> beside_daemons;  ///< What an empty node like it could give to one pod.
@@ -129,7 +129,7 @@ struct Target {
   std::vector<std::string> namesakes;  ///< Sorted: pods of others whose names begin with its own.
   std::vector<LimitRange> limit_ranges;
   std::vector<Quota> quotas;  ///< Those that count its pods.
-  std::map<std::string, Host> hosts;
+  std::map<std::string, NodeRoom> nodes;
   std::vector<Utilisation> utilisations;
   std::vector<WorkloadName> lineage;  ///< Itself, then its owners.
   std::string uid;
@@ -142,12 +142,12 @@ struct Target {
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether a pod's replacement takes over its very role, and so should have its size.
-  bool has_places() const {
+  bool has_size_groups() const {
     return kind == WorkloadKind::kStatefulSet || kind == WorkloadKind::kDaemonSet;
   }
-  std::string place_of(const Pod& pod) const;
+  std::string size_group_of(const Pod& pod) const;
   /// Null if the node is not known.
-  const Host* host_of(const Pod& pod) const;
+  const NodeRoom* node_of(const Pod& pod) const;
   /// What a pod's container had before our first change, unless that is not known.
   std::optional<Size> original_of(const Container& container, Resource resource) const;
 };

@@ -13,25 +13,27 @@ using model::Container;
 using model::Resource;
 using model::Size;
 
-const model::BirthSize* entry_for(const Container& container, Resource resource,
-                                  const Birth& birth) {
+const model::NewPodSize* entry_for(const Container& container, Resource resource,
+                                   const AdmissionInput& admission) {
   if (container.role == model::Role::kInit ||
-      std::ranges::contains(birth.already_sized, container.name))
+      std::ranges::contains(admission.already_sized, container.name))
     return nullptr;
-  if (birth.settings != nullptr &&
-      !sizing::is_resized(container, birth.first_container, resource, *birth.settings))
+  if (admission.settings != nullptr &&
+      !sizing::is_resized(container, admission.first_container, resource, *admission.settings))
     return nullptr;
-  const model::Baseline* baseline = find_baseline(birth.ledger.baselines, container.name, resource);
+  const model::Baseline* baseline =
+      find_baseline(admission.stored.baselines, container.name, resource);
   if (baseline != nullptr && !baseline->describes(container)) return nullptr;
-  const model::BirthSize* entry =
-      find_size(birth.ledger.new_pods, container.name, resource, birth.place);
+  const model::NewPodSize* entry =
+      find_size(admission.stored.new_pods, container.name, resource, admission.size_group);
   if (entry == nullptr) return nullptr;
   const bool limit_alone = container.spec[resource].request == 0 && entry->size.limit > 0;
   return entry->size.request > 0 || limit_alone ? entry : nullptr;
 }
 
 /// Whoever may write a status must not get more from it than the spec allows.
-Size within_spec(Size wanted, Size own, const model::Policy& policy, model::LimitPolicy limits) {
+Size within_spec(Size wanted, Size own, const model::ResourcePolicy& policy,
+                 model::LimitPolicy limits) {
   const model::Amount most = std::max(policy.max, own.request);
   const bool follows = limits == model::LimitPolicy::kFollow && own.request > 0;
   const model::Amount most_limit =
@@ -41,59 +43,62 @@ Size within_spec(Size wanted, Size own, const model::Policy& policy, model::Limi
 }
 
 /// No limit is added or removed. One without a baseline may have been raised by its injector.
-Size fitted(const model::BirthSize& entry, Container container, const Birth& birth,
+Size fitted(const model::NewPodSize& entry, Container container, const AdmissionInput& admission,
             bool guaranteed) {
   const Resource resource = entry.resource;
-  const bool valid = birth.settings != nullptr;
-  const model::Policy policy =
-      valid ? sizing::policy_for(container, birth.first_container, resource, *birth.settings)
-            : model::Policy();
-  const model::LimitPolicy limits = valid ? birth.settings->limits : model::LimitPolicy::kFollow;
+  const bool valid = admission.settings != nullptr;
+  const model::ResourcePolicy policy =
+      valid
+          ? sizing::policy_for(container, admission.first_container, resource, *admission.settings)
+          : model::ResourcePolicy();
+  const model::LimitPolicy limits =
+      valid ? admission.settings->limits : model::LimitPolicy::kFollow;
 
   Size size = within_spec(entry.size, container.spec[resource], policy, limits);
-  if (size.limit == 0 || find_baseline(birth.ledger.baselines, container.name, resource) == nullptr)
+  if (size.limit == 0 ||
+      find_baseline(admission.stored.baselines, container.name, resource) == nullptr)
     size.limit = std::max(size.limit, container.spec[resource].limit);
   if (entry.go_value > 0) container.runtime.go = {};
-  return safe_at_birth(size, container, resource, guaranteed, policy, limits);
+  return safe_to_start(size, container, resource, guaranteed, policy, limits);
 }
 
 }  // namespace
 
-void confine_at_birth(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
-                      std::span<const sizing::Allowance> allowances) {
+void apply_constraints_at_creation(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
+                                   std::span<const sizing::GrowthLimit> growth_limits) {
   const bool guaranteed = qos_of(plan.pod->containers) == model::Qos::kGuaranteed;
-  for (sizing::Item& item : plan.items)
+  for (sizing::ResourcePlan& item : plan.items)
     item.decision.needed_limit = guaranteed ? 0 : item.decision.next.limit;
-  sizing::confine(plan, ranges, allowances);
+  sizing::apply_constraints(plan, ranges, growth_limits);
 
   bool rounded = false;
-  for (sizing::Item& item : plan.items) {
+  for (sizing::ResourcePlan& item : plan.items) {
     if (item.resource != Resource::kCpu || item.bound_by.empty() ||
         !has_whole_cores(*item.container, guaranteed))
       continue;
     const Size whole = whole_cores_within(item.decision.next, *item.container);
     rounded = std::exchange(item.decision.next, whole) != whole || rounded;
   }
-  if (rounded) sizing::confine(plan, ranges, allowances);
+  if (rounded) sizing::apply_constraints(plan, ranges, growth_limits);
 }
 
-std::vector<Container> born(const model::Pod& pod, const Birth& birth) {
-  if (pod.fixture == model::Fixture::kPodLevelResources) return pod.containers;
+std::vector<Container> size_new_pod(const model::Pod& pod, const AdmissionInput& admission) {
+  if (pod.resize_blocker == model::ResizeBlocker::kPodLevelResources) return pod.containers;
   const bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
   sizing::PodPlan plan{std::make_shared<model::Pod>(pod)};
   for (const Container& container : plan.pod->containers) {
     for (const Resource resource : model::kResources) {
-      if (const model::BirthSize* entry = entry_for(container, resource, birth)) {
+      if (const model::NewPodSize* entry = entry_for(container, resource, admission)) {
         plan.items.push_back(
-            {&container, resource, {.next = fitted(*entry, container, birth, guaranteed)}});
+            {&container, resource, {.next = fitted(*entry, container, admission, guaranteed)}});
       }
     }
   }
-  confine_at_birth(plan, birth.limit_ranges, birth.allowances);
+  apply_constraints_at_creation(plan, admission.limit_ranges, admission.growth_limits);
 
   std::vector<Container> containers = plan.result();
-  for (const sizing::Item& item : plan.items) {
-    const model::BirthSize& entry = *entry_for(*item.container, item.resource, birth);
+  for (const sizing::ResourcePlan& item : plan.items) {
+    const model::NewPodSize& entry = *entry_for(*item.container, item.resource, admission);
     if (entry.go_value == 0 || item.container->runtime.go[item.resource] == 0) continue;
     containers.at(item.container - plan.pod->containers.data()).runtime.go[item.resource] =
         go_value_for_less(*item.container, item.resource, entry.go_value, entry.size,

@@ -11,23 +11,23 @@
 namespace na::new_pods {
 
 /// All that bears on a pod at its creation.
-struct Birth {
-  const model::Ledger& ledger;
-  std::string place;
+struct AdmissionInput {
+  const model::StoredState& stored;
+  std::string size_group;
   std::vector<std::string> already_sized;  ///< Containers, when admission asks a second time.
   std::span<const model::LimitRange> limit_ranges;
-  std::vector<sizing::Allowance> allowances;
+  std::vector<sizing::GrowthLimit> growth_limits;
   /// The spec, which the ledger's sizes are held to. Null if it is invalid.
   const model::Settings* settings = nullptr;
   std::string first_container;  ///< Of the template.
 };
 
-/// `confine`, for a pod that is yet to be created.
-void confine_at_birth(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
-                      std::span<const sizing::Allowance> allowances);
+/// `apply_constraints`, for a pod that is yet to be created.
+void apply_constraints_at_creation(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
+                                   std::span<const sizing::GrowthLimit> growth_limits);
 
 /// The pod's containers with their sizes and Go variables. If admission would have taken the pod,
 /// it takes these. Whatever differs from the ledger's baseline is the user's edit, and stays.
-std::vector<model::Container> born(const model::Pod& pod, const Birth& birth);
+std::vector<model::Container> size_new_pod(const model::Pod& pod, const AdmissionInput& admission);
 
 }  // namespace na::new_pods

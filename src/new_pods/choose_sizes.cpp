@@ -15,22 +15,22 @@ namespace na::new_pods {
 namespace {
 
 using model::Amount;
-using model::BirthSize;
-using model::BirthSizes;
 using model::Container;
+using model::NewPodSize;
+using model::NewPodSizes;
 using model::Resource;
 using model::Size;
 
 /// Places with sizes of their own are few, so that a status stays small.
-constexpr size_t kMostPlaces = 16;
+constexpr size_t kMostSizeGroups = 16;
 constexpr double kStandsOutBy = 1.1;
 
 /// A running pod's say in one resource of one container.
-struct Voice {
-  std::string place;
-  sizing::Successor successor;
+struct PodProposal {
+  std::string size_group;
+  sizing::Replacement replacement;
 
-  Amount request() const { return successor.paced.request; }
+  Amount request() const { return replacement.paced.request; }
 };
 
 /// Which changes to one resource of one container the API server has refused, for any pod.
@@ -39,25 +39,26 @@ struct Refused {
   bool cut = false;
 };
 
-class Shaper {
+class NewPodSizer {
  public:
-  Shaper(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
-         const model::Ledger& ledger, Watched watched, Instant now)
+  NewPodSizer(const model::Target& target, const sizing::Plan& plan,
+              const model::Settings& settings, const model::StoredState& stored, Watched watched,
+              Instant now)
       : target_(target),
         plan_(plan),
         settings_(settings),
-        ledger_(ledger),
+        stored_(stored),
         watched_(watched),
         now_(now) {
     // An injected container is not in the template, so a running pod has to show what it is like.
-    newborn_->containers = target.template_containers;
+    new_pod_->containers = target.template_containers;
     for (const sizing::PodPlan& pod : plan) {
       for (const Container& container : pod.pod->containers) {
-        if (find_container(newborn_->containers, container.name) != nullptr) continue;
-        Container& injected = newborn_->containers.emplace_back(
+        if (find_container(new_pod_->containers, container.name) != nullptr) continue;
+        Container& injected = new_pod_->containers.emplace_back(
             container.name, container.role, container.original.value_or(container.spec));
         for (const Resource resource : model::kResources) {
-          if (const auto* baseline = find_baseline(ledger.baselines, container.name, resource))
+          if (const auto* baseline = find_baseline(stored.baselines, container.name, resource))
             injected.spec[resource] = baseline->size;
         }
         injected.runtime = container.runtime;
@@ -65,11 +66,11 @@ class Shaper {
         injected.zero_limit = container.zero_limit;
       }
     }
-    if (!target.pods.empty()) newborn_->resources = target.pods.front()->resources;
+    if (!target.pods.empty()) new_pod_->resources = target.pods.front()->resources;
   }
 
   NewPods run() {
-    for (const Container& container : newborn_->containers) {
+    for (const Container& container : new_pod_->containers) {
       for (const Resource resource : model::kResources) {
         if (!sizing::is_resized(container, first_, resource, settings_) ||
             container.zero_limit[resource])
@@ -81,9 +82,9 @@ class Shaper {
         }
       }
     }
-    for (const auto& [place, successors] : chosen_) shape(place);
-    std::ranges::sort(result_.sizes, {}, [](const BirthSize& size) {
-      return std::tie(size.place, size.container, size.resource);
+    for (const auto& [size_group, replacements] : chosen_) shape(size_group);
+    std::ranges::sort(result_.sizes, {}, [](const NewPodSize& size) {
+      return std::tie(size.size_group, size.container, size.resource);
     });
     return std::move(result_);
   }
@@ -91,22 +92,23 @@ class Shaper {
  private:
   using Key = std::pair<const Container*, Resource>;
 
-  model::Policy policy_of(const Container& container, Resource resource) const {
+  model::ResourcePolicy policy_of(const Container& container, Resource resource) const {
     return sizing::policy_for(container, first_, resource, settings_);
   }
 
-  bool guaranteed() const { return qos_of(newborn_->containers) == model::Qos::kGuaranteed; }
+  bool guaranteed() const { return qos_of(new_pod_->containers) == model::Qos::kGuaranteed; }
 
   Amount oom_floor(const Container& container, Resource resource) const {
     const auto floor =
-        std::ranges::find(ledger_.oom_floors, container.name, &model::OomFloor::container);
-    if (resource != Resource::kMemory || floor == ledger_.oom_floors.end()) return 0;
+        std::ranges::find(stored_.oom_floors, container.name, &model::OomFloor::container);
+    if (resource != Resource::kMemory || floor == stored_.oom_floors.end()) return 0;
     return std::min(sizing::faded(*floor, now_), policy_of(container, resource).max);
   }
 
   /// What new pods get so far.
-  Size present_size(const Container& container, Resource resource, std::string_view place) const {
-    const BirthSize* entry = find_size(ledger_.new_pods, container.name, resource, place);
+  Size present_size(const Container& container, Resource resource,
+                    std::string_view size_group) const {
+    const NewPodSize* entry = find_size(stored_.new_pods, container.name, resource, size_group);
     return entry != nullptr ? entry->size : container.spec[resource];
   }
 
@@ -115,7 +117,7 @@ class Shaper {
   Refused refused_of(const Container& container, Resource resource) const {
     Refused refused;
     for (const sizing::PodPlan& pod : plan_) {
-      const sizing::Item* item = pod.find(container.name, resource);
+      const sizing::ResourcePlan* item = pod.find(container.name, resource);
       if (item != nullptr && item->refusal &&
           (item->refusal->about_size || watched_ == Watched::kNo))
         (item->refusal->grew ? refused.growth : refused.cut) = true;
@@ -123,67 +125,67 @@ class Shaper {
     return refused;
   }
 
-  Voice voice_of(const model::Pod& pod, const sizing::Item& item, const Container& written,
-                 Refused refused) const {
-    Voice voice{target_.place_of(pod), *item.successor};
-    sizing::Successor& successor = voice.successor;
-    Amount& request = successor.paced.request;
+  PodProposal proposal_of(const model::Pod& pod, const sizing::ResourcePlan& item,
+                          const Container& written, Refused refused) const {
+    PodProposal proposal{target_.size_group_of(pod), *item.replacement};
+    sizing::Replacement& replacement = proposal.replacement;
+    Amount& request = replacement.paced.request;
     // A pod that is born below both its template and its need would fit a full node, and no node
     // would be added for it. A daemon has no other node to go to.
     const Amount least =
-        pod.daemon ? 0 : std::min(written.spec[item.resource].request, successor.recommended);
+        pod.daemon ? 0 : std::min(written.spec[item.resource].request, replacement.recommended);
     const auto cap_at = [&](Amount most) {
       request = std::min(request, std::max(most, least));
-      successor.recommended = std::min(successor.recommended, std::max(most, least));
+      replacement.recommended = std::min(replacement.recommended, std::max(most, least));
     };
 
-    if (successor.temporary) {
-      const Size present = present_size(written, item.resource, voice.place);
-      request = std::min(request, std::max(successor.recommended, present.request));
-      successor.least_limit =
-          std::min(successor.least_limit, std::max(successor.clearance, present.limit));
+    if (replacement.temporary) {
+      const Size present = present_size(written, item.resource, proposal.size_group);
+      request = std::min(request, std::max(replacement.recommended, present.request));
+      replacement.least_limit =
+          std::min(replacement.least_limit, std::max(replacement.clearance, present.limit));
     }
     // Part of the way to a `min` that its node cannot hold would only fill that node.
-    const bool for_min = successor.paced.reason == model::Reason::kNodeTooSmall;
+    const bool for_min = replacement.paced.reason == model::Reason::kNodeTooSmall;
     if (watched_ == Watched::kNo)
-      cap_at(for_min ? std::min(successor.fits, successor.recommended) : successor.fits);
+      cap_at(for_min ? std::min(replacement.fits, replacement.recommended) : replacement.fits);
     const Size granted = item.container->granted(item.resource);
     if (refused.cut) {
       request = std::max(request, granted.request);
-      successor.recommended = std::max(
-          successor.recommended, std::min(granted.request, written.spec[item.resource].request));
+      replacement.recommended = std::max(
+          replacement.recommended, std::min(granted.request, written.spec[item.resource].request));
     }
     if (refused.growth) {
       cap_at(granted.request);
-      successor.clearance = std::min(successor.clearance, granted.limit);
-      successor.least_limit = std::min(successor.least_limit, granted.limit);
+      replacement.clearance = std::min(replacement.clearance, granted.limit);
+      replacement.least_limit = std::min(replacement.least_limit, granted.limit);
     }
-    return voice;
+    return proposal;
   }
 
   /// Largest first, and only the largest of each place.
-  std::vector<Voice> voices(const Container& container, Resource resource) const {
+  std::vector<PodProposal> proposals(const Container& container, Resource resource) const {
     const Refused refused = refused_of(container, resource);
-    std::vector<Voice> all;
+    std::vector<PodProposal> all;
     for (const sizing::PodPlan& pod : plan_) {
-      const sizing::Item* item = pod.find(container.name, resource);
-      if (item != nullptr && item->successor)
-        all.push_back(voice_of(*pod.pod, *item, container, refused));
+      const sizing::ResourcePlan* item = pod.find(container.name, resource);
+      if (item != nullptr && item->replacement)
+        all.push_back(proposal_of(*pod.pod, *item, container, refused));
     }
-    std::ranges::stable_sort(all, std::greater(), &Voice::request);
+    std::ranges::stable_sort(all, std::greater(), &PodProposal::request);
     std::set<std::string> heard;
-    std::erase_if(all, [&](const Voice& voice) {
-      return !voice.place.empty() && !heard.insert(voice.place).second;
+    std::erase_if(all, [&](const PodProposal& proposal) {
+      return !proposal.size_group.empty() && !heard.insert(proposal.size_group).second;
     });
     return all;
   }
 
   /// With no pod to speak for it, an entry goes once it is out of bounds, or seems to be what keeps
   /// a pod from starting.
-  bool may_stand(const BirthSize& entry, const Container& container) const {
-    const model::Policy policy = policy_of(container, entry.resource);
+  bool may_stand(const NewPodSize& entry, const Container& container) const {
+    const model::ResourcePolicy policy = policy_of(container, entry.resource);
     const auto is_stranded = [&](const auto& pod) {
-      return pod->sized_at_birth && !pod->running && !pod->finished && !pod->deleting &&
+      return pod->sized_at_creation && !pod->running && !pod->finished && !pod->deleting &&
              now_ - pod->created_at > settings_.resize_timeout;
     };
     const bool grown = entry.size.request > container.spec[entry.resource].request;
@@ -196,7 +198,7 @@ class Shaper {
     const Size written = container.spec.memory;
     Amount limit = oom_floor(container, Resource::kMemory);
     for (const sizing::PodPlan& pod : plan_) {
-      const sizing::Item* item = pod.find(container.name, Resource::kMemory);
+      const sizing::ResourcePlan* item = pod.find(container.name, Resource::kMemory);
       if (item == nullptr) continue;
       const Amount clear = round_up(Resource::kMemory,
                                     static_cast<double>(item->decision.recommended.request) * 1.25);
@@ -212,8 +214,8 @@ class Shaper {
   }
 
   /// A kill counts even if it left no pod with samples to speak of it.
-  std::vector<Voice> voices_or_kill(const Container& container, Resource resource) const {
-    std::vector<Voice> all = voices(container, resource);
+  std::vector<PodProposal> proposals_or_kill(const Container& container, Resource resource) const {
+    std::vector<PodProposal> all = proposals(container, resource);
     const Amount floor = oom_floor(container, resource);
     if (!all.empty() || floor <= container.spec[resource].request) return all;
     const Size present = present_size(container, resource, "");
@@ -225,75 +227,76 @@ class Shaper {
   }
 
   void choose(const Container& container, Resource resource) {
-    const std::vector<Voice> all = voices_or_kill(container, resource);
-    size_t places = 0;
-    for (const BirthSize& before : ledger_.new_pods) {
+    const std::vector<PodProposal> all = proposals_or_kill(container, resource);
+    size_t size_groups = 0;
+    for (const NewPodSize& before : stored_.new_pods) {
       if (before.container != container.name || before.resource != resource) continue;
-      const bool absent =
-          !before.place.empty() && !std::ranges::contains(all, before.place, &Voice::place);
+      const bool absent = !before.size_group.empty() &&
+                          !std::ranges::contains(all, before.size_group, &PodProposal::size_group);
       if ((!all.empty() && !absent) || !may_stand(before, container)) continue;
       result_.sizes.push_back(before);
-      ++places;
+      ++size_groups;
     }
     if (all.empty()) return;
 
     const Key key{&container, resource};
     auto general = all.begin();
-    if (target_.has_places()) {
+    if (target_.has_size_groups()) {
       const double usual = static_cast<double>(all[all.size() / 2].request()) * kStandsOutBy;
-      for (; places < kMostPlaces && !general->place.empty() &&
+      for (; size_groups < kMostSizeGroups && !general->size_group.empty() &&
              static_cast<double>(general->request()) > usual;
-           ++general, ++places) {
-        chosen_[general->place][key] = general->successor;
+           ++general, ++size_groups) {
+        chosen_[general->size_group][key] = general->replacement;
       }
     } else {
       // A pod that cannot grow later, or is replaced for lack of room, must be born large enough.
       general = std::find_if(all.begin(), all.begin() + (std::ssize(all) - 1) / 2,
-                             [](const Voice& voice) {
-                               return !voice.successor.resizable ||
-                                      voice.successor.urge != sizing::Successor::Urge::kNone;
+                             [](const PodProposal& proposal) {
+                               return !proposal.replacement.resizable ||
+                                      proposal.replacement.need != sizing::Replacement::Need::kNone;
                              });
     }
-    sizing::Successor& chosen = chosen_[""][key] =
-        without_cut_on_silence(general->successor, container, resource);
+    sizing::Replacement& chosen = chosen_[""][key] =
+        without_cut_on_silence(general->replacement, container, resource);
     // A new pod may take over from any that has no entry of its own.
-    for (auto other = target_.has_places() ? general : all.begin();
+    for (auto other = target_.has_size_groups() ? general : all.begin();
          resource == Resource::kMemory && other != all.end(); ++other) {
-      chosen.clearance = std::max(chosen.clearance, other->successor.clearance);
+      chosen.clearance = std::max(chosen.clearance, other->replacement.clearance);
       chosen.least_limit = std::max(chosen.least_limit, chosen.clearance);
-      chosen.peak = std::max(chosen.peak, other->successor.peak);
+      chosen.peak = std::max(chosen.peak, other->replacement.peak);
     }
   }
 
   /// A pod with no samples may be the busy one, so a rollout does not cut it.
-  sizing::Successor without_cut_on_silence(sizing::Successor successor, const Container& container,
-                                           Resource resource) const {
-    if (successor.resizable || target_.has_places()) return successor;
+  sizing::Replacement without_cut_on_silence(sizing::Replacement replacement,
+                                             const Container& container, Resource resource) const {
+    if (replacement.resizable || target_.has_size_groups()) return replacement;
     const bool any_sized = std::ranges::any_of(
-        plan_, [](const sizing::PodPlan& pod) { return pod.pod->sized_at_birth; });
+        plan_, [](const sizing::PodPlan& pod) { return pod.pod->sized_at_creation; });
     for (const sizing::PodPlan& pod : plan_) {
       const Container* own = find_container(pod.pod->containers, container.name);
       if (own == nullptr || pod.find(container.name, resource) != nullptr ||
-          (any_sized && !pod.pod->sized_at_birth))
+          (any_sized && !pod.pod->sized_at_creation))
         continue;
-      successor.paced.request = std::max(successor.paced.request, own->granted(resource).request);
+      replacement.paced.request =
+          std::max(replacement.paced.request, own->granted(resource).request);
     }
-    return successor;
+    return replacement;
   }
 
   /// The pods from before an edit must not hand their sizes on.
   bool newly_edited(const Container& container, Resource resource,
-                    const sizing::Successor& successor) const {
-    const model::Baseline* baseline = find_baseline(ledger_.baselines, container.name, resource);
+                    const sizing::Replacement& replacement) const {
+    const model::Baseline* baseline = find_baseline(stored_.baselines, container.name, resource);
     if (baseline == nullptr || !baseline->edited_at) return false;
-    const model::Policy& policy = settings_.policies[resource];
+    const model::ResourcePolicy& policy = settings_.policies[resource];
     const model::ScaleDown& rule =
-        successor.resizable ? policy.scale_down : policy.scale_down_by_rollout;
+        replacement.resizable ? policy.scale_down : policy.scale_down_by_rollout;
     return now_ - *baseline->edited_at < std::max(rule.interval, rule.min_history);
   }
 
   bool newly_raised(const Container& container, Resource resource) const {
-    const model::Baseline* baseline = find_baseline(ledger_.baselines, container.name, resource);
+    const model::Baseline* baseline = find_baseline(stored_.baselines, container.name, resource);
     return baseline != nullptr && baseline->raised_at &&
            now_ - *baseline->raised_at < settings_.keep_manual_raise;
   }
@@ -301,23 +304,24 @@ class Shaper {
   /// A heap that is a share of the limit grows with it, so a margin on its usage would raise the
   /// limit at every release. That rises only for a kill, for `min`, or once usage has passed it.
   Amount most_for_heap_share(const Container& container, Resource resource,
-                             const sizing::Successor& successor, std::string_view place) const {
+                             const sizing::Replacement& replacement,
+                             std::string_view size_group) const {
     if (resource != Resource::kMemory || container.runtime.heap_percent == 0 ||
         container.spec.memory.limit == 0)
       return model::kLargestAmount;
     const Amount present =
-        std::max(container.spec.memory.limit, present_size(container, resource, place).limit);
-    if (successor.peak > static_cast<double>(present)) return model::kLargestAmount;
+        std::max(container.spec.memory.limit, present_size(container, resource, size_group).limit);
+    if (replacement.peak > static_cast<double>(present)) return model::kLargestAmount;
     return std::max({present, oom_floor(container, resource), policy_of(container, resource).min});
   }
 
-  Size size_for(Container container, Resource resource, const sizing::Successor& successor,
-                std::string_view place) const {
+  Size size_for(Container container, Resource resource, const sizing::Replacement& replacement,
+                std::string_view size_group) const {
     const Size written = container.spec[resource];
-    const model::Policy policy = policy_of(container, resource);
-    const bool edited = newly_edited(container, resource, successor);
+    const model::ResourcePolicy policy = policy_of(container, resource);
+    const bool edited = newly_edited(container, resource, replacement);
     const bool raised = newly_raised(container, resource);
-    Amount request = edited ? successor.recommended : successor.paced.request;
+    Amount request = edited ? replacement.recommended : replacement.paced.request;
     if (edited || raised) request = std::max(request, std::min(written.request, policy.max));
 
     Amount limit = written.limit;
@@ -326,41 +330,42 @@ class Shaper {
       limit =
           round_up(resource,
                    static_cast<double>(model::scale_down(written.limit, request, written.request)));
-    limit = std::max(limit, edited ? successor.clearance : successor.least_limit);
-    const Amount most = most_for_heap_share(container, resource, successor, place);
+    limit = std::max(limit, edited ? replacement.clearance : replacement.least_limit);
+    const Amount most = most_for_heap_share(container, resource, replacement, size_group);
     request = std::min(request, most);
     limit = std::min(limit, most);
     // Without a resize to follow, the new process gets a GOMEMLIMIT to suit its size.
-    if (!successor.resizable) container.runtime.go = {};
+    if (!replacement.resizable) container.runtime.go = {};
     // Rounding up to whole cores must not take it past what its node could give it.
     if (resource == Resource::kCpu && watched_ == Watched::kNo &&
         has_whole_cores(container, guaranteed()) &&
-        (std::max(request, limit) + 999) / 1000 * 1000 > successor.fits &&
+        (std::max(request, limit) + 999) / 1000 * 1000 > replacement.fits &&
         request > written.request)
       return whole_cores_within({request, request}, container);
-    return safe_at_birth({request, limit}, container, resource, guaranteed(), policy,
+    return safe_to_start({request, limit}, container, resource, guaranteed(), policy,
                          settings_.limits);
   }
 
-  void shape(const std::string& place) {
-    std::map<Key, sizing::Successor> successors = chosen_.at(place);
-    successors.insert(chosen_.at("").begin(), chosen_.at("").end());
-    sizing::PodPlan pod{newborn_};
-    for (const auto& [key, successor] : successors) {
-      pod.items.push_back(
-          {key.first, key.second, {.next = size_for(*key.first, key.second, successor, place)}});
+  void shape(const std::string& size_group) {
+    std::map<Key, sizing::Replacement> replacements = chosen_.at(size_group);
+    replacements.insert(chosen_.at("").begin(), chosen_.at("").end());
+    sizing::PodPlan pod{new_pod_};
+    for (const auto& [key, replacement] : replacements) {
+      pod.items.push_back({key.first,
+                           key.second,
+                           {.next = size_for(*key.first, key.second, replacement, size_group)}});
     }
-    confine_at_birth(
+    apply_constraints_at_creation(
         pod, target_.limit_ranges,
-        sizing::allowances_at_birth(
-            target_, *newborn_,
+        sizing::growth_limits_at_creation(
+            target_, *new_pod_,
             watched_ == Watched::kNo && target_.kind != model::WorkloadKind::kDaemonSet));
 
-    for (const sizing::Item& item : pod.items) {
-      const auto own = chosen_.at(place).find({item.container, item.resource});
-      if (own == chosen_.at(place).end()) continue;
+    for (const sizing::ResourcePlan& item : pod.items) {
+      const auto own = chosen_.at(size_group).find({item.container, item.resource});
+      if (own == chosen_.at(size_group).end()) continue;
       const Size size = item.decision.next;
-      result_.sizes.emplace_back(item.container->name, item.resource, place, size,
+      result_.sizes.emplace_back(item.container->name, item.resource, size_group, size,
                                  go_value_for(*item.container, item.resource, size, own->second));
       if (!item.bound_by.empty())
         result_.bound = {item.decision.reason, item.bound_by, item.container->name, item.resource};
@@ -370,28 +375,28 @@ class Shaper {
   const model::Target& target_;
   const sizing::Plan& plan_;
   const model::Settings& settings_;
-  const model::Ledger& ledger_;
+  const model::StoredState& stored_;
   std::string_view first_ = target_.template_containers.front().name;
   Watched watched_;
   Instant now_;
-  std::shared_ptr<model::Pod> newborn_ = std::make_shared<model::Pod>();
-  std::map<std::string, std::map<Key, sizing::Successor>> chosen_;  ///< By place.
+  std::shared_ptr<model::Pod> new_pod_ = std::make_shared<model::Pod>();
+  std::map<std::string, std::map<Key, sizing::Replacement>> chosen_;  ///< By place.
   NewPods result_;
 };
 
 }  // namespace
 
 NewPods size_new_pods(const model::Target& target, const sizing::Plan& plan,
-                      const model::Settings& settings, const model::Ledger& ledger, Watched watched,
-                      Instant now) {
+                      const model::Settings& settings, const model::StoredState& stored,
+                      Watched watched, Instant now) {
   if (target.template_containers.empty()) return {};
-  return Shaper(target, plan, settings, ledger, watched, now).run();
+  return NewPodSizer(target, plan, settings, stored, watched, now).run();
 }
 
-BirthSizes as_running(const BirthSizes& sizes, const model::Target& target,
-                      const std::string& other_than_stamp) {
-  BirthSizes running;
-  for (const BirthSize& entry : sizes) {
+NewPodSizes as_running(const NewPodSizes& sizes, const model::Target& target,
+                       const std::string& other_than_stamp) {
+  NewPodSizes running;
+  for (const NewPodSize& entry : sizes) {
     const Container* largest = nullptr;
     const auto request = [&](const Container* container) {
       return container->granted(entry.resource).request;
@@ -400,24 +405,24 @@ BirthSizes as_running(const BirthSizes& sizes, const model::Target& target,
       if (!pod->running || pod->restart_stamp == other_than_stamp) continue;
       const Container* own = find_container(pod->containers, entry.container);
       if (own == nullptr ||
-          find_size(sizes, entry.container, entry.resource, target.place_of(*pod)) != &entry)
+          find_size(sizes, entry.container, entry.resource, target.size_group_of(*pod)) != &entry)
         continue;
       if (largest == nullptr || request(own) > request(largest)) largest = own;
     }
     if (largest == nullptr || request(largest) == 0) continue;
-    running.emplace_back(entry.container, entry.resource, entry.place,
+    running.emplace_back(entry.container, entry.resource, entry.size_group,
                          largest->granted(entry.resource), largest->runtime.go[entry.resource]);
   }
   return running;
 }
 
-bool alike(const BirthSizes& a, const BirthSizes& b, double tolerance) {
+bool alike(const NewPodSizes& a, const NewPodSizes& b, double tolerance) {
   const auto close = [&](Amount x, Amount y) {
     return static_cast<double>(std::abs(x - y)) <= tolerance * static_cast<double>(std::min(x, y));
   };
-  return std::ranges::equal(a, b, [&](const BirthSize& x, const BirthSize& y) {
-    return std::tie(x.container, x.resource, x.place) ==
-               std::tie(y.container, y.resource, y.place) &&
+  return std::ranges::equal(a, b, [&](const NewPodSize& x, const NewPodSize& y) {
+    return std::tie(x.container, x.resource, x.size_group) ==
+               std::tie(y.container, y.resource, y.size_group) &&
            close(x.size.request, y.size.request) && close(x.size.limit, y.size.limit) &&
            close(x.go_value, y.go_value);
   });

@@ -20,7 +20,7 @@ struct NewPods {
     model::Resource resource{};
   };
 
-  model::BirthSizes sizes;
+  model::NewPodSizes sizes;
   std::optional<Bound> bound;
 };
 
@@ -28,17 +28,17 @@ struct NewPods {
 enum class Watched : std::uint8_t { kNo, kYes };
 
 /// The sizes for pods created from now on: those of the running pods' successors, shaped from the
-/// template. Where no pod has a say, `ledger.new_pods` stands. `ledger` has the present baselines.
+/// template. Where no pod has a say, `stored.new_pods` stands. `stored` has the present baselines.
 NewPods size_new_pods(const model::Target& target, const sizing::Plan& plan,
-                      const model::Settings& settings, const model::Ledger& ledger, Watched watched,
-                      Instant now);
+                      const model::Settings& settings, const model::StoredState& stored,
+                      Watched watched, Instant now);
 
 /// For each entry of `sizes`, what the running pods without this restart stamp have: the largest
 /// of them, where they differ.
-model::BirthSizes as_running(const model::BirthSizes& sizes, const model::Target& target,
-                             const std::string& other_than_stamp);
+model::NewPodSizes as_running(const model::NewPodSizes& sizes, const model::Target& target,
+                              const std::string& other_than_stamp);
 
 /// Whether the same entries are in both, with sizes no more than `tolerance` apart.
-bool alike(const model::BirthSizes& a, const model::BirthSizes& b, double tolerance);
+bool alike(const model::NewPodSizes& a, const model::NewPodSizes& b, double tolerance);
 
 }  // namespace na::new_pods

@@ -22,16 +22,17 @@ Amount below_limit(Resource resource, Amount value, model::Size size) {
 }  // namespace
 
 Amount go_value_for(const model::Container& original, Resource resource, model::Size size,
-                    const sizing::Successor& successor) {
+                    const sizing::Replacement& replacement) {
   const Amount written = original.runtime.go[resource];
   const Amount request = original.spec[resource].request;
   if (written == 0 || request == 0) return 0;
   // A pod that is resized in place keeps its start-up value through every size that it will have.
-  const Amount peak = resource == Resource::kCpu ? successor.lasting : 0;
-  const Amount basis = successor.resizable ? std::max({size.request, peak, request}) : size.request;
+  const Amount peak = resource == Resource::kCpu ? replacement.lasting : 0;
+  const Amount basis =
+      replacement.resizable ? std::max({size.request, peak, request}) : size.request;
   Amount value = scaled(resource, written, basis, request);
-  if (successor.held_go_value > 0) {
-    value = std::max(successor.held_go_value, successor.resizable ? written : 0);
+  if (replacement.held_go_value > 0) {
+    value = std::max(replacement.held_go_value, replacement.resizable ? written : 0);
   }
   return value == written && size == original.spec[resource] ? value
                                                              : below_limit(resource, value, size);

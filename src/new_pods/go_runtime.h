@@ -8,7 +8,7 @@ namespace na::new_pods {
 /// GOMAXPROCS or GOMEMLIMIT for a container that is born with `size`, in proportion to `original`,
 /// which must be the template's or they would compound. 0 leaves it alone.
 model::Amount go_value_for(const model::Container& original, model::Resource resource,
-                           model::Size size, const sizing::Successor& successor);
+                           model::Size size, const sizing::Replacement& replacement);
 
 /// The same, for a pod that gets `given` where `value` was meant for `meant`.
 model::Amount go_value_for_less(const model::Container& original, model::Resource resource,

@@ -25,8 +25,8 @@ Amount least_limit(const model::Container& written, Resource resource, model::Li
 
 }  // namespace
 
-Size safe_at_birth(Size size, const model::Container& written, Resource resource, bool guaranteed,
-                   const model::Policy& policy, model::LimitPolicy limits) {
+Size safe_to_start(Size size, const model::Container& written, Resource resource, bool guaranteed,
+                   const model::ResourcePolicy& policy, model::LimitPolicy limits) {
   if (written.zero_limit[resource]) return written.spec[resource];
   if (resource == Resource::kMemory)
     size.request =

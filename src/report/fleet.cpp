@@ -4,8 +4,8 @@
 
 namespace na::report {
 
+using backtest::Recommender;
 using backtest::Review;
-using backtest::Rule;
 using model::Resource;
 
 double Prices::monthly(Resource resource, double amount) const {
@@ -17,11 +17,12 @@ std::optional<double> promise_of(const model::Settings& settings) {
   return settings.headroom_percent ? std::nullopt : std::optional(settings.risk_percent / 100);
 }
 
-Rule Fleet::baseline() const {
-  if (reviews.empty()) return Rule::kToday;
+Recommender Fleet::baseline() const {
+  if (reviews.empty()) return Recommender::kToday;
   const auto& [cpu, memory] = reviews.front().findings;
-  return (cpu && cpu->rules[Rule::kToday]) || (memory && memory->rules[Rule::kToday]) ? Rule::kToday
-                                                                                      : Rule::kVpa;
+  return (cpu && cpu->rules[Recommender::kToday]) || (memory && memory->rules[Recommender::kToday])
+             ? Recommender::kToday
+             : Recommender::kVpa;
 }
 
 bool Fleet::is_under_sized(const Review& review, Resource resource) const {
@@ -34,10 +35,12 @@ bool Fleet::is_under_sized(const Review& review) const {
 
 double Fleet::monthly_saving(const Review& review, Resource resource) const {
   const std::optional<backtest::Finding>& finding = review.findings[resource];
-  if (!finding || !finding->rules[Rule::kOurs]) return 0;
-  const auto& before = finding->rules[finding->rules[Rule::kToday] ? Rule::kToday : Rule::kVpa];
+  if (!finding || !finding->rules[Recommender::kOurs]) return 0;
+  const auto& before =
+      finding->rules[finding->rules[Recommender::kToday] ? Recommender::kToday : Recommender::kVpa];
   return static_cast<double>(review.replicas) *
-         prices.monthly(resource, before->reserved() - finding->rules[Rule::kOurs]->reserved());
+         prices.monthly(resource,
+                        before->reserved() - finding->rules[Recommender::kOurs]->reserved());
 }
 
 double Fleet::monthly_saving(const Review& review) const {
@@ -49,14 +52,14 @@ void Fleet::rank() {
     double unmet = 0;
     for (const Resource resource : model::kResources) {
       if (is_under_sized(review, resource))
-        unmet += review.findings[resource]->rules[Rule::kToday]->score.unmet;
+        unmet += review.findings[resource]->rules[Recommender::kToday]->score.unmet;
     }
     return std::tuple(is_under_sized(review), review.oom_kills.size(), unmet,
                       monthly_saving(review));
   });
 }
 
-std::optional<Total> total_of(const Fleet& fleet, Rule rule) {
+std::optional<Total> total_of(const Fleet& fleet, Recommender rule) {
   std::optional<Total> total;
   for (const Resource resource : model::kResources) {
     double count = 0;

@@ -31,7 +31,7 @@ struct Fleet {
   bool live = false;  ///< The page asks its server for newer data.
 
   /// What savings are counted against: today's requests, or VPA's where those are not known.
-  backtest::Rule baseline() const;
+  backtest::Recommender baseline() const;
   bool is_under_sized(const backtest::Review& review, model::Resource resource) const;
   bool is_under_sized(const backtest::Review& review) const;
   double monthly_saving(const backtest::Review& review, model::Resource resource) const;
@@ -49,7 +49,7 @@ struct Total {
 };
 
 /// Nothing if no container was sized by this rule.
-std::optional<Total> total_of(const Fleet& fleet, backtest::Rule rule);
+std::optional<Total> total_of(const Fleet& fleet, backtest::Recommender rule);
 
 /// The share of CPU time that these settings promise to keep to, if any.
 std::optional<double> promise_of(const model::Settings& settings);

@@ -10,8 +10,8 @@ namespace {
 
 using backtest::Chart;
 using backtest::Finding;
+using backtest::Recommender;
 using backtest::Review;
-using backtest::Rule;
 using json::Value;
 using model::Resource;
 
@@ -47,7 +47,7 @@ Value chart_json(const Finding& finding, double per_unit) {
   add("low", [](const Chart::Point& point) { return point.band.low; });
   add("high", [](const Chart::Point& point) { return point.band.high; });
   add("limit", &Chart::Point::limit);
-  for (const Rule rule : backtest::kRules)
+  for (const Recommender rule : backtest::kRecommenders)
     add(name_of(rule), [&](const Chart::Point& point) { return point.requests[rule]; });
   return {
       {"from", unix_seconds(chart.from())}, {"width", seconds(chart.width())}, {"lines", lines}};
@@ -60,7 +60,7 @@ Value finding_json(const Fleet& fleet, const Review& review, Resource resource) 
             {"peak", finding.peak / per_unit},
             {"underSized", fleet.is_under_sized(review, resource)},
             {"rules", Value::object()}};
-  for (const Rule rule : backtest::kRules) {
+  for (const Recommender rule : backtest::kRecommenders) {
     const std::optional<backtest::Outcome>& outcome = finding.rules[rule];
     if (!outcome) continue;
     Value& entry = out["rules"][name_of(rule)];
@@ -121,7 +121,7 @@ Value to_json(const Fleet& fleet) {
             {"totals", Value::object()},
             {"containers", none},
             {"skipped", none}};
-  for (const Rule rule : backtest::kRules) {
+  for (const Recommender rule : backtest::kRecommenders) {
     const std::optional<Total> total = total_of(fleet, rule);
     if (!total) continue;
     out["totals"][name_of(rule)] = {{"cores", total->amount.cpu / 1e3},

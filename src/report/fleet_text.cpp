@@ -10,11 +10,12 @@ namespace na::report {
 namespace {
 
 using backtest::Finding;
+using backtest::Recommender;
 using backtest::Review;
-using backtest::Rule;
 using model::Resource;
 
-constexpr std::array kShown{Rule::kToday, Rule::kOurs, Rule::kVpa, Rule::kKrr};
+constexpr std::array kShown{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
+                            Recommender::kKrr};
 
 constexpr std::string_view kLegend = R"(
 Each cell is the request now, then the backtest: mean request over mean usage, and risk. Risk is the
@@ -56,7 +57,7 @@ std::string container_table(const Fleet& fleet) {
     auto& row = rows.emplace_back(std::vector{review.ns, review.workload, review.container,
                                               std::to_string(review.replicas),
                                               std::string(name_of(resource))});
-    for (const Rule rule : kShown) row.push_back(cell_of(*finding.rules[rule], resource));
+    for (const Recommender rule : kShown) row.push_back(cell_of(*finding.rules[rule], resource));
     row.push_back(money(fleet.monthly_saving(review, resource)));
     row.push_back(note_on(fleet, review, resource));
     if (!finding.hold.empty()) holds.emplace(finding.hold, finding.hold_explained);
@@ -71,9 +72,10 @@ std::string loss_table(const Fleet& fleet) {
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     const std::string_view winner = lost_to(finding, resource, fleet.promise);
     if (winner.empty()) return;
-    const auto* rule = std::ranges::find(kShown, winner, [](Rule one) { return name_of(one); });
+    const auto* rule =
+        std::ranges::find(kShown, winner, [](Recommender one) { return name_of(one); });
     rows.push_back({review.ns, review.workload, review.container, std::string(name_of(resource)),
-                    cell_of(*finding.rules[Rule::kOurs], resource), std::string(winner),
+                    cell_of(*finding.rules[Recommender::kOurs], resource), std::string(winner),
                     rule == kShown.end() ? percent(*fleet.promise)
                                          : cell_of(*finding.rules[*rule], resource)});
   });
@@ -88,7 +90,7 @@ std::string skipped_table(const Fleet& fleet) {
 
 std::string total_table(const Fleet& fleet) {
   Rows rows{{"TOTAL", "CORES", "GiB", fleet.prices.currency + "/MONTH", "CPU RISK", "MEMORY RISK"}};
-  for (const Rule rule : kShown) {
+  for (const Recommender rule : kShown) {
     const Total total = *total_of(fleet, rule);
     rows.push_back({std::string(name_of(rule)), fmt::format("{:.2f}", total.amount.cpu / 1e3),
                     fmt::format("{:.2f}", total.amount.memory / model::kGi),
@@ -118,7 +120,7 @@ std::string fleet_csv(const Fleet& fleet) {
              "monthly_cost", "note"}};
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     const double per_unit = amounts_per_unit(resource);
-    for (const Rule rule : kShown) {
+    for (const Recommender rule : kShown) {
       const auto& [request, mean, score, pod_extra] = *finding.rules[rule];
       auto& row = rows.emplace_back(
           std::vector{review.ns, review.workload, review.container, std::to_string(review.replicas),

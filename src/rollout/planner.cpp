@@ -8,8 +8,8 @@
 namespace na::rollout {
 namespace {
 
-using model::BirthSize;
-using model::BirthSizes;
+using model::NewPodSize;
+using model::NewPodSizes;
 using model::Resource;
 using model::Rollout;
 using Phase = Rollout::Phase;
@@ -25,105 +25,109 @@ constexpr Duration kLatestRetry = kDay;
 constexpr Duration kWithdrawnFor = 1h;
 
 /// The ledger so far, without what it says about parts of the template that have been edited since.
-model::Ledger carried_over(const model::Ledger& previous, const model::Target& target,
-                           const sizing::Journal& journal) {
-  model::Ledger ledger = previous.workload == target.key() ? previous : model::Ledger{target.key()};
-  const auto edited = [&](const BirthSize& size) {
-    const model::Baseline* before = find_baseline(ledger.baselines, size.container, size.resource);
-    const model::Baseline* now = find_baseline(journal.baselines(), size.container, size.resource);
+model::StoredState carried_over(const model::StoredState& previous, const model::Target& target,
+                                const sizing::EventHistory& events) {
+  model::StoredState stored =
+      previous.workload == target.key() ? previous : model::StoredState{target.key()};
+  const auto edited = [&](const NewPodSize& size) {
+    const model::Baseline* before = find_baseline(stored.baselines, size.container, size.resource);
+    const model::Baseline* now = find_baseline(events.baselines(), size.container, size.resource);
     return before != nullptr && (now == nullptr || *now != *before);
   };
-  std::erase_if(ledger.new_pods, edited);
-  if (ledger.rollout && ledger.rollout->workload_uid != target.uid) ledger.rollout.reset();
-  if (ledger.rollout) {
-    std::erase_if(ledger.rollout->sizes, edited);
-    std::erase_if(ledger.rollout->last_good, edited);
+  std::erase_if(stored.new_pods, edited);
+  if (stored.rollout && stored.rollout->workload_uid != target.uid) stored.rollout.reset();
+  if (stored.rollout) {
+    std::erase_if(stored.rollout->sizes, edited);
+    std::erase_if(stored.rollout->last_good, edited);
   }
-  ledger.baselines = journal.baselines();
-  ledger.oom_floors = journal.oom_floors();
-  ledger.binding_mins = journal.binding_mins();
-  return ledger;
+  stored.baselines = events.baselines();
+  stored.oom_floors = events.oom_floors();
+  stored.binding_mins = events.binding_mins();
+  return stored;
 }
 
-class Pilot {
+class RolloutPlanner {
  public:
-  Pilot(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
-        const sizing::Journal& journal, const Standing& standing, Instant now)
+  RolloutPlanner(const model::Target& target, const sizing::Plan& plan,
+                 const model::Settings& settings, const sizing::EventHistory& events,
+                 const RolloutInput& input, Instant now)
       : target_(target),
         plan_(plan),
         settings_(settings),
         now_(align_down(now, 1s)),
-        course_{carried_over(standing.previous, target, journal)},
-        published_(standing.published && standing.previous.new_pods == ledger_.new_pods) {
-    if (ledger_.withdrawal && now_ >= ledger_.withdrawal->until) ledger_.withdrawal.reset();
-    if (!ledger_.withdrawal && !standing.creation_failure.empty())
-      ledger_.withdrawal = {standing.creation_failure, now_ + kWithdrawnFor};
+        rollout_plan_{carried_over(input.previous, target, events)},
+        published_(input.published && input.previous.new_pods == stored_.new_pods) {
+    if (stored_.withdrawal && now_ >= stored_.withdrawal->until) stored_.withdrawal.reset();
+    if (!stored_.withdrawal && !input.creation_failure.empty())
+      stored_.withdrawal = {input.creation_failure, now_ + kWithdrawnFor};
   }
 
-  Course run() {
-    if (settings_.strategy == model::Strategy::kInPlace) ledger_.rollout.reset();
-    if (!ledger_.next_stamp.empty() && ledger_.next_stamp == update_.restart_stamp) {
-      course_.starting = new_rollout(update_.generation);  // We crashed before we could say so.
-      course_.note_restart();
+  RolloutPlan run() {
+    if (settings_.strategy == model::Strategy::kInPlace) stored_.rollout.reset();
+    if (!stored_.next_stamp.empty() && stored_.next_stamp == update_.restart_stamp) {
+      rollout_plan_.starting =
+          new_rollout(update_.generation);  // We crashed before we could say so.
+      rollout_plan_.note_restart();
     }
-    if (ledger_.rolling()) {
-      ledger_.rollout->phase == Phase::kRolling ? supervise(*ledger_.rollout)
-                                                : revert(*ledger_.rollout);
+    if (stored_.rolling()) {
+      stored_.rollout->phase == Phase::kRolling ? supervise(*stored_.rollout)
+                                                : revert(*stored_.rollout);
     } else {
       consider();
     }
-    if (ledger_.withdrawal) {
-      ledger_.new_pods.clear();
-      course_.state = model::Reason::kNewPodsRefused;
-      course_.cause = ledger_.withdrawal->message;
+    if (stored_.withdrawal) {
+      stored_.new_pods.clear();
+      rollout_plan_.state = model::Reason::kNewPodsRefused;
+      rollout_plan_.cause = stored_.withdrawal->message;
     }
-    return std::move(course_);
+    return std::move(rollout_plan_);
   }
 
  private:
   void consider() {
-    if (ledger_.withdrawal) {
-      ledger_.next_stamp.clear();
+    if (stored_.withdrawal) {
+      stored_.next_stamp.clear();
       return;
     }
     const auto size = [&](new_pods::Watched watched) {
-      return new_pods::size_new_pods(target_, plan_, settings_, ledger_, watched, now_);
+      return new_pods::size_new_pods(target_, plan_, settings_, stored_, watched, now_);
     };
     new_pods::NewPods fresh =
         size(settings_.strategy == model::Strategy::kInPlace ? new_pods::Watched::kNo
                                                              : new_pods::Watched::kYes);
-    const std::string stamp = std::exchange(ledger_.next_stamp, "");
+    const std::string stamp = std::exchange(stored_.next_stamp, "");
     if (backing_off(fresh.sizes)) {
-      ledger_.new_pods = only_of(ledger_.rollout->last_good, fresh.sizes);
-      course_.state = model::Reason::kRolloutStalled;
+      stored_.new_pods = only_of(stored_.rollout->last_good, fresh.sizes);
+      rollout_plan_.state = model::Reason::kRolloutStalled;
       return;
     }
-    const auto call_for = [&](const BirthSizes& sizes) {
-      return call_for_rollout(target_, plan_, sizes, ledger_.rollout, now_);
+    const auto call_for = [&](const NewPodSizes& sizes) {
+      return cause_for_rollout(target_, plan_, sizes, stored_.rollout, now_);
     };
-    const std::optional<Call> call = call_for(fresh.sizes);
-    if (call) {
-      course_.cause = call->cause;
-      course_.state = bar_to_rollout(target_, *call).value_or(model::Reason::kRolloutPending);
+    const std::optional<RolloutCause> cause = call_for(fresh.sizes);
+    if (cause) {
+      rollout_plan_.cause = cause->cause;
+      rollout_plan_.state =
+          rollout_blocker(target_, *cause).value_or(model::Reason::kRolloutPending);
     }
-    const bool pending = course_.state == model::Reason::kRolloutPending;
+    const bool pending = rollout_plan_.state == model::Reason::kRolloutPending;
     if (!pending && settings_.strategy != model::Strategy::kInPlace)
       fresh = size(new_pods::Watched::kNo);
-    const bool steady = new_pods::alike(ledger_.new_pods, fresh.sizes,
+    const bool steady = new_pods::alike(stored_.new_pods, fresh.sizes,
                                         pending && !stamp.empty() ? kDriftBeforeStart : kDrift) &&
-                        (!pending || call_for(ledger_.new_pods));
-    if (!steady) ledger_.new_pods = fresh.sizes;
-    course_.bound = fresh.bound;
+                        (!pending || call_for(stored_.new_pods));
+    if (!steady) stored_.new_pods = fresh.sizes;
+    rollout_plan_.bound = fresh.bound;
     if (!pending) return;
 
-    ledger_.next_stamp = stamp.empty() ? unused_stamp() : stamp;
+    stored_.next_stamp = stamp.empty() ? unused_stamp() : stamp;
     if (stamp.empty() || !steady || !published_) return;
-    course_.move = Course::Move::kRestart;
-    course_.starting = new_rollout(update_.generation + 1);
+    rollout_plan_.move = RolloutPlan::Move::kRestart;
+    rollout_plan_.starting = new_rollout(update_.generation + 1);
   }
 
   void supervise(Rollout& rollout) {
-    course_.state = update_.paused ? model::Reason::kPaused : model::Reason::kRollingOut;
+    rollout_plan_.state = update_.paused ? model::Reason::kPaused : model::Reason::kRollingOut;
     note_progress(rollout);
     const bool overdue = now_ - rollout.progressed_at > deadline();
     // Pods that were down before it began, as on a broken node, are not its fault.
@@ -136,13 +140,13 @@ class Pilot {
       rollout.phase = Phase::kDone;
       rollout.failures = 0;
       rollout.last_good.clear();
-      course_.state.reset();
-    } else if (overdue || new_pod_is_dying(rollout) || ledger_.withdrawal) {
+      rollout_plan_.state.reset();
+    } else if (overdue || new_pod_is_dying(rollout) || stored_.withdrawal) {
       rollout.phase = Phase::kReverting;
       rollout.progressed_at = now_;
       ++rollout.failures;
-      ledger_.new_pods = rollout.last_good;
-      course_.state = model::Reason::kRolloutStalled;
+      stored_.new_pods = rollout.last_good;
+      rollout_plan_.state = model::Reason::kRolloutStalled;
     }
   }
 
@@ -166,19 +170,19 @@ class Pilot {
   }
 
   void revert(Rollout& rollout) {
-    course_.state = model::Reason::kRolloutStalled;
+    rollout_plan_.state = model::Reason::kRolloutStalled;
     if (!published_ || update_.generation < rollout.generation) return;
     if (update_.restart_stamp == rollout.stamp) {
-      course_.move = Course::Move::kRestore;
+      rollout_plan_.move = RolloutPlan::Move::kRestore;
       return;
     }
     if (!update_.observed()) return;
     for (const auto& pod : target_.pods) {
       const bool stuck = target_.kind == model::WorkloadKind::kStatefulSet &&
                          pod->restart_stamp == rollout.stamp && !pod->ready && !pod->deleting;
-      if (stuck) course_.stuck.push_back(pod);
+      if (stuck) rollout_plan_.stuck.push_back(pod);
     }
-    if (!course_.stuck.empty() ||
+    if (!rollout_plan_.stuck.empty() ||
         (!update_.settled() && now_ - rollout.progressed_at <= deadline()))
       return;
     rollout.phase = Phase::kReverted;
@@ -198,29 +202,29 @@ class Pilot {
   }
 
   /// An OOM kill tells what was wrong, so a try with more memory need not wait.
-  bool backing_off(const BirthSizes& sizes) const {
-    const std::optional<Rollout>& last = ledger_.rollout;
+  bool backing_off(const NewPodSizes& sizes) const {
+    const std::optional<Rollout>& last = stored_.rollout;
     if (!last || !last->retry_at || now_ >= *last->retry_at) return false;
     return last->failures > kMostQuickRetries ||
-           std::ranges::none_of(ledger_.oom_floors, [&](const model::OomFloor& floor) {
-             const BirthSize* tried =
+           std::ranges::none_of(stored_.oom_floors, [&](const model::OomFloor& floor) {
+             const NewPodSize* tried =
                  find_size(last->sizes, floor.container, Resource::kMemory, "");
-             const BirthSize* next = find_size(sizes, floor.container, Resource::kMemory, "");
+             const NewPodSize* next = find_size(sizes, floor.container, Resource::kMemory, "");
              return floor.killed_at >= last->started_at && tried != nullptr && next != nullptr &&
                     floor.amount > tried->size.limit && next->size.request > tried->size.request;
            });
   }
 
   /// A resource that is no longer ours to size drops out.
-  static BirthSizes only_of(BirthSizes sizes, const BirthSizes& ours) {
-    std::erase_if(sizes, [&](const BirthSize& size) {
+  static NewPodSizes only_of(NewPodSizes sizes, const NewPodSizes& ours) {
+    std::erase_if(sizes, [&](const NewPodSize& size) {
       return find_size(ours, size.container, size.resource, "") == nullptr;
     });
     return sizes;
   }
 
   Rollout new_rollout(std::int64_t generation) const {
-    const std::string& stamp = ledger_.next_stamp;
+    const std::string& stamp = stored_.next_stamp;
     std::string previous = update_.restart_stamp;
     for (const auto& pod : target_.pods) {
       if (previous == stamp) previous = pod->restart_stamp;
@@ -230,9 +234,9 @@ class Pilot {
             .generation = generation,
             .started_at = now_,
             .progressed_at = now_,
-            .sizes = ledger_.new_pods,
-            .last_good = new_pods::as_running(ledger_.new_pods, target_, stamp),
-            .failures = ledger_.rollout ? ledger_.rollout->failures : 0,
+            .sizes = stored_.new_pods,
+            .last_good = new_pods::as_running(stored_.new_pods, target_, stamp),
+            .failures = stored_.rollout ? stored_.rollout->failures : 0,
             .workload_uid = target_.uid,
             .down_at_start = std::max<std::int64_t>(update_.wanted - update_.available, 0)};
   }
@@ -241,7 +245,7 @@ class Pilot {
   std::string unused_stamp() const {
     Instant at = now_;
     const auto used = [&](const std::string& stamp) {
-      return stamp == update_.restart_stamp || (ledger_.rollout && stamp == ledger_.rollout->stamp);
+      return stamp == update_.restart_stamp || (stored_.rollout && stamp == stored_.rollout->stamp);
     };
     while (used(format_rfc3339(at))) at += 1s;
     return format_rfc3339(at);
@@ -256,22 +260,23 @@ class Pilot {
   const sizing::Plan& plan_;
   const model::Settings& settings_;
   Instant now_;
-  Course course_;
-  model::Ledger& ledger_ = course_.ledger;
+  RolloutPlan rollout_plan_;
+  model::StoredState& stored_ = rollout_plan_.stored;
   bool published_;
 };
 
 }  // namespace
 
-void Course::note_restart() {
-  ledger.rollout = std::exchange(starting, std::nullopt);
-  ledger.next_stamp.clear();
+void RolloutPlan::note_restart() {
+  stored.rollout = std::exchange(starting, std::nullopt);
+  stored.next_stamp.clear();
   state = model::Reason::kRollingOut;
 }
 
-Course steer(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
-             const sizing::Journal& journal, const Standing& standing, Instant now) {
-  return Pilot(target, plan, settings, journal, standing, now).run();
+RolloutPlan plan_rollout(const model::Target& target, const sizing::Plan& plan,
+                         const model::Settings& settings, const sizing::EventHistory& events,
+                         const RolloutInput& input, Instant now) {
+  return RolloutPlanner(target, plan, settings, events, input, now).run();
 }
 
 }  // namespace na::rollout

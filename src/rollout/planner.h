@@ -15,14 +15,14 @@
 namespace na::rollout {
 
 /// What to do about pods that do not exist yet.
-struct Course {
+struct RolloutPlan {
   enum class Move : std::uint8_t {
     kNone,
     kRestart,  ///< Stamp the template with `starting->stamp`, then call `note_restart`.
-    kRestore,  ///< Put `ledger.rollout->previous_stamp` back.
+    kRestore,  ///< Put `stored.rollout->previous_stamp` back.
   };
 
-  model::Ledger ledger;  ///< To be published.
+  model::StoredState stored;  ///< To be published.
   Move move = Move::kNone;
   std::optional<model::Rollout> starting;
   /// Unready pods of an abandoned rollout, which a StatefulSet would wait on for ever.
@@ -36,8 +36,8 @@ struct Course {
   void note_restart();
 };
 
-struct Standing {
-  const model::Ledger& previous;
+struct RolloutInput {
+  const model::StoredState& previous;
   /// Whether `previous` has been read back from the API server, so that the webhook has it too.
   bool published = true;
   std::string creation_failure;  ///< Why pods with the published sizes could not start, if so.
@@ -45,7 +45,8 @@ struct Standing {
 
 /// Pure. It sizes new pods, and takes a rollout one step on. Sizes are published a tick before any
 /// move that depends on them, and each move can be repeated, so a crash at any point is harmless.
-Course steer(const model::Target& target, const sizing::Plan& plan, const model::Settings& settings,
-             const sizing::Journal& journal, const Standing& standing, Instant now);
+RolloutPlan plan_rollout(const model::Target& target, const sizing::Plan& plan,
+                         const model::Settings& settings, const sizing::EventHistory& events,
+                         const RolloutInput& input, Instant now);
 
 }  // namespace na::rollout

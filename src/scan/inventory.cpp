@@ -14,9 +14,9 @@ namespace {
 
 using model::WorkloadKind;
 
-class Stocktaker {
+class WorkloadLister {
  public:
-  Stocktaker(kube::Client& client, const Filter& filter, const cluster::Cluster& cluster)
+  WorkloadLister(kube::Client& client, const Filter& filter, const cluster::Cluster& cluster)
       : client_(client), filter_(filter), cluster_(cluster), finder_(cluster) {}
 
   Result<Inventory> run() {
@@ -43,7 +43,8 @@ class Stocktaker {
   void read_opt_outs() {
     const kube::Kind kind{"/api/v1", "namespaces"};
     const auto note = [&](json::View ns) {
-      if (api::decode_traits(ns).opted_out) opted_out_.insert(ns["metadata"]["name"].string());
+      if (api::decode_policy_metadata(ns).opted_out)
+        opted_out_.insert(ns["metadata"]["name"].string());
     };
     if (kube::list_each(client_, {.path = kind.all()}, note)) return;
     for (const std::string& name : filter_.namespaces) {
@@ -70,7 +71,7 @@ class Stocktaker {
     auto target = finder_.find(ns, {.kind = kind, .name = name});
     if (filter_.namespaces.empty() && std::ranges::contains(model::kSystemNamespaces, ns))
       target = fail("it is in a system namespace; name that with -n to scan it");
-    if (api::decode_traits(object).opted_out)
+    if (api::decode_policy_metadata(object).opted_out)
       target = fail("it has the annotation {}", api::kOptOutAnnotation);
     if (opted_out_.contains(ns))
       target = fail("its namespace has the annotation {}", api::kOptOutAnnotation);
@@ -134,7 +135,7 @@ Result<std::set<std::string>> load_cluster(cluster::Cluster& cluster, kube::Clie
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter) {
   cluster::Cluster cluster;
   std::set<std::string> unread = NA_TRY(load_cluster(cluster, client, filter.namespaces));
-  Inventory inventory = NA_TRY(Stocktaker(client, filter, cluster).run());
+  Inventory inventory = NA_TRY(WorkloadLister(client, filter, cluster).run());
   std::erase_if(unread, [](const std::string& kind) {
     return kind.starts_with("neural") || kind == "nodes";
   });

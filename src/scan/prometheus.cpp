@@ -26,7 +26,7 @@ sources::Transport through_api_server(kube::Client& kube, const Service& service
 }
 
 Prometheus at_service(const PrometheusFlags& flags, kube::Client& kube, const Service& service) {
-  return {sources::PrometheusApi(with_patience(through_api_server(kube, service))), flags.dialect,
+  return {sources::PrometheusApi(with_retries(through_api_server(kube, service))), flags.dialect,
           "Service " + service.text(), service.tls ? "" : service.url_in_cluster(), flags.delay};
 }
 
@@ -43,7 +43,7 @@ Result<Prometheus> at_url(const PrometheusFlags& flags, http::Client& http) {
   const bool open_to_pods =
       !endpoint.url.is_loopback() && endpoint.headers.empty() && endpoint.tls.ca.empty();
   return Prometheus{
-      sources::PrometheusApi(with_patience(sources::direct_transport(http, endpoint, {})),
+      sources::PrometheusApi(with_retries(sources::direct_transport(http, endpoint, {})),
                              endpoint.secrets),
       flags.dialect, endpoint.url.text(), open_to_pods ? endpoint.url.text() : "", flags.delay};
 }

@@ -23,9 +23,9 @@ std::optional<Failure> failure_in(const Reply& reply) {
   return sources::failure_of(reply ? sources::refusal(*reply, {}) : reply.error());
 }
 
-class Patience {
+class RetryingTransport {
  public:
-  Patience(sources::Transport inner, Duration first_wait)
+  RetryingTransport(sources::Transport inner, Duration first_wait)
       : inner_(std::move(inner)), first_wait_(first_wait) {}
 
   Reply send(std::string_view path, const http::Parameters& parameters) {
@@ -78,8 +78,9 @@ class Patience {
 
 }  // namespace
 
-sources::Transport with_patience(sources::Transport inner, Duration first_wait) {
-  return std::bind_front(&Patience::send, std::make_shared<Patience>(std::move(inner), first_wait));
+sources::Transport with_retries(sources::Transport inner, Duration first_wait) {
+  return std::bind_front(&RetryingTransport::send,
+                         std::make_shared<RetryingTransport>(std::move(inner), first_wait));
 }
 
 }  // namespace na::scan

@@ -49,7 +49,7 @@ bool failed_by(const Error& error, std::initializer_list<sources::Failure> cause
 
 }  // namespace
 
-Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options options) {
+Result<std::unique_ptr<Scanner>> Scanner::start(Prometheus prometheus, Options options) {
   const Instant now = wall_clock();
   auto coverage = measure_coverage(prometheus, options.history, now);
   // That asks about every container at once, which a server may refuse and yet serve each workload.
@@ -71,8 +71,8 @@ Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options
   const auto [reach, scrape_interval] = **coverage;
   const Duration step = options.step.value_or(std::max<Duration>(
       reach > kDay ? 5min : 1min, std::chrono::round<std::chrono::minutes>(scrape_interval)));
-  options.trial.step = step;
-  options.trial.until = now;
+  options.backtest.step = step;
+  options.backtest.until = now;
   // A rate needs two scrapes, wherever they fall.
   sources::PrometheusReader::Options reading{.lookback = options.history,
                                              .step = step,
@@ -80,20 +80,20 @@ Result<std::unique_ptr<Examiner>> Examiner::start(Prometheus prometheus, Options
                                              .delay = prometheus.delay,
                                              .dialect = prometheus.dialect,
                                              .most_pods = kPodsPerQuery};
-  return std::unique_ptr<Examiner>(
-      new Examiner(std::move(prometheus), std::move(options), std::move(reading)));
+  return std::unique_ptr<Scanner>(
+      new Scanner(std::move(prometheus), std::move(options), std::move(reading)));
 }
 
-Result<Examination> Examiner::examine(const model::Target& target) {
+Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
   const std::vector<model::Container> today = backtest::typical_containers(target);
   if (today.empty()) return fail("it has no running pod");
-  const Instant now = options_.trial.until;
-  backtest::Trial trial(target, today, options_.trial);
+  const Instant now = options_.backtest.until;
+  backtest::WorkloadBacktest backtest(target, today, options_.backtest);
   sources::PrometheusReader reader(reading_);
   sources::OomKillReader::Usage usage;
   std::vector<Instant> times;
   const Result<> read = read_with_retries(reader, target, [&](const history::Frame& frame) {
-    trial.observe(frame);
+    backtest.observe(frame);
     for (const history::Reading& reading : frame.readings)
       usage.last_at[{reading.pod, reading.container}] = frame.at;
     times.push_back(frame.at);
@@ -101,8 +101,9 @@ Result<Examination> Examiner::examine(const model::Target& target) {
   // The status tells a failure from a workload that simply has nothing to show.
   if (!read) return std::unexpected(Error{"Prometheus: " + read.error().message, 502});
 
-  const sizing::Plan plan = trial.plan(target, now);
-  Examination result{trial.reviews(target, plan), controllers::summarise(plan, trial.sizer(), now)};
+  const sizing::Plan plan = backtest.plan(target, now);
+  ScanResult result{backtest.reviews(target, plan),
+                    controllers::summarise(plan, backtest.sizer(), now)};
   if (times.empty()) return fail("Prometheus has no usage of its pods");
   if (std::ssize(times) < forecast::kFewestSamples) {
     return fail("it has {}, and a forecast needs {}", counted(times.size(), "sample"),
@@ -131,12 +132,12 @@ Result<Examination> Examiner::examine(const model::Target& target) {
 /// The transport waits out a server that is down, but passes on timeouts and partial answers. All
 /// workloads share the retries, so that a server which never recovers does not hold up each in
 /// turn.
-Result<> Examiner::read_with_retries(sources::PrometheusReader& reader, const model::Target& target,
-                                     const sources::PrometheusReader::Sink& sink) {
+Result<> Scanner::read_with_retries(sources::PrometheusReader& reader, const model::Target& target,
+                                    const sources::PrometheusReader::Sink& sink) {
   constexpr int kMostRetries = 8;
   Backoff backoff(250ms, 4s);
   while (true) {
-    Result<> read = reader.read(prometheus_.api, target, options_.trial.until, sink);
+    Result<> read = reader.read(prometheus_.api, target, options_.backtest.until, sink);
     if (read) failed_reads_in_a_row_ = 0;
     if (read ||
         !failed_by(read.error(), {sources::Failure::kTimeout, sources::Failure::kPartial}) ||
@@ -146,13 +147,13 @@ Result<> Examiner::read_with_retries(sources::PrometheusReader& reader, const mo
   }
 }
 
-void Examiner::describe(report::Fleet& fleet) const {
+void Scanner::describe(report::Fleet& fleet) const {
   const std::scoped_lock lock(mutex_);
   if (last_at_ < first_at_) return;
   const Duration length = last_at_ - first_at_;
   fleet.facts.push_back(fmt::format("{} of usage up to {}, from {}", in_words(length),
                                     format_rfc3339(last_at_), prometheus_.name));
-  if (longest_window_ > options_.trial.settings.horizon.step) {
+  if (longest_window_ > options_.backtest.settings.horizon.step) {
     fleet.notes.push_back(fmt::format("CPU is averaged over {}, so shorter bursts are hidden",
                                       format_duration(longest_window_)));
   }
@@ -160,9 +161,9 @@ void Examiner::describe(report::Fleet& fleet) const {
     fleet.notes.emplace_back(
         "Under four days of history make a weak backtest, and memory is cut only after one");
   }
-  if (options_.trial.until - last_at_ > 1h) {
+  if (options_.backtest.until - last_at_ > 1h) {
     fleet.notes.push_back(
-        fmt::format("The newest sample is {} old", in_words(options_.trial.until - last_at_)));
+        fmt::format("The newest sample is {} old", in_words(options_.backtest.until - last_at_)));
   }
   if (guessed_ > 0) {
     fleet.notes.push_back(fmt::format(

@@ -12,31 +12,31 @@
 
 namespace na::scan {
 
-struct Examination {
+struct ScanResult {
   std::vector<backtest::Review> reviews;
   std::vector<api::ContainerStatus> containers;  ///< As the operator would report them.
 };
 
 /// Backtests workloads on their history in a Prometheus. Safe to share between threads.
-class Examiner {
+class Scanner {
  public:
   struct Options {
-    backtest::Trial::Options trial;  ///< Its step and end are filled in.
+    backtest::WorkloadBacktest::Options backtest;  ///< Its step and end are filled in.
     Duration history = 14 * kDay;
     std::optional<Duration> step;  ///< Unset: it suits the history that there is.
   };
 
   /// Fails if the server cannot be reached, or has no container's usage.
-  static Result<std::unique_ptr<Examiner>> start(Prometheus prometheus, Options options);
+  static Result<std::unique_ptr<Scanner>> start(Prometheus prometheus, Options options);
 
   /// An Error is the reason to skip it.
-  Result<Examination> examine(const model::Target& target);
+  Result<ScanResult> scan_workload(const model::Target& target);
 
   /// Adds what was read, and what limits the figures so far.
   void describe(report::Fleet& fleet) const;
 
  private:
-  Examiner(Prometheus prometheus, Options options, sources::PrometheusReader::Options reading)
+  Scanner(Prometheus prometheus, Options options, sources::PrometheusReader::Options reading)
       : prometheus_(std::move(prometheus)),
         options_(std::move(options)),
         reading_(std::move(reading)) {}
@@ -47,7 +47,7 @@ class Examiner {
   Prometheus prometheus_;
   Options options_;
   sources::PrometheusReader::Options reading_;
-  sources::OomKillReader kills_{prometheus_.api, prometheus_.dialect, options_.trial.until,
+  sources::OomKillReader kills_{prometheus_.api, prometheus_.dialect, options_.backtest.until,
                                 options_.history};
   std::atomic<int> failed_reads_in_a_row_ = 0;
 

@@ -13,7 +13,7 @@ using model::Size;
 
 std::string name_of(const LimitRange& range) { return "LimitRange " + range.name; }
 
-void restrict_to(Item& item, Size next, Reason reason, const std::string& name) {
+void restrict_to(ResourcePlan& item, Size next, Reason reason, const std::string& name) {
   if (next == item.decision.next) return;
   // Room comes and goes by crumbs, and a resize for each would never end.
   const Amount before = item.before().request;
@@ -46,7 +46,7 @@ Size within(Size next, Size before, Resource resource, model::Bounds bounds) {
 
 /// A limit that was to rise with the request rises in step with what the request gets, or as far
 /// as it is needed for its own sake.
-Size within(const Item& item, Size most) {
+Size within(const ResourcePlan& item, Size most) {
   const Size next = item.decision.next;
   const Size before = item.before();
   Size fitted{std::min(next.request, most.request), std::min(next.limit, most.limit)};
@@ -64,19 +64,19 @@ Size within(const Item& item, Size most) {
 
 /// Room is for the pod's total, so growth below an init container's size takes none. A cut frees
 /// none until the kubelet has made it.
-void share_out(PodPlan& plan, const Allowance& allowance) {
+void share_out(PodPlan& plan, const GrowthLimit& growth_limit) {
   const model::Pod& pod = *plan.pod;
   std::vector<model::Container> held = pod.containers;
   model::Sizes ceiling;
   for (const Resource resource : model::kResources) {
     for (model::Container& one : held) one.spec[resource] = held_by(pod, one, resource);
     const Size total = pod_total(pod, held, resource);
-    const Size room = allowance.room[resource];
+    const Size room = growth_limit.room[resource];
     ceiling[resource] = {total.request + std::max<Amount>(room.request, 0),
                          total.limit + std::max<Amount>(room.limit, 0)};
   }
 
-  for (Item& item : plan.items) {
+  for (ResourcePlan& item : plan.items) {
     Size& size = held.at(item.container - pod.containers.data()).spec[item.resource];
     const Size base = size;
     const auto grown_to = [&](Size next) {
@@ -92,14 +92,14 @@ void share_out(PodPlan& plan, const Allowance& allowance) {
     };
     Size fitted = within(item, {reach(&Size::request), reach(&Size::limit)});
     if (qos_of(pod.containers) == Qos::kGuaranteed) fitted.limit = fitted.request;
-    restrict_to(item, fitted, allowance.reason, allowance.name);
+    restrict_to(item, fitted, growth_limit.reason, growth_limit.name);
     size = grown_to(item.decision.next);
   }
 }
 
 /// A limit that rose without its request may have outrun the ratio.
 void fit_ratio(PodPlan& plan, const LimitRange& range) {
-  for (Item& item : plan.items) {
+  for (ResourcePlan& item : plan.items) {
     const Amount ratio = range.container[item.resource].ratio_milli;
     Size& next = item.decision.next;
     if (ratio == 0 || next.limit <= item.before().limit) continue;
@@ -109,14 +109,14 @@ void fit_ratio(PodPlan& plan, const LimitRange& range) {
 }
 
 void fit_range(PodPlan& plan, const LimitRange& range) {
-  for (Item& item : plan.items) {
+  for (ResourcePlan& item : plan.items) {
     if (!item.changes()) continue;
     restrict_to(
         item,
         within(item.decision.next, item.before(), item.resource, range.container[item.resource]),
         Reason::kLimitRange, name_of(range));
   }
-  Allowance below_max{Reason::kLimitRange, name_of(range)};
+  GrowthLimit below_max{Reason::kLimitRange, name_of(range)};
   for (const Resource resource : model::kResources) {
     const Size total = total_of(plan.pod->containers, resource);
     const Amount max = range.pod[resource].max;
@@ -128,7 +128,7 @@ void fit_range(PodPlan& plan, const LimitRange& range) {
 /// Requests that reach their limits everywhere would make the pod Guaranteed.
 void stay_burstable(PodPlan& plan, bool limits_are_free) {
   if (!plan.changes() || qos_of(plan.result()) != Qos::kGuaranteed) return;
-  Item& item = *std::ranges::find_if(plan.items, &Item::changes);
+  ResourcePlan& item = *std::ranges::find_if(plan.items, &ResourcePlan::changes);
   Size& next = item.decision.next;
   if (limits_are_free) {
     next.limit += granule(item.resource);
@@ -143,7 +143,7 @@ void hold_unless_admitted(PodPlan& plan, const LimitRange& range) {
   for (const Resource resource : model::kResources) {
     if (range.admits(plan.result(), resource)) continue;
     const bool ours = range.admits(plan.pod->containers, resource);
-    for (Item& item : plan.items) {
+    for (ResourcePlan& item : plan.items) {
       if (!item.changes() || (ours && item.resource != resource)) continue;
       item.hold(Reason::kLimitRange);
       item.bound_by = name_of(range);
@@ -153,7 +153,7 @@ void hold_unless_admitted(PodPlan& plan, const LimitRange& range) {
 
 /// A quota that exempts BestEffort pods will, once this one is not, insist that every container
 /// sets all that it counts.
-void hold_unless_specified(PodPlan& plan, const Allowance& quota) {
+void hold_unless_specified(PodPlan& plan, const GrowthLimit& quota) {
   const auto lacks = [&](const model::Container& container) {
     return std::ranges::any_of(model::kResources, [&](Resource resource) {
       const Size room = quota.room[resource];
@@ -162,7 +162,7 @@ void hold_unless_specified(PodPlan& plan, const Allowance& quota) {
     });
   };
   if (quota.reason != Reason::kResourceQuota || std::ranges::none_of(plan.result(), lacks)) return;
-  for (Item& item : plan.items) {
+  for (ResourcePlan& item : plan.items) {
     item.hold(quota.reason);
     item.bound_by = quota.name;
   }
@@ -170,26 +170,26 @@ void hold_unless_specified(PodPlan& plan, const Allowance& quota) {
 
 }  // namespace
 
-void confine(PodPlan& plan, std::span<const LimitRange> ranges,
-             std::span<const Allowance> allowances) {
+void apply_constraints(PodPlan& plan, std::span<const LimitRange> ranges,
+                       std::span<const GrowthLimit> growth_limits) {
   if (!plan.changes()) return;
   for (const LimitRange& range : ranges) fit_range(plan, range);
-  for (const Allowance& allowance : allowances) share_out(plan, allowance);
+  for (const GrowthLimit& growth_limit : growth_limits) share_out(plan, growth_limit);
   for (const LimitRange& range : ranges) fit_ratio(plan, range);
 
   const Qos qos = qos_of(plan.pod->containers);
-  const auto rations_limits = [](const Allowance& one) {
+  const auto counts_limits = [](const GrowthLimit& one) {
     return one.reason == Reason::kResourceQuota;
   };
   if (qos == Qos::kBurstable) {
-    stay_burstable(plan, ranges.empty() && std::ranges::none_of(allowances, rations_limits));
+    stay_burstable(plan, ranges.empty() && std::ranges::none_of(growth_limits, counts_limits));
   }
   for (const LimitRange& range : ranges) hold_unless_admitted(plan, range);
   if (qos == Qos::kBestEffort) {
-    for (const Allowance& allowance : allowances) hold_unless_specified(plan, allowance);
+    for (const GrowthLimit& growth_limit : growth_limits) hold_unless_specified(plan, growth_limit);
   }
   if (qos == Qos::kBestEffort || qos_of(plan.result()) == qos) return;
-  for (Item& item : plan.items) {
+  for (ResourcePlan& item : plan.items) {
     if (item.changes()) item.hold(Reason::kLimitRange);
   }
 }

@@ -9,7 +9,7 @@
 namespace na::sizing {
 
 /// How much one pod's requests and limits may grow in all, and what says so.
-struct Allowance {
+struct GrowthLimit {
   Reason reason{};
   std::string name;
   model::Sizes room{model::kUnbounded, model::kUnbounded};
@@ -17,7 +17,7 @@ struct Allowance {
 
 /// Scales a plan back until admission will take it: within the LimitRanges and the allowances, and
 /// in the pod's QoS class, unless that is BestEffort. An item that is bound says by what.
-void confine(PodPlan& plan, std::span<const model::LimitRange> ranges,
-             std::span<const Allowance> allowances);
+void apply_constraints(PodPlan& plan, std::span<const model::LimitRange> ranges,
+                       std::span<const GrowthLimit> growth_limits);
 
 }  // namespace na::sizing

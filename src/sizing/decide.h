@@ -16,10 +16,10 @@ struct ManualRaise {
 };
 
 /// One resource of one container, and everything that bears on its size.
-struct Situation {
+struct SizeInput {
   model::Resource resource{};
-  estimate::Demand demand;
-  model::Policy policy;
+  estimate::UsageEstimate estimate;
+  model::ResourcePolicy policy;
   model::Size spec;
   model::Size in_force;
   model::ResizeState resize = model::ResizeState::kNone;
@@ -37,7 +37,7 @@ struct Situation {
   model::Amount former_min = 0;  ///< A `min` that has held it up, and has been lowered since.
 };
 
-struct Decision {
+struct SizeDecision {
   Proposal recommended;  ///< What it should have, whether or not it can have it now.
   model::Size next;      ///< What to ask for now; the spec itself if nothing changes.
   Reason reason{};       ///< The rule that decided `next`.
@@ -47,13 +47,13 @@ struct Decision {
 };
 
 /// The least limit that is clear of the peak, and of any OOM kill.
-model::Amount clear_of_peak(const Situation& situation);
+model::Amount clear_of_peak(const SizeInput& input);
 
 /// The least that a limit may be lowered to: clear of that, and of an inherited peak.
-model::Amount lowest_limit(const Situation& situation);
+model::Amount lowest_limit(const SizeInput& input);
 
 /// Whether it is being throttled or killed, so that no growth is too small or has to wait.
-bool needs_rescue(const Situation& situation, Proposal wanted);
+bool needs_rescue(const SizeInput& input, Proposal wanted);
 
 /// The least memory for a process with these fixed heaps and caches; 0 if it has none.
 model::Amount heap_with_overhead(const model::Runtime& runtime);
@@ -62,6 +62,6 @@ model::Amount heap_with_overhead(const model::Runtime& runtime);
 /// limit.
 model::Amount request_for_heap(model::Runtime runtime, model::Size size);
 
-Decision decide(const Situation& situation, Instant now);
+SizeDecision decide(const SizeInput& input, Instant now);
 
 }  // namespace na::sizing

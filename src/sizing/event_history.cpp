@@ -29,13 +29,14 @@ bool is_pending(const Pod& pod) {
 }
 
 bool is_idle(const PodEvents& events, Instant now) {
-  return !events.pending_since && !events.short_since && !events.denials.cpu &&
-         !events.denials.memory && events.refusals.empty() && events.manual_raises.empty() &&
-         std::ranges::all_of(events.kills,
-                             [&](const auto& entry) { return entry.second.idle(now); });
+  return !events.pending_since && !events.short_since && !events.kubelet_refusals.cpu &&
+         !events.kubelet_refusals.memory && events.refusals.empty() &&
+         events.manual_raises.empty() && std::ranges::all_of(events.kills, [&](const auto& entry) {
+           return entry.second.idle(now);
+         });
 }
 
-bool lacks_room(const Item& item) {
+bool lacks_room(const ResourcePlan& item) {
   using enum Reason;
   return std::ranges::contains(
       std::array{kNodeFull, kNodeTooSmall, kDeferred, kInfeasible, kWithdrawn, kRefused},
@@ -63,7 +64,7 @@ std::vector<model::Baseline> injected_baselines(const model::Target& target,
       const bool resized =
           container.resized_by_us[resource] || container.resized_by_others_at[resource];
       const model::Baseline* before = find_baseline(known, container.name, resource);
-      const bool unsure = resized && !(container.original && (*newest)->sized_at_birth);
+      const bool unsure = resized && !(container.original && (*newest)->sized_at_creation);
       if (before != nullptr && (unsure || (*newest)->created_at < before->edited_at)) {
         baselines.push_back(*before);
       } else if (container.original || !resized) {
@@ -77,7 +78,7 @@ std::vector<model::Baseline> injected_baselines(const model::Target& target,
 
 }  // namespace
 
-struct Journal::KillContext {
+struct EventHistory::KillContext {
   const model::Target& target;
   const model::Settings& settings;
   const RecentPeak& recent_memory;
@@ -95,10 +96,10 @@ struct Journal::KillContext {
   }
 };
 
-void Journal::recall(const model::Ledger& ledger) {
-  if (!ledger.baselines.empty()) baselines_ = ledger.baselines;
-  binding_mins_ = ledger.binding_mins;
-  for (const OomFloor& floor : ledger.oom_floors) {
+void EventHistory::recall(const model::StoredState& stored) {
+  if (!stored.baselines.empty()) baselines_ = stored.baselines;
+  binding_mins_ = stored.binding_mins;
+  for (const OomFloor& floor : stored.oom_floors) {
     OomFloor* known = floor_of(floors_, floor.container);
     if (known == nullptr) known = &floors_.emplace_back();
     if (floor.killed_at >= known->killed_at) *known = floor;
@@ -106,7 +107,7 @@ void Journal::recall(const model::Ledger& ledger) {
   recalled_floors_ = floors_;
 }
 
-void Journal::archive(Archive& archive) {
+void EventHistory::archive(Archive& archive) {
   constexpr size_t kMostPods = 8;
   std::map<std::string, decltype(PodEvents::kills)> kills;
   for (const auto& [uid, events] : pods_) {
@@ -120,8 +121,8 @@ void Journal::archive(Archive& archive) {
   recalled_floors_ = floors_;
 }
 
-void Journal::observe(const model::Target& target, const model::Settings& settings,
-                      const RecentPeak& recent_memory, Instant now) {
+void EventHistory::observe(const model::Target& target, const model::Settings& settings,
+                           const RecentPeak& recent_memory, Instant now) {
   observe_template(target, now);
   const KillContext context{target, settings, recent_memory};
   for (const auto& pod : target.killed_and_gone) observe_last_kills(*pod, context, now);
@@ -131,7 +132,7 @@ void Journal::observe(const model::Target& target, const model::Settings& settin
       observe_last_kills(*pod, context, now);
       continue;
     }
-    observe_resize(*pod, target.host_of(*pod), settings, now);
+    observe_resize(*pod, target.node_of(*pod), settings, now);
     observe_manual_raises(*pod, settings.keep_manual_raise, now);
     observe_kills(*pod, context, now);
     if (const auto known = pods_.find(pod->uid);
@@ -142,7 +143,7 @@ void Journal::observe(const model::Target& target, const model::Settings& settin
   std::erase_if(floors_, [&](const OomFloor& floor) { return faded(floor, now) == 0; });
 }
 
-void Journal::observe_template(const model::Target& target, Instant now) {
+void EventHistory::observe_template(const model::Target& target, Instant now) {
   std::vector<model::Baseline> present;
   for (const model::Container& container : target.template_containers) {
     if (container.role == model::Role::kInit) continue;
@@ -166,8 +167,8 @@ void Journal::observe_template(const model::Target& target, Instant now) {
   if (present != baselines_) baselines_ = std::move(present);
 }
 
-void Journal::observe_resize(const Pod& pod, const model::Host* host,
-                             const model::Settings& settings, Instant now) {
+void EventHistory::observe_resize(const Pod& pod, const model::NodeRoom* host,
+                                  const model::Settings& settings, Instant now) {
   if (!is_pending(pod)) {
     if (const auto known = pods_.find(pod.uid); known != pods_.end())
       known->second.pending_since.reset();
@@ -176,10 +177,10 @@ void Journal::observe_resize(const Pod& pod, const model::Host* host,
   PodEvents& events = pods_[pod.uid];
   events.pending_since =
       std::min(events.pending_since.value_or(now), pod.resize_since.value_or(now));
-  note_denial(pod, host, settings.resize_timeout, now, events.denials);
+  note_kubelet_refusal(pod, host, settings.resize_timeout, now, events.kubelet_refusals);
 }
 
-void Journal::observe_manual_raises(const Pod& pod, Duration stands_for, Instant now) {
+void EventHistory::observe_manual_raises(const Pod& pod, Duration stands_for, Instant now) {
   for (const model::Container& container : pod.containers) {
     for (const Resource resource : model::kResources) {
       const std::optional<Instant> at = container.resized_by_others_at[resource];
@@ -201,7 +202,7 @@ void Journal::observe_manual_raises(const Pod& pod, Duration stands_for, Instant
 }
 
 /// A pod that no longer runs keeps the size that it was killed with, so this can be repeated.
-void Journal::observe_last_kills(const Pod& pod, const KillContext& context, Instant now) {
+void EventHistory::observe_last_kills(const Pod& pod, const KillContext& context, Instant now) {
   for (const model::Container& container : pod.containers) {
     if (!container.oom_killed_at || container.role == model::Role::kInit) continue;
     const Instant at = *container.oom_killed_at;
@@ -225,14 +226,14 @@ void Journal::observe_last_kills(const Pod& pod, const KillContext& context, Ins
   }
 }
 
-void Journal::raise_floor(const OomFloor& own) {
+void EventHistory::raise_floor(const OomFloor& own) {
   OomFloor* shared = floor_of(floors_, own.container);
   if (shared == nullptr) shared = &floors_.emplace_back(own);
   *shared = {own.container, std::max(own.amount, faded(*shared, own.killed_at)),
              std::max(own.killed_at, shared->killed_at)};
 }
 
-void Journal::observe_kills(const Pod& pod, const KillContext& context, Instant now) {
+void EventHistory::observe_kills(const Pod& pod, const KillContext& context, Instant now) {
   for (const model::Container& container : pod.containers) {
     if (!container.oom_killed_at) continue;
     OomKills& kills = pods_[pod.uid].kills[container.name];
@@ -243,7 +244,7 @@ void Journal::observe_kills(const Pod& pod, const KillContext& context, Instant 
   }
 }
 
-void Journal::settle(const PodPlan& plan, bool refused, Instant now) {
+void EventHistory::settle(const PodPlan& plan, bool refused, Instant now) {
   const std::string& uid = plan.pod->uid;
   if (refused || of(*plan.pod).pending_since || std::ranges::any_of(plan.items, lacks_room)) {
     PodEvents& events = pods_[uid];
@@ -251,7 +252,7 @@ void Journal::settle(const PodPlan& plan, bool refused, Instant now) {
   } else if (const auto known = pods_.find(uid); known != pods_.end()) {
     known->second.short_since.reset();
   }
-  for (const Item& item : plan.items) {
+  for (const ResourcePlan& item : plan.items) {
     if (!item.refusal) continue;
     auto& of_container = pods_[uid].refusals[item.container->name];
     const bool accepted = !refused && item.changes() && item.decision.reason != Reason::kRefused &&
@@ -259,7 +260,7 @@ void Journal::settle(const PodPlan& plan, bool refused, Instant now) {
     of_container[item.resource] = accepted ? nullptr : item.refusal;
     if (!of_container.cpu && !of_container.memory) pods_[uid].refusals.erase(item.container->name);
   }
-  for (const Item& item : plan.items) {
+  for (const ResourcePlan& item : plan.items) {
     const model::Amount from = item.container->granted(item.resource).limit;
     if (refused || item.resource != Resource::kMemory ||
         item.decision.next.limit <= item.before().limit)
@@ -268,13 +269,13 @@ void Journal::settle(const PodPlan& plan, bool refused, Instant now) {
   }
 }
 
-void Journal::forget_refusals() {
+void EventHistory::forget_refusals() {
   for (auto& [uid, events] : pods_) events.refusals.clear();
 }
 
-void Journal::note_mins(const Plan& plan) {
+void EventHistory::note_mins(const Plan& plan) {
   std::vector<model::BindingMin> binding;
-  const auto add = [&](const Item& item, model::Amount amount) {
+  const auto add = [&](const ResourcePlan& item, model::Amount amount) {
     const auto known = std::ranges::find_if(binding, [&](const model::BindingMin& one) {
       return one.container == item.container->name && one.resource == item.resource;
     });
@@ -286,7 +287,7 @@ void Journal::note_mins(const Plan& plan) {
   };
   bool any_sampled = false;
   for (const PodPlan& pod : plan) {
-    for (const Item& item : pod.items) {
+    for (const ResourcePlan& item : pod.items) {
       any_sampled = true;
       const Proposal wanted = item.decision.recommended;
       if (wanted.reason == Reason::kMinimum &&
@@ -304,33 +305,33 @@ void Journal::note_mins(const Plan& plan) {
   if (any_sampled) binding_mins_ = std::move(binding);
 }
 
-model::Amount Journal::binding_min(std::string_view container, Resource resource) const {
+model::Amount EventHistory::binding_min(std::string_view container, Resource resource) const {
   for (const model::BindingMin& min : binding_mins_) {
     if (min.container == container && min.resource == resource) return min.amount;
   }
   return 0;
 }
 
-model::Amount Journal::oom_floor_at_birth(const Pod& pod, std::string_view container,
-                                          Instant now) const {
+model::Amount EventHistory::oom_floor_at_creation(const Pod& pod, std::string_view container,
+                                                  Instant now) const {
   const OomFloor* floor = floor_of(floors_, container);
   return floor != nullptr && pod.created_at >= floor->killed_at ? faded(*floor, now) : 0;
 }
 
-bool Journal::awaits_a_start(Instant now) const {
+bool EventHistory::awaits_a_start(Instant now) const {
   return std::ranges::any_of(pods_, [&](const auto& pod) {
     return std::ranges::any_of(pod.second.kills,
                                [&](const auto& entry) { return entry.second.limit_in_doubt(now); });
   });
 }
 
-const PodEvents& Journal::of(const Pod& pod) const {
+const PodEvents& EventHistory::of(const Pod& pod) const {
   static const PodEvents none;
   const auto found = pods_.find(pod.uid);
   return found == pods_.end() ? none : found->second;
 }
 
-model::Amount Journal::oom_floor(std::string_view container, Instant now) const {
+model::Amount EventHistory::oom_floor(std::string_view container, Instant now) const {
   const OomFloor* floor = floor_of(floors_, container);
   return floor != nullptr ? faded(*floor, now) : 0;
 }

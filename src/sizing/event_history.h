@@ -22,7 +22,7 @@ struct PodEvents {
 
   std::optional<Instant> pending_since;  ///< The kubelet has a resize that it has not applied.
   std::optional<Instant> short_since;    ///< It has wanted a size that it has not got.
-  Denials denials;
+  KubeletRefusals kubelet_refusals;
   ByContainer<std::shared_ptr<const Refusal>> refusals;
   /// A pod shows who resized it only until we raise it further.
   ByContainer<std::optional<ManualRaise>> manual_raises;
@@ -30,12 +30,12 @@ struct PodEvents {
 };
 
 /// What has happened to a workload, apart from its usage: edits, kills and stuck resizes.
-class Journal {
+class EventHistory {
  public:
   using RecentPeak = std::function<double(const model::Pod&, const model::Container&)>;
 
   /// Takes over from an earlier leader. The ledger is newer than any checkpoint.
-  void recall(const model::Ledger& ledger);
+  void recall(const model::StoredState& stored);
   /// Call before each plan. `recent_memory` gives 0 where there are no samples.
   void observe(const model::Target& target, const model::Settings& settings,
                const RecentPeak& recent_memory, Instant now);
@@ -52,8 +52,8 @@ class Journal {
   /// The highest floor of any pod, past or present.
   model::Amount oom_floor(std::string_view container, Instant now) const;
   /// That floor, if the pod was made after the kill and so should have been born with it.
-  model::Amount oom_floor_at_birth(const model::Pod& pod, std::string_view container,
-                                   Instant now) const;
+  model::Amount oom_floor_at_creation(const model::Pod& pod, std::string_view container,
+                                      Instant now) const;
 
   /// The highest `min` that alone has been holding this resource up; 0 if none has.
   model::Amount binding_min(std::string_view container, model::Resource resource) const;
@@ -71,7 +71,7 @@ class Journal {
   struct KillContext;
 
   void observe_template(const model::Target& target, Instant now);
-  void observe_resize(const model::Pod& pod, const model::Host* host,
+  void observe_resize(const model::Pod& pod, const model::NodeRoom* host,
                       const model::Settings& settings, Instant now);
   void observe_manual_raises(const model::Pod& pod, Duration stands_for, Instant now);
   void observe_last_kills(const model::Pod& pod, const KillContext& context, Instant now);

@@ -14,15 +14,16 @@ constexpr std::array kParts{&Size::request, &Size::limit};
 
 /// `room` gives the allowance for requests or limits from what the quota has free of them.
 template <class Room>
-Allowance from_quota(const model::Quota& quota, Room room) {
-  Allowance allowance{Reason::kResourceQuota, "ResourceQuota " + quota.name};
+GrowthLimit from_quota(const model::Quota& quota, Room room) {
+  GrowthLimit growth_limit{Reason::kResourceQuota, "ResourceQuota " + quota.name};
   for (const Resource resource : model::kResources) {
     for (const auto part : kParts) {
       const Amount free = quota.free[resource].*part;
-      if (free < model::kLargestAmount) allowance.room[resource].*part = room(resource, part, free);
+      if (free < model::kLargestAmount)
+        growth_limit.room[resource].*part = room(resource, part, free);
     }
   }
-  return allowance;
+  return growth_limit;
 }
 
 struct Totals {
@@ -51,7 +52,7 @@ Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
 
 /// None while a kill is unanswered, since a StatefulSet's next pod waits for that very rescue.
 std::int64_t replicas_to_come(const model::Target& target, const Plan& plan) {
-  const auto answers_kill = [](const Item& item) {
+  const auto answers_kill = [](const ResourcePlan& item) {
     return item.grows() && item.decision.recommended.reason == Reason::kOomKill;
   };
   for (const PodPlan& pod : plan) {
@@ -64,7 +65,7 @@ std::int64_t replicas_to_come(const model::Target& target, const Plan& plan) {
 
 }  // namespace
 
-Rations::Rations(const model::Target& target, const Plan& plan) : target_(target) {
+GrowthBudget::GrowthBudget(const model::Target& target, const Plan& plan) : target_(target) {
   const std::int64_t surge = target.update.surge;
   const std::int64_t missing = replicas_to_come(target, plan);
   for (const model::Quota& quota : target.quotas) {
@@ -81,69 +82,69 @@ Rations::Rations(const model::Target& target, const Plan& plan) : target_(target
   }
 }
 
-std::vector<Allowance> Rations::for_pod(const PodPlan& plan) const {
-  std::vector<Allowance> allowances = quota_shares_;
-  const model::Host* host = target_.host_of(*plan.pod);
-  if (host == nullptr) return allowances;
+std::vector<GrowthLimit> GrowthBudget::for_pod(const PodPlan& plan) const {
+  std::vector<GrowthLimit> growth_limits = quota_shares_;
+  const model::NodeRoom* host = target_.node_of(*plan.pod);
+  if (host == nullptr) return growth_limits;
   const auto taken = taken_.find(plan.pod->node);
   for (const Resource resource : model::kResources) {
     if (host->node.allocatable[resource] == 0) continue;
     const Amount wanted = pod_total(*plan.pod, plan.result(), resource).request;
-    Allowance& node = allowances.emplace_back(
+    GrowthLimit& node = growth_limits.emplace_back(
         wanted > host->node.allocatable[resource] ? Reason::kNodeTooSmall : Reason::kNodeFull,
         "node " + host->node.name);
     node.room[resource].request =
         host->free[resource] - (taken == taken_.end() ? 0 : taken->second[resource]);
   }
-  return allowances;
+  return growth_limits;
 }
 
-void Rations::take(const PodPlan& confined) {
+void GrowthBudget::take(const PodPlan& constrained) {
   // A LimitRange can make a pod grow that was not counted when the shares were made.
   for (const Resource resource : model::kResources) {
     for (const auto part : kParts) {
-      const Amount taken = quota_taken_[resource].*part += growth_of(confined, resource, part);
+      const Amount taken = quota_taken_[resource].*part += growth_of(constrained, resource, part);
       for (const auto& [share, quota] : std::views::zip(quota_shares_, target_.quotas)) {
         Amount& room = share.room[resource].*part;
         if (room < model::kLargestAmount) room = std::min(room, quota.free[resource].*part - taken);
       }
     }
   }
-  if (target_.host_of(*confined.pod) == nullptr) return;
+  if (target_.node_of(*constrained.pod) == nullptr) return;
   for (const Resource resource : model::kResources) {
-    taken_[confined.pod->node][resource] += growth_of(confined, resource, &Size::request);
+    taken_[constrained.pod->node][resource] += growth_of(constrained, resource, &Size::request);
   }
 }
 
-std::vector<Allowance> allowances_at_birth(const model::Target& target, const model::Pod& pod,
-                                           bool on_present_nodes) {
-  std::vector<Allowance> allowances;
-  allowances.reserve(target.quotas.size() + 1);
+std::vector<GrowthLimit> growth_limits_at_creation(const model::Target& target,
+                                                   const model::Pod& pod, bool on_present_nodes) {
+  std::vector<GrowthLimit> growth_limits;
+  growth_limits.reserve(target.quotas.size() + 1);
   const Amount pods = std::max<Amount>(target.update.wanted + target.update.surge, 1);
   for (const model::Quota& quota : target.quotas) {
-    allowances.push_back(from_quota(quota, [&](Resource resource, auto part, Amount free) {
+    growth_limits.push_back(from_quota(quota, [&](Resource resource, auto part, Amount free) {
       // A tight quota stops growth. It is no reason to give a pod less than the one before it.
       const auto [sum, largest] = totals_of(target, resource, part);
       return std::max((free + sum) / pods, largest) - pod_total(pod, resource).*part;
     }));
   }
-  if (!on_present_nodes) return allowances;
-  Allowance& largest = allowances.emplace_back(Reason::kNodeTooSmall, "its nodes");
+  if (!on_present_nodes) return growth_limits;
+  GrowthLimit& largest = growth_limits.emplace_back(Reason::kNodeTooSmall, "its nodes");
   for (const Resource resource : model::kResources) {
     Amount most = 0;
-    for (const auto& [name, host] : target.hosts)
+    for (const auto& [name, host] : target.nodes)
       most = std::max(most, host.beside_daemons[resource]);
     if (most > 0) largest.room[resource].request = most - pod_total(pod, resource).request;
   }
-  return allowances;
+  return growth_limits;
 }
 
-model::Quota once_settled(model::Quota quota, const model::Tenancy& tenancy) {
+model::Quota once_settled(model::Quota quota, const model::NamespaceUsage& namespace_usage) {
   // Counting afresh also covers a pod that has just gone.
   for (const Resource resource : model::kResources) {
     for (const auto part : kParts) {
       Amount staying = 0;
-      for (const auto& [priority_class, share] : tenancy.by_priority_class) {
+      for (const auto& [priority_class, share] : namespace_usage.by_priority_class) {
         if (quota.counts(priority_class)) staying += share.staying[resource].*part;
       }
       Amount& free = quota.free[resource].*part;
@@ -153,22 +154,22 @@ model::Quota once_settled(model::Quota quota, const model::Tenancy& tenancy) {
   return quota;
 }
 
-std::vector<Allowance> allowances_now(const model::Pod& pod, std::span<const model::Quota> quotas,
-                                      std::int64_t missing,
-                                      std::optional<model::PerResource<Amount>> free) {
-  std::vector<Allowance> allowances;
-  allowances.reserve(quotas.size() + 1);
+std::vector<GrowthLimit> growth_limits_at_admission(
+    const model::Pod& pod, std::span<const model::Quota> quotas, std::int64_t missing,
+    std::optional<model::PerResource<Amount>> free) {
+  std::vector<GrowthLimit> growth_limits;
+  growth_limits.reserve(quotas.size() + 1);
   for (const model::Quota& quota : quotas) {
-    allowances.push_back(from_quota(quota, [&](Resource resource, auto part, Amount left) {
+    growth_limits.push_back(from_quota(quota, [&](Resource resource, auto part, Amount left) {
       return left / std::max<Amount>(missing, 1) - pod_total(pod, resource).*part;
     }));
   }
-  if (!free) return allowances;
-  Allowance& node = allowances.emplace_back(Reason::kNodeFull, "node " + pod.node);
+  if (!free) return growth_limits;
+  GrowthLimit& node = growth_limits.emplace_back(Reason::kNodeFull, "node " + pod.node);
   for (const Resource resource : model::kResources) {
     node.room[resource].request = (*free)[resource] - pod_total(pod, resource).request;
   }
-  return allowances;
+  return growth_limits;
 }
 
 }  // namespace na::sizing

@@ -17,8 +17,8 @@ struct Proposal {
 /// The rules of pacing for one resource of one container.
 struct Pacer {
   model::Resource resource;
-  const estimate::Demand& demand;
-  const model::Policy& policy;
+  const estimate::UsageEstimate& estimate;
+  const model::ResourcePolicy& policy;
 
   bool worth_changing(model::Amount current, model::Amount wanted) const;
 

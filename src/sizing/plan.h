@@ -14,8 +14,9 @@ namespace na::sizing {
 
 /// The one decision function: pure, and shared by everything that sizes pods. What it changes in
 /// place never changes a pod's QoS class or restarts a container; the rest it leaves to successors.
-Plan plan(const model::Target& target, const Demands& demands, const model::Settings& settings,
-          model::ResizeSupport support, Instant now, const Journal& journal = {});
+Plan plan(const model::Target& target, const UsageEstimates& estimates,
+          const model::Settings& settings, model::ResizeSupport support, Instant now,
+          const EventHistory& events = {});
 
 /// Gives back all that we have cut from the target's running pods, as far as there is room.
 Plan plan_hand_back(const model::Target& target, model::ResizeSupport support, Instant now);

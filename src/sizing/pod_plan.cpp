@@ -4,18 +4,18 @@
 
 namespace na::sizing {
 
-bool PodPlan::changes() const { return std::ranges::any_of(items, &Item::changes); }
+bool PodPlan::changes() const { return std::ranges::any_of(items, &ResourcePlan::changes); }
 
 std::vector<model::Container> PodPlan::result() const {
   std::vector<model::Container> containers = pod->containers;
-  for (const Item& item : items) {
+  for (const ResourcePlan& item : items) {
     containers.at(item.container - pod->containers.data()).spec[item.resource] = item.decision.next;
   }
   return containers;
 }
 
-const Item* PodPlan::find(std::string_view container, model::Resource resource) const {
-  const auto found = std::ranges::find_if(items, [&](const Item& item) {
+const ResourcePlan* PodPlan::find(std::string_view container, model::Resource resource) const {
+  const auto found = std::ranges::find_if(items, [&](const ResourcePlan& item) {
     return item.resource == resource && item.container->name == container;
   });
   return found == items.end() ? nullptr : &*found;

@@ -13,8 +13,8 @@
 namespace na::sizing {
 
 /// What one resource of one container would need if its pod were replaced now.
-struct Successor {
-  enum class Urge : std::uint8_t {
+struct Replacement {
+  enum class Need : std::uint8_t {
     kNone,
     kForSize,  ///< The pod should be replaced, if that gives it another size.
     kAlways,
@@ -29,7 +29,7 @@ struct Successor {
       0;  ///< A GOMEMLIMIT that usage follows, and that must not follow it.
   model::Amount fits = model::kLargestAmount;  ///< The most that its present node could give it.
   bool resizable = true;                       ///< In place.
-  Urge urge = Urge::kNone;
+  Need need = Need::kNone;
   Reason cause{};  ///< Of the urge.
   /// Its pod is kept above its need for a passing reason of its own, which a new pod will not have.
   bool temporary = false;
@@ -50,14 +50,14 @@ struct Refusal {
 };
 
 /// The decision for one resource of one container.
-struct Item {
+struct ResourcePlan {
   const model::Container* container = nullptr;  ///< In the plan's pod.
   model::Resource resource{};
-  Decision decision;
+  SizeDecision decision;
   double least_change = 0;  ///< As a share of the request.
   std::string bound_by;     ///< The object behind `decision.reason`, such as "LimitRange small".
-  std::optional<Successor>
-      successor;  ///< Unset where new pods are left as their template has them.
+  std::optional<Replacement>
+      replacement;  ///< Unset where new pods are left as their template has them.
 
   double need = 0;  ///< With its margin, before any bound.
   Reason need_rule{};
@@ -94,13 +94,13 @@ struct Item {
 
 struct PodPlan {
   std::shared_ptr<const model::Pod> pod;
-  std::vector<Item> items;
+  std::vector<ResourcePlan> items;
 
   bool changes() const;
   /// The pod's containers with the plan applied.
   std::vector<model::Container> result() const;
   /// Null if there is none.
-  const Item* find(std::string_view container, model::Resource resource) const;
+  const ResourcePlan* find(std::string_view container, model::Resource resource) const;
 };
 
 /// One entry for each running pod.

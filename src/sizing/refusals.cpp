@@ -14,7 +14,7 @@ using model::Resource;
 using model::Size;
 
 /// A change that a kubelet denied is not asked for again for this many resize timeouts.
-constexpr int kTimeoutsAfterDenial = 3;
+constexpr int kTimeoutsAfterRefusal = 3;
 
 Duration doubled(Duration first, int count, Duration longest) {
   return std::min(first * (1 << std::clamp(count - 1, 0, 10)), std::max(first, longest));
@@ -37,7 +37,7 @@ Change pending_change(const Pod& pod, Resource resource) {
 }
 
 /// Where the node's own figures explain a refusal, they also say what would fit.
-bool lacks_room(const Pod& pod, const model::Host* host, Resource resource) {
+bool lacks_room(const Pod& pod, const model::NodeRoom* host, Resource resource) {
   return host != nullptr && host->node.allocatable[resource] > 0 &&
          pending_change(pod, resource).growth &&
          pod_total(pod, resource).request > held_by(pod, resource).request + host->free[resource];
@@ -51,11 +51,13 @@ std::optional<Resource> named_in(std::string_view message) {
 }
 
 /// With nothing to go by, the change that matters less is held, so that the other gets a try alone.
-std::optional<std::pair<Resource, Denial>> blame(const Pod& pod, const model::Host* host) {
+std::optional<std::pair<Resource, KubeletRefusal>> blame(const Pod& pod,
+                                                         const model::NodeRoom* host) {
   if (pod.resize == ResizeState::kError) {
     const auto stuck = [&](const Container& one) { return cannot_lower_limit(pod, one); };
     if (std::ranges::none_of(pod.containers, stuck)) return std::nullopt;
-    return std::pair(Resource::kMemory, Denial{.reason = Reason::kKubeletError, .of_cuts = true});
+    return std::pair(Resource::kMemory,
+                     KubeletRefusal{.reason = Reason::kKubeletError, .of_cuts = true});
   }
   const Change cpu = pending_change(pod, Resource::kCpu);
   const Change memory = pending_change(pod, Resource::kMemory);
@@ -69,10 +71,11 @@ std::optional<std::pair<Resource, Denial>> blame(const Pod& pod, const model::Ho
   const Change change = resource == Resource::kCpu ? cpu : memory;
   const bool deferred = pod.resize == ResizeState::kDeferred;
   // A cut needs no room, so one that is Infeasible shows a resource that cannot change at all.
-  return std::pair(resource, Denial{.reason = deferred ? Reason::kDeferred : Reason::kInfeasible,
-                                    .of_growth = change.growth || (known && !deferred),
-                                    .of_cuts = change.cut,
-                                    .guessed = !known});
+  return std::pair(resource,
+                   KubeletRefusal{.reason = deferred ? Reason::kDeferred : Reason::kInfeasible,
+                                  .of_growth = change.growth || (known && !deferred),
+                                  .of_cuts = change.cut,
+                                  .guessed = !known});
 }
 
 }  // namespace
@@ -83,40 +86,42 @@ bool cannot_lower_limit(const Pod& pod, const Container& container) {
          asked < container.granted(Resource::kMemory).limit;
 }
 
-void note_denial(const Pod& pod, const model::Host* host, Duration resize_timeout, Instant now,
-                 Denials& denials) {
+void note_kubelet_refusal(const Pod& pod, const model::NodeRoom* host, Duration resize_timeout,
+                          Instant now, KubeletRefusals& kubelet_refusals) {
   if (pod.resize == ResizeState::kNone || pod.resize == ResizeState::kInProgress) return;
   const auto blamed = blame(pod, host);
   if (!blamed) return;
-  auto [resource, denial] = *blamed;
+  auto [resource, refusal] = *blamed;
 
-  const std::optional<Denial>& last = denials[resource];
-  denial.count = last ? last->count + (now >= last->until ? 1 : 0) : 1;
+  const std::optional<KubeletRefusal>& last = kubelet_refusals[resource];
+  refusal.count = last ? last->count + (now >= last->until ? 1 : 0) : 1;
   // Room comes back, and file cache is dropped. A node's policy stays.
-  const Duration longest = denial.reason == Reason::kDeferred || denial.guessed ? 0s : kDay;
-  denial.until = now + doubled(kTimeoutsAfterDenial * resize_timeout, denial.count, longest);
+  const Duration longest = refusal.reason == Reason::kDeferred || refusal.guessed ? 0s : kDay;
+  refusal.until = now + doubled(kTimeoutsAfterRefusal * resize_timeout, refusal.count, longest);
   for (const Resource other : model::kResources) {
-    if (!denial.guessed && denials[other] && denials[other]->guessed) denials[other].reset();
+    if (!refusal.guessed && kubelet_refusals[other] && kubelet_refusals[other]->guessed)
+      kubelet_refusals[other].reset();
   }
-  denials[resource] = denial;
+  kubelet_refusals[resource] = refusal;
 }
 
-void obey(const Denial& denial, const Pod& pod, Item& item, Instant now) {
+void obey(const KubeletRefusal& refusal, const Pod& pod, ResourcePlan& item, Instant now) {
   const Size next = item.decision.next;
   const Size before = item.before();
-  if (now >= denial.until || before != item.container->granted(item.resource)) return;
-  if (denial.reason == Reason::kKubeletError && qos_of(pod.containers) != model::Qos::kGuaranteed) {
+  if (now >= refusal.until || before != item.container->granted(item.resource)) return;
+  if (refusal.reason == Reason::kKubeletError &&
+      qos_of(pod.containers) != model::Qos::kGuaranteed) {
     if (next.limit >= before.limit) return;
     item.decision.next.limit = before.limit;
-    item.decision.reason = denial.reason;
-  } else if ((denial.of_growth && next.request > before.request) ||
-             (denial.of_cuts && next.request < before.request)) {
-    item.hold_request(denial.reason);
+    item.decision.reason = refusal.reason;
+  } else if ((refusal.of_growth && next.request > before.request) ||
+             (refusal.of_cuts && next.request < before.request)) {
+    item.hold_request(refusal.reason);
     item.bound_by = "node " + pod.node;
   }
 }
 
-Refusal refusal_of(const Item& item, std::string message, bool about_size, Instant now) {
+Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now) {
   const int count =
       item.refusal && item.refusal->grew == item.grows() ? item.refusal->count + 1 : 1;
   return {std::move(message),
@@ -128,7 +133,7 @@ Refusal refusal_of(const Item& item, std::string message, bool about_size, Insta
           now + doubled(1min, count, 15min)};
 }
 
-void obey_refusal(Item& item, Instant now) {
+void obey_refusal(ResourcePlan& item, Instant now) {
   const Refusal* refusal = item.refusal.get();
   if (refusal == nullptr || !item.changes() || now >= refusal->retry_at ||
       item.grows() != refusal->grew || item.decision.reason == Reason::kWithdrawn)

@@ -12,7 +12,7 @@
 namespace na::sizing {
 
 /// A change to one resource of a pod that its kubelet would not make, for a cause other than room.
-struct Denial {
+struct KubeletRefusal {
   Reason reason{};
   bool of_growth = false;
   bool of_cuts = false;
@@ -21,21 +21,21 @@ struct Denial {
   Instant until;
 };
 
-using Denials = model::PerResource<std::optional<Denial>>;
+using KubeletRefusals = model::PerResource<std::optional<KubeletRefusal>>;
 
 /// Whether the kubelet has refused to lower this container's memory limit.
 bool cannot_lower_limit(const model::Pod& pod, const model::Container& container);
 
 /// Learns from a resize that the kubelet is holding back. `host` may be null.
-void note_denial(const model::Pod& pod, const model::Host* host, Duration resize_timeout,
-                 Instant now, Denials& denials);
+void note_kubelet_refusal(const model::Pod& pod, const model::NodeRoom* host,
+                          Duration resize_timeout, Instant now, KubeletRefusals& kubelet_refusals);
 
-void obey(const Denial& denial, const model::Pod& pod, Item& item, Instant now);
+void obey(const KubeletRefusal& refusal, const model::Pod& pod, ResourcePlan& item, Instant now);
 
 /// For the change that `item` asks for now. The wait grows with each refusal in a row.
-Refusal refusal_of(const Item& item, std::string message, bool about_size, Instant now);
+Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now);
 
 /// Holds the item if it repeats `item.refusal` too soon.
-void obey_refusal(Item& item, Instant now);
+void obey_refusal(ResourcePlan& item, Instant now);
 
 }  // namespace na::sizing

@@ -8,19 +8,19 @@
 namespace na::sizing {
 
 /// What bears on a replacement beyond the pod's own situation.
-struct Succession {
+struct ReplacementContext {
   model::Amount oom_floor = 0;       ///< The whole workload's.
   std::optional<Instant> rolled_at;  ///< Since when pods have had sizes of our giving.
-  bool keeps_place = false;          ///< See Target::has_places.
+  bool keeps_size_group = false;     ///< See Target::has_size_groups.
 };
 
 /// The same container's situation if only a new pod can change its size. It is sized for all the
 /// time until the next rollout, and cut by the conservative rules.
-Situation by_replacement(Situation situation, const Succession& succession);
+SizeInput by_replacement(SizeInput input, const ReplacementContext& context);
 
 /// From a decision in either kind of situation.
-Successor successor_of(const Situation& situation, const Decision& decision,
-                       const Succession& succession);
+Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
+                           const ReplacementContext& context);
 
 /// A pod that missed the webhook has the template's size for no better reason than that, so it must
 /// not pass more on than its siblings were given.

@@ -25,9 +25,10 @@ bool would_gain_limit(const Pod& pod, const model::LimitRange& range) {
 }
 
 std::optional<Reason> pod_obstacle(const Pod& pod, const model::Target& target) {
-  if (pod.fixture == model::Fixture::kStaticPod) return Reason::kStaticPod;
-  if (pod.fixture == model::Fixture::kPodLevelResources) return Reason::kPodLevelResources;
-  if (pod.fixture == model::Fixture::kWindows) return Reason::kWindowsPod;
+  if (pod.resize_blocker == model::ResizeBlocker::kStaticPod) return Reason::kStaticPod;
+  if (pod.resize_blocker == model::ResizeBlocker::kPodLevelResources)
+    return Reason::kPodLevelResources;
+  if (pod.resize_blocker == model::ResizeBlocker::kWindows) return Reason::kWindowsPod;
   if (qos_of(pod.containers) == model::Qos::kBestEffort) return Reason::kBestEffort;
   if (std::ranges::none_of(pod.containers, [](const auto& c) { return c.in_force.has_value(); })) {
     return Reason::kNodeUnsupported;
@@ -56,9 +57,9 @@ bool is_selected(const Container& container, std::string_view first,
          (own->second.cpu.enabled == true || own->second.memory.enabled == true);
 }
 
-model::Policy policy_for(const Container& container, std::string_view first, Resource resource,
-                         const model::Settings& settings) {
-  model::Policy policy = settings.policies[resource];
+model::ResourcePolicy policy_for(const Container& container, std::string_view first,
+                                 Resource resource, const model::Settings& settings) {
+  model::ResourcePolicy policy = settings.policies[resource];
   const auto own = settings.overrides.find(container.name);
   if (own == settings.overrides.end()) return policy;
   const auto [enabled, min, max] = own->second[resource];

@@ -22,8 +22,8 @@ bool is_selected(const model::Container& container, std::string_view first,
                  const model::Settings& settings);
 
 /// For a selected container.
-model::Policy policy_for(const model::Container& container, std::string_view first,
-                         model::Resource resource, const model::Settings& settings);
+model::ResourcePolicy policy_for(const model::Container& container, std::string_view first,
+                                 model::Resource resource, const model::Settings& settings);
 
 /// Whether the settings have this resource resized.
 bool is_resized(const model::Container& container, std::string_view first, model::Resource resource,

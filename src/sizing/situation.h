@@ -11,21 +11,21 @@
 namespace na::sizing {
 
 /// Nothing, while there are too few samples or the latest is stale.
-using Demands = std::function<std::optional<estimate::Demand>(
+using UsageEstimates = std::function<std::optional<estimate::UsageEstimate>(
     const model::Pod&, const model::Container&, model::Resource)>;
 
 /// All that one plan is made from.
 struct Facts {
   const model::Target& target;
-  const Demands& demands;
+  const UsageEstimates& estimates;
   const model::Settings& settings;
   model::ResizeSupport support;
   Instant now;
-  const Journal& journal;
+  const EventHistory& events;
 
   /// Nothing if there is neither a sample nor an event to decide on.
-  std::optional<Situation> situation_of(const model::Pod& pod, const model::Container& container,
-                                        model::Resource resource) const;
+  std::optional<SizeInput> size_input_of(const model::Pod& pod, const model::Container& container,
+                                         model::Resource resource) const;
 
   /// Null if there have been none.
   const OomKills* kills_of(const model::Pod& pod, const model::Container& container,
@@ -37,10 +37,10 @@ struct Facts {
   }
 
  private:
-  std::optional<estimate::Demand> demand_of(const model::Pod& pod,
-                                            const model::Container& container,
-                                            model::Resource resource,
-                                            std::optional<model::Size> original) const;
+  std::optional<estimate::UsageEstimate> estimate_of(const model::Pod& pod,
+                                                     const model::Container& container,
+                                                     model::Resource resource,
+                                                     std::optional<model::Size> original) const;
   std::optional<ManualRaise> raise_in_template(const model::Container& container,
                                                model::Resource resource) const;
   std::optional<ManualRaise> raise_on_pod(const model::Pod& pod, const model::Container& container,

@@ -27,7 +27,7 @@ Size shrunk(const model::Container& container, Resource resource, bool guarantee
 Plan plan_unschedulable(const model::Target& target, const model::Settings& settings, Instant now) {
   Plan plans;
   for (const auto& pod : target.pods) {
-    if (pod->lacks_node == model::PerResource<bool>() || !pod->sized_at_birth || pod->deleting ||
+    if (pod->lacks_node == model::PerResource<bool>() || !pod->sized_at_creation || pod->deleting ||
         now - pod->created_at < settings.resize_timeout)
       continue;
     const bool guaranteed = qos_of(pod->containers) == model::Qos::kGuaranteed;
@@ -44,7 +44,7 @@ Plan plan_unschedulable(const model::Target& target, const model::Settings& sett
             {&container, resource, {.next = next, .reason = Reason::kUnschedulable}});
       }
     }
-    confine(plan, target.limit_ranges, {});
+    apply_constraints(plan, target.limit_ranges, {});
     if (!plan.items.empty()) plans.push_back(std::move(plan));
   }
   return plans;

@@ -16,25 +16,25 @@ std::optional<Size> owed_to(const model::Container& container, model::Resource r
   return owed == has ? std::nullopt : std::optional(owed);
 }
 
-void hand_back(Size owed, Item& item) {
-  Decision& decision = item.decision;
+void hand_back(Size owed, ResourcePlan& item) {
+  SizeDecision& decision = item.decision;
   decision.next = {owed.request, std::max(owed.limit, decision.next.limit)};
   decision.reason = Reason::kHandedBack;
   if (owed.limit != owed.request) decision.needed_limit = decision.next.limit;
   if (decision.recommended.request == 0) decision.recommended = {owed.request, Reason::kHandedBack};
 }
 
-void yield_to_hpa(const model::Utilisation& hpa, const Situation& situation, Item& item) {
+void yield_to_hpa(const model::Utilisation& hpa, const SizeInput& input, ResourcePlan& item) {
   item.bound_by = "HorizontalPodAutoscaler " + hpa.scaler;
   if (item.decision.reason == Reason::kWithdrawn) return;
   if (item.resource == model::Resource::kCpu) item.decision.needed_limit = 0;
   item.hold_request(Reason::kHorizontalAutoscaler);
 
-  const Size has = situation.spec;
+  const Size has = input.spec;
   if (item.changes()) {
     item.decision.reason = item.decision.recommended.reason;
-  } else if (situation.demand.oom_floor > std::max(has.request, has.limit) &&
-             (situation.guaranteed || has.limit == 0)) {
+  } else if (input.estimate.oom_floor > std::max(has.request, has.limit) &&
+             (input.guaranteed || has.limit == 0)) {
     item.decision.reason = Reason::kOomUnderHpa;
   }
 }

@@ -13,10 +13,10 @@ std::optional<model::Size> owed_to(const model::Container& container, model::Res
                                    const model::Target& target);
 
 /// Makes the item give back what is owed: a pod that we no longer grow must not stay small.
-void hand_back(model::Size owed, Item& item);
+void hand_back(model::Size owed, ResourcePlan& item);
 
 /// Leaves the request to an HPA that scales on it. A memory limit still rises for a rescue, since
 /// the HPA does not look at limits.
-void yield_to_hpa(const model::Utilisation& hpa, const Situation& situation, Item& item);
+void yield_to_hpa(const model::Utilisation& hpa, const SizeInput& input, ResourcePlan& item);
 
 }  // namespace na::sizing

@@ -65,7 +65,7 @@ class DryRuns : public ClusterTest {
         dry_run({.method = "POST", .path = kube::kPods.in(ns), .body = plain.dump()});
     if (!unsized) return;  // It could not start without us either.
     const std::string patch =
-        api::birth_patch(unsized->root(), drawn.born(api::decode_pod(unsized->root())));
+        api::new_pod_patch(unsized->root(), drawn.size_new_pod(api::decode_pod(unsized->root())));
     if (patch.empty()) return;
     const std::string sized =
         Value::parse(unsized->root().dump()).patch(Value::parse(patch)).dump();

@@ -114,7 +114,7 @@ TEST_F(Faults, KilledMidRolloutItFinishesThatOneAndStartsNoOther) {
   start();
   EVENTUALLY(condition("Resized").reason == "RollingOut");
   kubectl({"delete", "resourcequota", "full"});
-  EVENTUALLY(status().ledger.rollout->phase == model::Rollout::Phase::kDone &&
+  EVENTUALLY(status().stored.rollout->phase == model::Rollout::Phase::kDone &&
              in_force().cpu.request == 600);
   pass_ticks(20);
   EXPECT_EQ(patches, 1);

@@ -41,7 +41,7 @@ TEST_F(Guards, OomKillsStopAtMax) {
               container("app", "requests: {cpu: 600m, memory: 32Mi}, limits: {memory: 64Mi}")});
   autoscale("resize: {resources: {memory: {max: 128Mi}}}");
   EVENTUALLY(condition("Resized").reason == "OOMAtMaximum");
-  EVENTUALLY(status().ledger.oom_floors.at(0).amount > 164 * kMi);
+  EVENTUALLY(status().stored.oom_floors.at(0).amount > 164 * kMi);
   EXPECT_EQ(in_force().memory, (Size{128 * kMi, 128 * kMi}));
 }
 
@@ -57,7 +57,7 @@ TEST_F(Guards, ALimitRangeBindsRunningAndNewPods) {
   pass_ticks();
   kubectl({"scale", "deploy/api", "--replicas=2"});
   EVENTUALLY(pods().size() == 2);
-  EXPECT_TRUE(std::ranges::any_of(pods(), &model::Pod::sized_at_birth));
+  EXPECT_TRUE(std::ranges::any_of(pods(), &model::Pod::sized_at_creation));
   expect_no_refusal();
 }
 
@@ -75,7 +75,8 @@ TEST_F(Guards, AQuotaKeepsRoomForASurge) {
              condition("Resized").message.contains("ResourceQuota team"));
   expect_no_refusal();
   kubectl({"rollout", "restart", "deploy/api"});
-  EVENTUALLY(std::ranges::all_of(pods(), &model::Pod::sized_at_birth) && requests() == "400m 400m");
+  EVENTUALLY(std::ranges::all_of(pods(), &model::Pod::sized_at_creation) &&
+             requests() == "400m 400m");
 }
 
 TEST_F(Guards, AResourceThatAnHpaScalesOnIsLeftAlone) {
@@ -92,7 +93,7 @@ spec:
   EVENTUALLY(in_force() == model::Sizes{{100, 0}, {240 * kMi, 0}});
   EVENTUALLY(condition("Resized").message.contains("keda-hpa-api"));
   EXPECT_EQ(status().containers.at(0).cpu->request, "600m");
-  EXPECT_EQ(status().ledger.new_pods.size(), 1);
+  EXPECT_EQ(status().stored.new_pods.size(), 1);
   kubectl({"delete", "hpa", "--all"});
   EVENTUALLY(in_force().cpu.request == 600);
 }
@@ -112,7 +113,7 @@ TEST_F(Guards, AWorkloadWithAnActiveVpaIsOnlyAdvised) {
   set_usage({1000, mebibytes(200)});
   EVENTUALLY(status().recommendation == "1200m/240Mi");
   EXPECT_EQ(metric("resizes_total"), 0);
-  EXPECT_THAT(status().ledger.new_pods, ElementsAre());
+  EXPECT_THAT(status().stored.new_pods, ElementsAre());
   set_mode("Off");
   EVENTUALLY(in_force().cpu.request >= 1200);
 }

@@ -82,7 +82,7 @@ TEST_F(LettingGo, WhatWasCutIsGivenBackHoweverWeLetGo) {
 TEST_F(LettingGo, WhatAPauseKeptFromBeingGivenBackOutlivesTheOperator) {
   deploy(large());
   autoscale();
-  EVENTUALLY(all_request(240, 1) && !status().ledger.baselines.empty());
+  EVENTUALLY(all_request(240, 1) && !status().stored.baselines.empty());
   ASSERT_EQ(na({"pause", "-n", ns}).exit_code, 0);
   autoscale("");
   EVENTUALLY(condition("Resized").reason == "RecommendOnly");
@@ -90,13 +90,13 @@ TEST_F(LettingGo, WhatAPauseKeptFromBeingGivenBackOutlivesTheOperator) {
   ASSERT_TRUE(all_request(240, 1));
   kubectl({"delete", "neuralautoscalerpauses", "--all"});
   start_operator();
-  EVENTUALLY(all_request(1000, 1) && status().ledger.baselines.empty());
+  EVENTUALLY(all_request(1000, 1) && status().stored.baselines.empty());
 }
 
 TEST_F(LettingGo, ARaiseOfAnInjectedSidecarStands) {
   deploy_with_proxy_first();
   autoscale("resize: {containerName: '*', scaleDown: {interval: 0s}}", large("api", "ReplicaSet"));
-  EVENTUALLY(find_size(status().ledger.new_pods, "proxy", model::Resource::kCpu, "") != nullptr &&
+  EVENTUALLY(find_size(status().stored.new_pods, "proxy", model::Resource::kCpu, "") != nullptr &&
              in_force("api", "proxy").cpu.request == 240);
   pass_ticks();
   // The ReplicaSet's next pod, as an injector with new settings makes it.
@@ -106,9 +106,9 @@ TEST_F(LettingGo, ARaiseOfAnInjectedSidecarStands) {
         "name: api, controller: true, uid: '{}'}}]}}, spec: {{containers: [{}{}]}}}}",
         pods().at(0).owner_uid, container("proxy", "requests: {memory: 240Mi, cpu: " + cpu + "}"),
         large().containers);
-    const json::Document born = must(
+    const json::Document created = must(
         client().send({"POST", kube::kPods.in(ns), {{"dryRun", "All"}}, yaml(pod).root().dump()}));
-    return api::decode_pod(born.root()).containers.at(0).spec.cpu.request;
+    return api::decode_pod(created.root()).containers.at(0).spec.cpu.request;
   };
   EXPECT_EQ(proxy_at_birth("2"), 240);
   EXPECT_EQ(proxy_at_birth("3"), 3000);
@@ -121,7 +121,7 @@ TEST_F(LettingGo, AWorkloadThatOptsOutOfAPolicyIsRaisedFirst) {
                   "spec: {{namespaceSelector: {{matchLabels: {{kubernetes.io/metadata.name: "
                   "{}}}}}, template: {{resize: {{}}}}}}}}",
                   api::kApiVersion, ns));
-  EVENTUALLY(all_request(240, 1) && !status("api-deployment").ledger.baselines.empty());
+  EVENTUALLY(all_request(240, 1) && !status("api-deployment").stored.baselines.empty());
   pass_ticks();
   kubectl({"annotate", "deployment/api", "autoscaling.plural.sh/opt-out=true"});
   EVENTUALLY(kubectl({"get", "nas", "-o=name"}).empty());

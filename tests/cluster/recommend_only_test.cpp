@@ -50,7 +50,7 @@ class RecommendOnly : public ClusterTest {
   /// Whether it was sized at birth or in place.
   bool is_sized(unsigned seed) const {
     return std::ranges::any_of(pods(name_of(seed)), [](const model::Pod& pod) {
-      return pod.sized_at_birth || pod.resized_at;
+      return pod.sized_at_creation || pod.resized_at;
     });
   }
 };

@@ -24,7 +24,7 @@ class Rollouts : public ClusterTest {
            });
   }
   bool is(Phase phase, const std::string& name = "api") const {
-    const auto rollout = status(name).ledger.rollout;
+    const auto rollout = status(name).stored.rollout;
     return rollout && rollout->phase == phase;
   }
   double started() const { return metric(R"(rollouts_total{outcome="started"})"); }
@@ -101,9 +101,9 @@ TEST_F(Rollouts, ADaemonThatSurgesIsBornToFitBesideTheOldOne) {
   start_operator();
   deploy(daemon);
   autoscale("resize: {}", daemon);
-  EVENTUALLY(all_have(600, 1, "agent") && !status("agent").ledger.new_pods.empty());
+  EVENTUALLY(all_have(600, 1, "agent") && !status("agent").stored.new_pods.empty());
   kubectl({"rollout", "restart", "daemonset/agent"});
-  EVENTUALLY(all_have(600, 1, "agent") && pods("agent").at(0).sized_at_birth);
+  EVENTUALLY(all_have(600, 1, "agent") && pods("agent").at(0).sized_at_creation);
 }
 
 TEST_F(Rollouts, ACutTakesOneStepAndWaits) {

@@ -79,7 +79,7 @@ TEST_F(Shortage, AnEvictionForMemoryCountsAsAKill) {
              "100Mi, available: 60Mi. Container app was using 921600Ki, request is 200Mi, has "
              "larger consumption of memory. '}");
   EVENTUALLY(in_force().memory.request == 1080 * kMi);
-  EVENTUALLY(status().ledger.new_pods.at(1).size.request == 1080 * kMi);
+  EVENTUALLY(status().stored.new_pods.at(1).size.request == 1080 * kMi);
 }
 
 TEST_F(Shortage, UnderAnHpaOnMemoryAKillRaisesTheLimitAlone) {
@@ -134,7 +134,7 @@ TEST_F(Shortage, ANewPodIsNotBornToFitAFullNode) {
           .containers = container("app", "requests: {cpu: 1400m}"),
           .more = "nodeName: " + ns});
   set_usage({1500, mebibytes(300)});
-  EVENTUALLY(status().ledger.new_pods.at(0).size.request == 1800);
+  EVENTUALLY(status().stored.new_pods.at(0).size.request == 1800);
   EXPECT_EQ(in_force().cpu.request, 600);
 }
 

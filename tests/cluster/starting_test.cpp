@@ -29,8 +29,8 @@ class Starting : public ClusterTest {
 
   /// What new pods get of a resource, according to the status; 0 if they are left alone.
   Size for_new_pods(model::Resource resource) const {
-    const model::Ledger ledger = status().ledger;
-    const model::BirthSize* entry = find_size(ledger.new_pods, "app", resource, "");
+    const model::StoredState stored = status().stored;
+    const model::NewPodSize* entry = find_size(stored.new_pods, "app", resource, "");
     return entry != nullptr ? entry->size : Size();
   }
 
@@ -85,14 +85,14 @@ TEST_F(Starting, RefusedCreationsWithdrawTheSizesAndAreQuoted) {
   deploy(db);
   autoscale();
   autoscale("resize: {}", db);
-  EVENTUALLY(!status().ledger.new_pods.empty() && !status("db").ledger.new_pods.empty());
+  EVENTUALLY(!status().stored.new_pods.empty() && !status("db").stored.new_pods.empty());
   pass_ticks();
   drain(2);
   EVENTUALLY(pods("db").size() == 1);
   for (const char* name : {"api", "db"}) {
     EVENTUALLY(condition("Resized", name).reason == "NewPodsRefused");
     EXPECT_THAT(condition("Resized", name).message, HasSubstr("at most 256Mi"));
-    EXPECT_THAT(status(name).ledger.new_pods, ElementsAre());
+    EXPECT_THAT(status(name).stored.new_pods, ElementsAre());
   }
   EVENTUALLY(in_force().memory.request == 360 * kMi);
   EXPECT_THAT(na({"doctor", "-n", ns, "--prometheus-url=http://127.0.0.1:1"}).out,
@@ -111,7 +111,7 @@ TEST_F(Starting, APodWithNoRoomForOurAnnotationIsAdmittedUnsized) {
 TEST_F(Starting, ANewPodHasItsTemplatesCpuLimitAndWholeCores) {
   deploy({.containers = container("app", "limits: {cpu: 2, memory: 1Gi}")});
   autoscale("resize: {limits: Follow}");
-  EVENTUALLY(in_force().cpu.limit == 625 && !status().ledger.new_pods.empty());
+  EVENTUALLY(in_force().cpu.limit == 625 && !status().stored.new_pods.empty());
   pass_ticks();
   EXPECT_EQ(at_birth().cpu, (Size{2000, 2000}));
   set_usage({2100, mebibytes(300)});
@@ -188,7 +188,7 @@ TEST_F(Starting, SoDoesOneThatAKillHasMadeTooLargeForAnyNode) {
               ns)});
   autoscale();
   set_usage({500, mebibytes(1050)});
-  EVENTUALLY(!status().ledger.oom_floors.empty());
+  EVENTUALLY(!status().stored.oom_floors.empty());
   set_usage({500, mebibytes(300)});
   kubectl({"scale", "deploy/api", "--replicas=0"});
   EVENTUALLY(pods().empty() && at_birth().memory.request > 1100 * kMi);

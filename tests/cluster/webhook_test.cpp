@@ -71,7 +71,7 @@ TEST_F(Webhook, AnEditOfTheTemplateIsANewBaseline) {
   EVENTUALLY(at_birth().memory.request == 240 * kMi);
   kubectl({"set", "resources", "deploy/api", "--requests=memory=4Gi"});
   EVENTUALLY(pods().size() == 1 && in_force() == model::Sizes{{600, 0}, {4 * kGi, 0}});
-  EVENTUALLY(status().ledger.baselines.at(1).edited_at.has_value());
+  EVENTUALLY(status().stored.baselines.at(1).edited_at.has_value());
   pass_ticks();
   EXPECT_EQ(at_birth(container("app", "requests: {cpu: 100m, memory: 4Gi}")),
             (model::Sizes{{600, 0}, {4 * kGi, 0}}));

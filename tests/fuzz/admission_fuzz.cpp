@@ -19,20 +19,22 @@ bool behaves(std::string_view text) {
   (void)api::deployment_by_name(object);
 
   // A ledger that has a size for every container, so that the whole path is taken.
-  model::Ledger ledger;
+  model::StoredState stored;
   for (const model::Container& container : pod.containers) {
     for (const model::Resource resource : model::kResources) {
-      ledger.baselines.push_back(model::Baseline::of(container, resource));
-      ledger.new_pods.push_back(
+      stored.baselines.push_back(model::Baseline::of(container, resource));
+      stored.new_pods.push_back(
           {container.name, resource, "", {500 * granule(resource), 900 * granule(resource)}, 3});
     }
   }
-  const new_pods::Birth birth{ledger,
-                              "",
-                              api::already_sized(object),
-                              {},
-                              sizing::allowances_now(pod, {}, 1, {{400, model::kGi}})};
-  const std::string patch = api::with_gate(object, api::birth_patch(object, born(pod, birth)));
+  const new_pods::AdmissionInput admission{
+      stored,
+      "",
+      api::already_sized(object),
+      {},
+      sizing::growth_limits_at_admission(pod, {}, 1, {{400, model::kGi}})};
+  const std::string patch =
+      api::with_gate(object, api::new_pod_patch(object, size_new_pod(pod, admission)));
   const auto answer =
       json::Document::parse(api::admission_response((*review)["request"]["uid"].text(), patch));
   return (patch.empty() || json::Document::parse(patch)) && answer &&

@@ -38,7 +38,7 @@ class DrawnSituation : public DrawnObjects {
               .utilisations = hpa};
     apply_defaults(target.limit_ranges, target.template_containers);
     draw_update(std::ssize(present));
-    model::Host& host = target.hosts["node"] = {{"node"}};
+    model::NodeRoom& host = target.nodes["node"] = {{"node"}};
     for (const Resource resource : model::kResources) {
       host.free[resource] = host.node.allocatable[resource] = node_room[resource].request;
       for (const model::Pod& pod : present)
@@ -56,27 +56,30 @@ class DrawnSituation : public DrawnObjects {
     if (chance(6)) draw_eviction();
 
     plan = plan_for(target, now);
-    course = rollout::steer(target, plan, settings, journal, {model::Ledger()}, now);
+    rollout_plan =
+        rollout::plan_rollout(target, plan, settings, events, {model::StoredState()}, now);
   }
 
-  std::optional<estimate::Demand> demand_of(const model::Pod& pod,
-                                            const model::Container& container,
-                                            Resource resource) const {
+  std::optional<estimate::UsageEstimate> estimate_of(const model::Pod& pod,
+                                                     const model::Container& container,
+                                                     Resource resource) const {
     return demands_.at({pod.name, container.name})[resource];
   }
 
   /// What the webhook makes of `pod`, which is the template with its defaults.
-  std::vector<model::Container> born(const model::Pod& pod) const {
-    return born(pod, course.ledger);
+  std::vector<model::Container> size_new_pod(const model::Pod& pod) const {
+    return size_new_pod(pod, rollout_plan.stored);
   }
-  std::vector<model::Container> born(const model::Pod& pod, const model::Ledger& ledger) const {
-    return new_pods::born(pod, {ledger,
-                                "",
-                                {},
-                                target.limit_ranges,
-                                sizing::allowances_now(pod, target.quotas, 1, std::nullopt),
-                                &settings,
-                                "app"});
+  std::vector<model::Container> size_new_pod(const model::Pod& pod,
+                                             const model::StoredState& stored) const {
+    return new_pods::size_new_pod(
+        pod, {stored,
+              "",
+              {},
+              target.limit_ranges,
+              sizing::growth_limits_at_admission(pod, target.quotas, 1, std::nullopt),
+              &settings,
+              "app"});
   }
 
   /// For whoever has to understand a failure.
@@ -84,9 +87,9 @@ class DrawnSituation : public DrawnObjects {
     std::ostringstream text;
     text << "resize: " << resize << "\ntemplate: " << pod_spec
          << "\nrange: " << limit_range.value_or(json::Value())
-         << "\nnew pods: " << api::encode(course.ledger) << "\nHPAs: " << hpa.size() << '\n';
+         << "\nnew pods: " << api::encode(rollout_plan.stored) << "\nHPAs: " << hpa.size() << '\n';
     for (const sizing::PodPlan& pod : plan) {
-      for (const sizing::Item& item : pod.items) {
+      for (const sizing::ResourcePlan& item : pod.items) {
         text << pod.pod->name << ' ' << item.container->name << ' ' << name_of(item.resource)
              << ": " << item.before() << " -> " << item.decision.next << ", "
              << item.decision.reason << ", wants " << item.decision.recommended.request
@@ -100,21 +103,21 @@ class DrawnSituation : public DrawnObjects {
   bool had_refusals = false;
   model::Amount evicted_using = 0;  ///< By the first container of a pod that has gone.
   model::Target target;
-  sizing::Journal journal;
+  sizing::EventHistory events;
   sizing::Plan plan;
-  rollout::Course course;
+  rollout::RolloutPlan rollout_plan;
 
  private:
   void observe(const model::Target& seen, Instant at) {
-    journal.observe(seen, settings, [](auto&, auto&) { return 0.0; }, at);
+    events.observe(seen, settings, [](auto&, auto&) { return 0.0; }, at);
   }
 
   sizing::Plan plan_for(const model::Target& seen, Instant at) {
     observe(seen, at);
-    const sizing::Demands lookup = [&](auto& pod, auto& container, Resource resource) {
-      return demand_of(pod, container, resource);
+    const sizing::UsageEstimates lookup = [&](auto& pod, auto& container, Resource resource) {
+      return estimate_of(pod, container, resource);
     };
-    return sizing::plan(seen, lookup, settings, support, at, journal);
+    return sizing::plan(seen, lookup, settings, support, at, events);
   }
 
   void draw_update(std::int64_t wanted) {
@@ -143,7 +146,7 @@ class DrawnSituation : public DrawnObjects {
     }
   }
 
-  std::optional<estimate::Demand> draw_demand(Resource resource, model::Amount limit) {
+  std::optional<estimate::UsageEstimate> draw_demand(Resource resource, model::Amount limit) {
     if (chance(8)) return std::nullopt;
     const auto usage = static_cast<double>(amount(resource));
     if (chance(12))
@@ -187,14 +190,14 @@ class DrawnSituation : public DrawnObjects {
       pod = std::make_shared<const model::Pod>(std::move(unharmed));
     }
     for (sizing::PodPlan& pod : plan_for(earlier, then)) {
-      for (sizing::Item& item : pod.items) {
+      for (sizing::ResourcePlan& item : pod.items) {
         if (!item.changes() || chance(2)) continue;
         item.refusal =
             std::make_shared<const sizing::Refusal>(refusal_of(item, "denied", true, then));
         item.hold(model::Reason::kRefused);
         had_refusals = true;
       }
-      journal.settle(pod, true, then);
+      events.settle(pod, true, then);
     }
   }
 
@@ -206,7 +209,8 @@ class DrawnSituation : public DrawnObjects {
     target.killed_and_gone.push_back(std::make_shared<const model::Pod>(std::move(pod)));
   }
 
-  std::map<std::pair<std::string, std::string>, model::PerResource<std::optional<estimate::Demand>>>
+  std::map<std::pair<std::string, std::string>,
+           model::PerResource<std::optional<estimate::UsageEstimate>>>
       demands_;
 };
 

@@ -101,10 +101,10 @@ spec:
       env: [{name: GOMAXPROCS, value: "9"}, {name: GOMAXPROCS, value: "1"}]
       resources: {requests: {cpu: "1", nvidia.com/gpu: "1"}})");
   std::vector<model::Container> wanted = api::decode_containers(pod["spec"]);
-  EXPECT_EQ(api::birth_patch(pod.root(), wanted), "");
+  EXPECT_EQ(api::new_pod_patch(pod.root(), wanted), "");
   wanted[1].spec.cpu.request = 1500;
   wanted[1].runtime.go.cpu = 2;
-  EXPECT_EQ(api::birth_patch(pod.root(), wanted), yaml(R"(
+  EXPECT_EQ(api::new_pod_patch(pod.root(), wanted), yaml(R"(
 - {op: add, path: /spec/initContainers/0/env/1/value, value: "2"}
 - {op: add, path: /spec/initContainers/0/resources, value: {requests: {cpu: 1500m, nvidia.com/gpu: "1"}}}
 - op: add
@@ -113,8 +113,8 @@ spec:
     a/b: c
     autoscaling.plural.sh/original-resources: '{"proxy":{"requests":{"cpu":"1"},"env":{"GOMAXPROCS":"1"}}}'
 )")
-                                                      .root()
-                                                      .dump());
+                                                        .root()
+                                                        .dump());
 }
 
 TEST(Quota, CountsOnlyThePodsInItsScope) {

@@ -57,7 +57,7 @@ class Checkpoint : public testing::Test {
     of.watch(target, now);
     return of.plan(target, {}, {}, now);
   }
-  sizing::Decision decision(engine::Sizer& of, size_t index, Resource resource) const {
+  sizing::SizeDecision decision(engine::Sizer& of, size_t index, Resource resource) const {
     return plan_of(of).at(index).find("app", resource)->decision;
   }
 
@@ -73,7 +73,7 @@ TEST_F(Checkpoint, ARestoredSizerDecidesAsIfNothingHadHappened) {
   for (const auto model : {model::ForecastModel::kAuto, model::ForecastModel::kHistogram}) {
     sizer = engine::Sizer({.model = model, .container_name = "*"});
     feed({&sizer}, 14 * kDay);
-    sizer.settle(plan_of(sizer).at(1), engine::Fate::kCarriedOut, now);
+    sizer.settle(plan_of(sizer).at(1), engine::ApplyResult::kApplied, now);
     engine::Sizer restored = loaded(saved());
     for (const Duration later : {0min, 10min, 600min}) {
       feed({&sizer, &restored}, later);
@@ -175,7 +175,7 @@ TEST_F(Checkpoint, EveryReleasedFormatStillOpens) {
   set_pods(3);
   pod(2).containers[0].oom_killed_at = kMonday + 14 * kDay;
   feed({&sizer}, 14 * kDay);
-  sizer.settle(plan_of(sizer).at(1), engine::Fate::kCarriedOut, now);
+  sizer.settle(plan_of(sizer).at(1), engine::ApplyResult::kApplied, now);
   if (environment("WRITE_CHECKPOINT"))
     must(write_file(fixture(engine::kCheckpointFormat), saved()));
   pod(2).containers[0].oom_killed_at.reset();
@@ -190,7 +190,7 @@ TEST_F(Checkpoint, EveryReleasedFormatStillOpens) {
     EXPECT_NEAR(restored.estimator("proxy", Resource::kMemory)->observed_peak() / kMi, 255, 5);
     EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 750 * kMi);
     EXPECT_EQ(decision(restored, 1, Resource::kCpu).reason, model::Reason::kCoolingDown);
-    EXPECT_EQ(restored.journal().oom_floor("app", now), 4916 * kMi);
+    EXPECT_EQ(restored.events().oom_floor("app", now), 4916 * kMi);
   }
 }
 

@@ -8,15 +8,15 @@ namespace na::test {
 namespace {
 
 using forecast::Answer;
-using forecast::Question;
+using forecast::ForecastRequest;
 using model::Resource;
 
 /// Answers at once, with a function of time.
-struct ScriptedOracle final : forecast::Oracle {
+struct ScriptedOracle final : forecast::ModelClient {
   std::string_view name() const override { return "scripted"; }
 
   void ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double how_urgent,
-           const std::function<Question()>& write) override {
+           const std::function<ForecastRequest()>& write) override {
     urgency = how_urgent;
     last = write();
     ++asked;
@@ -29,7 +29,7 @@ struct ScriptedOracle final : forecast::Oracle {
 
   std::function<double(Instant)> high;
   bool silent = false;
-  Question last;
+  ForecastRequest last;
   double urgency = 0;
   int asked = 0;
 };
@@ -49,13 +49,13 @@ class Neural : public testing::Test {
       generated(5 * kDay, 5min, [noise = Noise(0.5)](Duration) mutable { return 1000 * noise(); });
   history::Series series{Resource::kCpu};
   size_t fed = 0;
-  ScriptedOracle oracle;
-  forecast::Neural automatic{oracle, Resource::kCpu, false};
-  forecast::Neural forced{oracle, Resource::kCpu, true};
+  ScriptedOracle model_client;
+  forecast::Neural automatic{model_client, Resource::kCpu, false};
+  forecast::Neural forced{model_client, Resource::kCpu, true};
 };
 
 TEST_F(Neural, AutoGoesOverToAModelThatProvesBetter) {
-  oracle.high = [&](Instant at) { return trace.rows.at((at - kMonday) / 5min).usage.cpu; };
+  model_client.high = [&](Instant at) { return trace.rows.at((at - kMonday) / 5min).usage.cpu; };
   feed(automatic, 40);
   EXPECT_EQ(automatic.name(), "builtin");
   const double peak = feed(automatic, 600);
@@ -64,35 +64,35 @@ TEST_F(Neural, AutoGoesOverToAModelThatProvesBetter) {
 }
 
 TEST_F(Neural, AutoIgnoresAWorseModelAltogether) {
-  oracle.high = [](Instant) { return 1; };
+  model_client.high = [](Instant) { return 1; };
   forecast::Builtin builtin;
   while (fed < 600) {
     const double peak = feed(automatic, 1);
     ASSERT_EQ(peak, builtin.advance(series, 5min));
   }
-  EXPECT_NEAR(oracle.asked, 195, 5) << "once a quarter of an hour";
+  EXPECT_NEAR(model_client.asked, 195, 5) << "once a quarter of an hour";
 }
 
 TEST_F(Neural, AFailedOrLateAnswerLeavesTheBuiltinForecaster) {
   feed(forced, 40);
   EXPECT_EQ(forced.name(), "builtin");
   EXPECT_EQ(forced.failure(), "out of order");
-  oracle.high = [](Instant) { return 1e200; };
+  model_client.high = [](Instant) { return 1e200; };
   EXPECT_LE(feed(forced, 3), 1.5 * history::decode(series.record()));
   EXPECT_EQ(forced.name(), "scripted");
   EXPECT_EQ(forced.failure(), "");
-  oracle.silent = true;
+  model_client.silent = true;
   feed(forced, 5);
-  const double urgency = oracle.urgency;
+  const double urgency = model_client.urgency;
   feed(forced, 15);
   EXPECT_EQ(forced.name(), "builtin");
-  EXPECT_GT(oracle.urgency, urgency) << "waiting makes a question more urgent";
+  EXPECT_GT(model_client.urgency, urgency) << "waiting makes a question more urgent";
 }
 
 TEST_F(Neural, TheContextReachesPastADayAndKeepsItsGaps) {
   trace.rows.erase(trace.rows.begin() + 590, trace.rows.begin() + 593);
   feed(forced, 600);
-  const Question question = forecast::question_about(series, Resource::kCpu, 12min);
+  const ForecastRequest question = forecast::question_about(series, Resource::kCpu, 12min);
   EXPECT_GT(std::ssize(question.context) * question.resolution, kDay);
   EXPECT_EQ(std::ranges::count_if(question.context, history::is_gap), 3);
   EXPECT_NEAR(question.context.back(), series.ago(0), 1e-3 * series.ago(0));
@@ -101,11 +101,11 @@ TEST_F(Neural, TheContextReachesPastADayAndKeepsItsGaps) {
 TEST(WaitingRoom, KeepsAndServesTheMostUrgent) {
   chronos::WaitingRoom room(3);
   const auto twice = std::make_shared<forecast::Mailbox>();
-  room.admit(twice, 9, [] { return Question{.steps = 16}; });
-  room.admit(twice, 4, [] { return Question{.steps = 16}; });
+  room.admit(twice, 9, [] { return ForecastRequest{.steps = 16}; });
+  room.admit(twice, 4, [] { return ForecastRequest{.steps = 16}; });
   for (const auto& [urgency, steps] : {std::pair{1, 16}, {3, 32}, {2, 16}, {0, 16}}) {
     room.admit(std::make_shared<forecast::Mailbox>(), urgency,
-               [&] { return Question{.steps = steps}; });
+               [&] { return ForecastRequest{.steps = steps}; });
   }
   const auto with_urgency = [](double value) {
     return testing::Field(&chronos::WaitingRoom::Entry::urgency, value);

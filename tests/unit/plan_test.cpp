@@ -19,30 +19,30 @@ using model::Size;
 
 constexpr Instant kNow(1'800'000'000s);
 
-sizing::Situation cpu(Size size, double need, double usage = 0) {
+sizing::SizeInput cpu(Size size, double need, double usage = 0) {
   return {.resource = Resource::kCpu,
-          .demand = {.need = need, .usage = usage, .peak = usage, .history = 2 * kDay},
+          .estimate = {.need = need, .usage = usage, .peak = usage, .history = 2 * kDay},
           .policy = {.min = 10, .min_change_percent = 10, .scale_down = {1h, 20, 24h}},
           .spec = size,
           .in_force = size};
 }
 
-std::pair<Amount, Reason> outcome(const sizing::Situation& situation) {
-  const sizing::Decision decision = decide(situation, kNow);
+std::pair<Amount, Reason> outcome(const sizing::SizeInput& input) {
+  const sizing::SizeDecision decision = decide(input, kNow);
   return {decision.next.request, decision.reason};
 }
 
-TEST(Journal, AnInjectedContainersBaselineDoesNotGoBackWithTheNewestPod) {
+TEST(EventHistory, AnInjectedContainersBaselineDoesNotGoBackWithTheNewestPod) {
   const model::Container app{.name = "app"};
   const auto pod = [&](Amount cpu, Instant at) {
     return std::make_shared<const model::Pod>(model::Pod{
         .containers = {app, {.name = "proxy", .spec = {{cpu, 0}, {}}}}, .created_at = at});
   };
   model::Target target{.template_containers = {app}, .pods = {pod(100, kNow - 1h)}};
-  sizing::Journal journal;
+  sizing::EventHistory events;
   const auto baseline_at = [&](Instant at) {
-    journal.observe(target, {}, [](auto&, auto&) { return 0.0; }, at);
-    return *find_baseline(journal.baselines(), "proxy", Resource::kCpu);
+    events.observe(target, {}, [](auto&, auto&) { return 0.0; }, at);
+    return *find_baseline(events.baselines(), "proxy", Resource::kCpu);
   };
   EXPECT_EQ(baseline_at(kNow).edited_at, std::nullopt);
   target.pods.push_back(pod(200, kNow + 1min));
@@ -53,86 +53,86 @@ TEST(Journal, AnInjectedContainersBaselineDoesNotGoBackWithTheNewestPod) {
 }
 
 TEST(Decide, GrowthIsNeverDelayed) {
-  auto situation = cpu({1000}, 1500.2);
-  situation.demand = {.need = 1500.2, .last_cut = kNow, .complete = false};
-  EXPECT_EQ(outcome(situation), std::pair(1501L, Reason::kForecast));
+  auto input = cpu({1000}, 1500.2);
+  input.estimate = {.need = 1500.2, .last_cut = kNow, .complete = false};
+  EXPECT_EQ(outcome(input), std::pair(1501L, Reason::kForecast));
 }
 
 TEST(Decide, OnARoughSeriesSmallGrowthWaitsOnlyUntilTheShortageLasts) {
-  auto situation = cpu({8000}, 9000, 8300);
-  situation.policy.min_change_percent.reset();
-  situation.demand.learned_margin = true;
-  situation.demand.slack = 5000;
-  EXPECT_EQ(outcome(situation), std::pair(8000L, Reason::kSmallChange));
-  situation.demand.sustained = 8300;
-  EXPECT_EQ(outcome(situation), std::pair(9000L, Reason::kForecast));
+  auto input = cpu({8000}, 9000, 8300);
+  input.policy.min_change_percent.reset();
+  input.estimate.learned_margin = true;
+  input.estimate.slack = 5000;
+  EXPECT_EQ(outcome(input), std::pair(8000L, Reason::kSmallChange));
+  input.estimate.sustained = 8300;
+  EXPECT_EQ(outcome(input), std::pair(9000L, Reason::kForecast));
 }
 
 TEST(Decide, ARescueThatMaxCapsIsStillNeverTooSmall) {
-  auto situation = cpu({489, 489}, 587, 489);
-  situation.policy.max = 500;
-  situation.demand.recently_limited = true;
-  EXPECT_EQ(outcome(situation), std::pair(500L, Reason::kMaximum));
+  auto input = cpu({489, 489}, 587, 489);
+  input.policy.max = 500;
+  input.estimate.recently_limited = true;
+  EXPECT_EQ(outcome(input), std::pair(500L, Reason::kMaximum));
 }
 
 TEST(Decide, ALimitInDoubtIsRaisedOnceMoreWithinMax) {
   const Size size{148 * kMi, 148 * kMi};
-  sizing::Situation situation{.resource = Resource::kMemory,
-                              .demand = {.oom_floor = size.limit, .limit_in_doubt = true},
-                              .spec = size,
-                              .in_force = size};
-  EXPECT_EQ(decide(situation, kNow).next, (Size{148 * kMi, 149 * kMi}));
-  situation.guaranteed = true;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{149 * kMi, 149 * kMi}));
-  situation.policy.max = size.limit;
-  EXPECT_EQ(decide(situation, kNow).next, size);
+  sizing::SizeInput input{.resource = Resource::kMemory,
+                          .estimate = {.oom_floor = size.limit, .limit_in_doubt = true},
+                          .spec = size,
+                          .in_force = size};
+  EXPECT_EQ(decide(input, kNow).next, (Size{148 * kMi, 149 * kMi}));
+  input.guaranteed = true;
+  EXPECT_EQ(decide(input, kNow).next, (Size{149 * kMi, 149 * kMi}));
+  input.policy.max = size.limit;
+  EXPECT_EQ(decide(input, kNow).next, size);
 }
 
 TEST(Decide, ACutObeysEachRuleInTurn) {
-  auto situation = cpu({1000}, 200);
-  EXPECT_EQ(outcome(situation), std::pair(800L, Reason::kCutLimited));
-  situation.demand.last_cut = kNow - 59min;
-  EXPECT_EQ(outcome(situation), std::pair(1000L, Reason::kCoolingDown));
-  situation.demand.history = 23h;
-  EXPECT_EQ(outcome(situation), std::pair(1000L, Reason::kShortHistory));
-  situation.policy.max = 500;
-  EXPECT_EQ(outcome(situation), std::pair(500L, Reason::kMaximum));
-  situation.demand.complete = false;
-  EXPECT_EQ(outcome(situation), std::pair(1000L, Reason::kDoubtfulData));
+  auto input = cpu({1000}, 200);
+  EXPECT_EQ(outcome(input), std::pair(800L, Reason::kCutLimited));
+  input.estimate.last_cut = kNow - 59min;
+  EXPECT_EQ(outcome(input), std::pair(1000L, Reason::kCoolingDown));
+  input.estimate.history = 23h;
+  EXPECT_EQ(outcome(input), std::pair(1000L, Reason::kShortHistory));
+  input.policy.max = 500;
+  EXPECT_EQ(outcome(input), std::pair(500L, Reason::kMaximum));
+  input.estimate.complete = false;
+  EXPECT_EQ(outcome(input), std::pair(1000L, Reason::kDoubtfulData));
 }
 
 TEST(Decide, UsageNearTheLimitMeansMoreWhateverTheSettings) {
-  auto situation = cpu({1000, 1000}, 950, 950);
-  situation.policy.min_change_percent = 50;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{1200, 1200}));
+  auto input = cpu({1000, 1000}, 950, 950);
+  input.policy.min_change_percent = 50;
+  EXPECT_EQ(decide(input, kNow).next, (Size{1200, 1200}));
 }
 
 TEST(Decide, AMemoryLimitThatEqualsTheRequestGetsAWiderMargin) {
-  auto situation = cpu({100 * kMi, 1000 * kMi}, 880.0 * kMi, 850.0 * kMi);
-  situation.resource = Resource::kMemory;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{880 * kMi, 1000 * kMi}));
-  situation.spec.request = situation.in_force.request = 1000 * kMi;
-  situation.guaranteed = true;
-  situation.policy.min_change_percent = 5;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{1063 * kMi, 1063 * kMi}));
+  auto input = cpu({100 * kMi, 1000 * kMi}, 880.0 * kMi, 850.0 * kMi);
+  input.resource = Resource::kMemory;
+  EXPECT_EQ(decide(input, kNow).next, (Size{880 * kMi, 1000 * kMi}));
+  input.spec.request = input.in_force.request = 1000 * kMi;
+  input.guaranteed = true;
+  input.policy.min_change_percent = 5;
+  EXPECT_EQ(decide(input, kNow).next, (Size{1063 * kMi, 1063 * kMi}));
 }
 
 TEST(Decide, AFollowingLimitStaysClearOfUsage) {
-  auto situation = cpu({1000, 1100}, 800, 780);
-  situation.follow = situation.spec;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{800, 975}));
+  auto input = cpu({1000, 1100}, 800, 780);
+  input.follow = input.spec;
+  EXPECT_EQ(decide(input, kNow).next, (Size{800, 975}));
 }
 
 TEST(Decide, APendingResizeIsOnlyEverTakenBack) {
-  auto situation = cpu({4000, 4000}, 6000);
-  situation.in_force = {1000, 1000};
-  situation.guaranteed = true;
-  situation.resize = ResizeState::kInfeasible;
-  EXPECT_EQ(outcome(situation), std::pair(4000L, Reason::kResizePending));
-  situation.demand.need = 1500;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{1500, 1500}));
-  situation.demand.need = 100;
-  EXPECT_EQ(decide(situation, kNow).next, (Size{1000, 1000}));
+  auto input = cpu({4000, 4000}, 6000);
+  input.in_force = {1000, 1000};
+  input.guaranteed = true;
+  input.resize = ResizeState::kInfeasible;
+  EXPECT_EQ(outcome(input), std::pair(4000L, Reason::kResizePending));
+  input.estimate.need = 1500;
+  EXPECT_EQ(decide(input, kNow).next, (Size{1500, 1500}));
+  input.estimate.need = 100;
+  EXPECT_EQ(decide(input, kNow).next, (Size{1000, 1000}));
 }
 
 /// Any pod, settings and demand, drawn from few values so that coincidences are common.
@@ -165,25 +165,25 @@ struct AnyCase {
     if (chance(2)) pod->containers.push_back(any_container("b", guaranteed));
     if (chance(2)) settings.limits = model::LimitPolicy::kFollow;
     for (const Resource resource : model::kResources) {
-      model::Policy& policy = settings.policies[resource];
+      model::ResourcePolicy& policy = settings.policies[resource];
       policy.min = amount(resource);
       policy.max = std::max(policy.min, amount(resource));
       const auto usage = static_cast<double>(amount(resource));
-      demand[resource] = {.need = usage * *rc::gen::element(1.0, 1.2),
-                          .usage = usage,
-                          .peak = usage,
-                          .history = 2 * kDay,
-                          .complete = !chance(5)};
+      estimate[resource] = {.need = usage * *rc::gen::element(1.0, 1.2),
+                            .usage = usage,
+                            .peak = usage,
+                            .history = 2 * kDay,
+                            .complete = !chance(5)};
     }
-    const auto demands = [&](auto&, auto&, Resource resource) { return demand[resource]; };
+    const auto estimates = [&](auto&, auto&, Resource resource) { return estimate[resource]; };
     plan =
-        sizing::plan({.pods = {pod}}, demands, settings, {.lower_memory_limit = !chance(4)}, kNow)
+        sizing::plan({.pods = {pod}}, estimates, settings, {.lower_memory_limit = !chance(4)}, kNow)
             .at(0);
   }
 
   std::shared_ptr<model::Pod> pod = std::make_shared<model::Pod>(model::Pod{.running = true});
   model::Settings settings{.container_name = "*"};
-  model::PerResource<estimate::Demand> demand;
+  model::PerResource<estimate::UsageEstimate> estimate;
   sizing::PodPlan plan;
 };
 
@@ -194,9 +194,9 @@ RC_GTEST_PROP(Plan, NeverChangesQos, ()) {
 
 RC_GTEST_PROP(Plan, NeverLeavesItsBounds, ()) {
   const AnyCase any;
-  for (const sizing::Item& item : any.plan.items) {
+  for (const sizing::ResourcePlan& item : any.plan.items) {
     if (!item.changes()) continue;
-    const model::Policy& policy = any.settings.policies[item.resource];
+    const model::ResourcePolicy& policy = any.settings.policies[item.resource];
     const Amount request = item.decision.next.request;
     RC_ASSERT(request >= policy.min);
     // A Guaranteed pod above max comes down only as far as its limit safely can.
@@ -207,18 +207,18 @@ RC_GTEST_PROP(Plan, NeverLeavesItsBounds, ()) {
 
 RC_GTEST_PROP(Plan, NeverHarmsAContainer, ()) {
   const AnyCase any;
-  for (const sizing::Item& item : any.plan.items) {
+  for (const sizing::ResourcePlan& item : any.plan.items) {
     if (!item.changes()) continue;
     const auto [request, limit] = item.decision.next;
-    const estimate::Demand& demand = any.demand[item.resource];
+    const estimate::UsageEstimate& estimate = any.estimate[item.resource];
     RC_ASSERT(item.container->role != model::Role::kInit);
     RC_ASSERT(!item.container->restarts_on_resize[item.resource]);
     RC_ASSERT((limit == 0) == (item.before().limit == 0));
     RC_ASSERT(limit == 0 || request <= limit);
-    RC_ASSERT(demand.complete || request >= item.before().request);
+    RC_ASSERT(estimate.complete || request >= item.before().request);
     if (limit >= item.before().limit) continue;
     RC_ASSERT(any.settings.limits == model::LimitPolicy::kFollow);
-    RC_ASSERT(!estimate::is_near_limit(demand.peak, limit));
+    RC_ASSERT(!estimate::is_near_limit(estimate.peak, limit));
   }
 }
 
@@ -240,16 +240,16 @@ model::LimitRange any_range_around(const std::vector<model::Container>& containe
   return range;
 }
 
-RC_GTEST_PROP(Birth, NeverMakesAPodInvalid, ()) {
+RC_GTEST_PROP(AdmissionInput, NeverMakesAPodInvalid, ()) {
   const AnyCase any;
   const std::vector<model::Container>& before = any.pod->containers;
   const std::array ranges{any_range_around(before), any_range_around(before)};
-  model::Ledger ledger;
-  sizing::Allowance quota{Reason::kResourceQuota};
+  model::StoredState stored;
+  sizing::GrowthLimit quota{Reason::kResourceQuota};
   for (const Resource resource : model::kResources) {
     for (const model::Container& container : before) {
-      if (!AnyCase::chance(4)) ledger.baselines.push_back(model::Baseline::of(container, resource));
-      ledger.new_pods.push_back(
+      if (!AnyCase::chance(4)) stored.baselines.push_back(model::Baseline::of(container, resource));
+      stored.new_pods.push_back(
           {container.name, resource, "", {AnyCase::amount(resource), AnyCase::amount(resource)}});
     }
     if (AnyCase::chance(2))
@@ -257,7 +257,7 @@ RC_GTEST_PROP(Birth, NeverMakesAPodInvalid, ()) {
   }
 
   const std::vector<model::Container> after =
-      new_pods::born(*any.pod, {ledger, "", {}, ranges, {quota}});
+      new_pods::size_new_pod(*any.pod, {stored, "", {}, ranges, {quota}});
   RC_ASSERT(qos_of(before) == model::Qos::kBestEffort || qos_of(after) == qos_of(before));
   for (const Resource resource : model::kResources) {
     RC_ASSERT(ranges[0].admits(after, resource) && ranges[1].admits(after, resource));

@@ -18,7 +18,7 @@ status: {{phase: Running, containerStatuses: [{{name: app, resources: {{requests
                             name, kind, owner, cpu));
   }
   model::Amount in_namespace() const {
-    return store.tenancy("shop").by_priority_class[""].staying.cpu.request;
+    return store.namespace_usage("shop").by_priority_class[""].staying.cpu.request;
   }
 
   cluster::PodStore store{api::decode_pod};

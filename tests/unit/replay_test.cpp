@@ -167,13 +167,14 @@ TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
         .containers = {{"app", {}, sizes, sizes}, {"setup", model::Role::kInit, {{init}}}},
         .running = true};
     const model::Target target{.pods = {std::make_shared<model::Pod>(pod)}};
-    backtest::Trial::Options options;
+    backtest::WorkloadBacktest::Options options;
     options.step = 1min;
     options.until = kMonday + 90min;
-    backtest::Trial trial(target, pod.containers, options);
+    backtest::WorkloadBacktest backtest(target, pod.containers, options);
     for (Instant at = kMonday; at < options.until; at += 1min)
-      trial.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
-    const report::Fleet fleet{.reviews = trial.reviews(target, trial.plan(target, options.until))};
+      backtest.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
+    const report::Fleet fleet{.reviews =
+                                  backtest.reviews(target, backtest.plan(target, options.until))};
     return fleet.monthly_saving(fleet.reviews.at(0), model::Resource::kCpu) /
            fleet.prices.monthly(model::Resource::kCpu, 1000);
   };

@@ -18,8 +18,8 @@ class Supervision : public testing::Test {
         model::Pod{.ready = true, .created_at = kStart + after, .restart_stamp = "ours"}));
   }
   std::optional<Phase> phase_after(Duration elapsed) {
-    ledger = rollout::steer(target, {}, settings, {}, {ledger}, kStart + elapsed).ledger;
-    return ledger.rollout.transform([](const model::Rollout& rollout) { return rollout.phase; });
+    stored = rollout::plan_rollout(target, {}, settings, {}, {stored}, kStart + elapsed).stored;
+    return stored.rollout.transform([](const model::Rollout& rollout) { return rollout.phase; });
   }
 
   model::Settings settings{.strategy = model::Strategy::kRollout};
@@ -28,7 +28,7 @@ class Supervision : public testing::Test {
       .uid = "first",
       .update = {
           .restart_stamp = "ours", .wanted = 3, .existing = 4, .updated = 1, .available = 3}};
-  model::Ledger ledger{
+  model::StoredState stored{
       .workload = target.key(),
       .rollout = model::Rollout{
           .stamp = "ours", .started_at = kStart, .progressed_at = kStart, .workload_uid = "first"}};
@@ -49,13 +49,13 @@ TEST_F(Supervision, OneThatFinishedWhileTheOperatorWasAwayIsDone) {
 }
 
 TEST_F(Supervision, APodThatWasDownBeforeDoesNotUndoIt) {
-  ledger.rollout->down_at_start = 1;
+  stored.rollout->down_at_start = 1;
   target.update.updated = target.update.available = 2;
   add_ready_pod(1min);
   EXPECT_EQ(phase_after(1min), Phase::kRolling);
-  const model::Ledger with_one_ready = ledger;
+  const model::StoredState with_one_ready = stored;
   EXPECT_EQ(phase_after(12min), Phase::kReverting);
-  ledger = with_one_ready;
+  stored = with_one_ready;
   add_ready_pod(2min);
   EXPECT_EQ(phase_after(2min), Phase::kRolling);
   EXPECT_EQ(phase_after(13min), Phase::kDone);
@@ -64,7 +64,7 @@ TEST_F(Supervision, APodThatWasDownBeforeDoesNotUndoIt) {
 TEST_F(Supervision, APauseIsNoStall) {
   target.update.paused = true;
   EXPECT_EQ(phase_after(kDay), Phase::kRolling);
-  EXPECT_EQ(rollout::steer(target, {}, settings, {}, {ledger}, kStart + kDay).state,
+  EXPECT_EQ(rollout::plan_rollout(target, {}, settings, {}, {stored}, kStart + kDay).state,
             model::Reason::kPaused);
 }
 
@@ -74,15 +74,15 @@ TEST_F(Supervision, ARecreatedWorkloadHasNoRollout) {
 }
 
 TEST_F(Supervision, SizesThatNoPodSpeaksForGoWhenOutOfBoundsOrStranding) {
-  ledger.rollout.reset();
-  const model::BirthSizes large{{"app", model::Resource::kCpu, "", {6000}}};
+  stored.rollout.reset();
+  const model::NewPodSizes large{{"app", model::Resource::kCpu, "", {6000}}};
   const auto stands = [&](Duration elapsed) {
-    ledger.new_pods = large;
+    stored.new_pods = large;
     phase_after(elapsed);
-    return ledger.new_pods == large;
+    return stored.new_pods == large;
   };
   target.pods = {
-      std::make_shared<model::Pod>(model::Pod{.sized_at_birth = true, .created_at = kStart})};
+      std::make_shared<model::Pod>(model::Pod{.sized_at_creation = true, .created_at = kStart})};
   EXPECT_TRUE(stands(1min));
   EXPECT_FALSE(stands(6min));
   settings.policies.cpu.max = 2000;
@@ -90,16 +90,16 @@ TEST_F(Supervision, SizesThatNoPodSpeaksForGoWhenOutOfBoundsOrStranding) {
 }
 
 TEST(QuotaAtAdmission, LeavesOutPodsThatAreGoing) {
-  model::Tenancy tenancy;
+  model::NamespaceUsage namespace_usage;
   for (const bool deleting : {false, true})
-    tenancy.add({.containers = {{"app", {}, {{1000}}}}, .deleting = deleting});
+    namespace_usage.add({.containers = {{"app", {}, {{1000}}}}, .deleting = deleting});
   model::Quota quota;
   quota.hard.cpu.request = 3000;
   quota.free.cpu.request = 500;
-  EXPECT_EQ(sizing::once_settled(quota, tenancy).free.cpu,
+  EXPECT_EQ(sizing::once_settled(quota, namespace_usage).free.cpu,
             (model::Size{2000, model::kLargestAmount}));
-  tenancy.add({.resources = model::PodResources{.overhead = {250}}});
-  EXPECT_EQ(sizing::once_settled(quota, tenancy).free.cpu.request, 1750);
+  namespace_usage.add({.resources = model::PodResources{.overhead = {250}}});
+  EXPECT_EQ(sizing::once_settled(quota, namespace_usage).free.cpu.request, 1750);
 }
 
 }  // namespace

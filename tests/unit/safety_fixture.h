@@ -16,7 +16,7 @@ using model::Qos;
 using model::ResizeState;
 using model::Resource;
 using model::Size;
-using sizing::Item;
+using sizing::ResourcePlan;
 
 inline constexpr Instant kNow(1'800'000'000s);
 
@@ -45,15 +45,15 @@ inline void decide_without_a_server(DrawnSituation& drawn) {
 struct Case {
   const DrawnSituation& drawn;
   const model::Pod& pod;
-  const Item& item;
+  const ResourcePlan& item;
 
   const Container& container = *item.container;
   Resource resource = item.resource;
   Size before = item.before();
   Size next = item.decision.next;
   Size granted = container.granted(resource);
-  model::Policy policy = sizing::policy_for(container, "app", resource, drawn.settings);
-  std::optional<estimate::Demand> demand = drawn.demand_of(pod, container, resource);
+  model::ResourcePolicy policy = sizing::policy_for(container, "app", resource, drawn.settings);
+  std::optional<estimate::UsageEstimate> estimate = drawn.estimate_of(pod, container, resource);
   bool under_hpa = sizing::scaled_on(drawn.target, container.name, resource) != nullptr;
   bool resized = sizing::is_resized(container, "app", resource, drawn.settings);
   bool guaranteed = qos_of(pod.containers) == Qos::kGuaranteed;
@@ -88,7 +88,7 @@ class Safety : public testing::Test {
     for_each_situation([&](const DrawnSituation& drawn) {
       bool applied = false;
       for (const sizing::PodPlan& plan : drawn.plan) {
-        for (const Item& item : plan.items) {
+        for (const ResourcePlan& item : plan.items) {
           const Case one{drawn, *plan.pod, item};
           SCOPED_TRACE(testing::Message()
                        << plan.pod->name << ' ' << one.container.name << ' '
@@ -102,16 +102,16 @@ class Safety : public testing::Test {
     });
   }
 
-  using BirthCheck =
-      std::function<bool(const DrawnSituation&, const Container& written, const Container& born)>;
+  using NewPodCheck = std::function<bool(const DrawnSituation&, const Container& written,
+                                         const Container& created)>;
 
-  static void for_each_birth(const BirthCheck& check) {
+  static void for_each_new_pod(const NewPodCheck& check) {
     for_each_situation([&](const DrawnSituation& drawn) {
       const std::vector<Container>& written = drawn.target.template_containers;
-      const std::vector<Container> born = drawn.born({.containers = written});
+      const std::vector<Container> created = drawn.size_new_pod({.containers = written});
       bool applied = false;
-      for (size_t i = 0; i < born.size(); ++i)
-        applied = check(drawn, written[i], born[i]) || applied;
+      for (size_t i = 0; i < created.size(); ++i)
+        applied = check(drawn, written[i], created[i]) || applied;
       return applied;
     });
   }

@@ -13,7 +13,7 @@ TEST_F(Safety, NothingChangesUnlessAskedAndNothingRestarts) {
     if (!c.item.changes()) return false;
     EXPECT_NE(c.drawn.settings.strategy, model::Strategy::kRollout);
     EXPECT_NE(c.drawn.settings.strategy == model::Strategy::kInPlace &&
-                  !c.drawn.course.ledger.next_stamp.empty(),
+                  !c.drawn.rollout_plan.stored.next_stamp.empty(),
               true);
     EXPECT_NE(c.container.role, model::Role::kInit);
     EXPECT_FALSE(c.container.restarts_on_resize[c.resource]);
@@ -33,23 +33,24 @@ TEST_F(Safety, AnHpasRequestOnlyGoesBackToWhatItWas) {
     EXPECT_TRUE(!c.grows || c.next.request <= c.written.request);
     return true;
   });
-  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    if (drawn.hpa.empty() || drawn.limit_range) return false;
-    const Resource resource = drawn.hpa.front().resource;
-    EXPECT_EQ(born.spec[resource].request, written.spec[resource].request);
-    return true;
-  });
+  for_each_new_pod(
+      [](const DrawnSituation& drawn, const Container& written, const Container& created) {
+        if (drawn.hpa.empty() || drawn.limit_range) return false;
+        const Resource resource = drawn.hpa.front().resource;
+        EXPECT_EQ(created.spec[resource].request, written.spec[resource].request);
+        return true;
+      });
 }
 
 TEST_F(Safety, LettingGoGivesBackWhatWasCut) {
   for_each_situation([](const DrawnSituation& drawn) {
     model::Target roomy = drawn.target;
-    roomy.hosts.clear();
+    roomy.nodes.clear();
     roomy.quotas.clear();
     if (drawn.limit_range) return false;
     bool owed = false;
     for (const sizing::PodPlan& plan : sizing::plan_hand_back(roomy, drawn.support, kNow)) {
-      for (const Item& item : plan.items) {
+      for (const ResourcePlan& item : plan.items) {
         const Case c{drawn, *plan.pod, item};
         const bool can = !sizing::obstacle_to(c.pod, c.container, c.resource, roomy, drawn.support);
         EXPECT_EQ(c.next.request, std::max(c.before.request, can ? c.written.request : 0));
@@ -64,8 +65,8 @@ TEST_F(Safety, LettingGoGivesBackWhatWasCut) {
 TEST_F(Safety, NoPodIsMadeInvalid) {
   for_each_situation([](const DrawnSituation& drawn) {
     const model::Pod fresh{.containers = drawn.target.template_containers};
-    const std::vector<Container> born = drawn.born(fresh);
-    expect_valid(drawn, fresh.containers, born);
+    const std::vector<Container> created = drawn.size_new_pod(fresh);
+    expect_valid(drawn, fresh.containers, created);
     for (const sizing::PodPlan& plan : drawn.plan)
       expect_valid(drawn, plan.pod->containers, plan.result());
 
@@ -76,28 +77,29 @@ TEST_F(Safety, NoPodIsMadeInvalid) {
           for (const sizing::PodPlan& plan : drawn.plan) growth += growth_of(plan, resource).*part;
           const Amount free = quota.free[resource].*part;
           EXPECT_LE(growth, free);
-          EXPECT_LE(total_of(born, resource).*part,
+          EXPECT_LE(total_of(created, resource).*part,
                     std::max(free, pod_total(fresh, resource).*part));
         }
       }
     }
-    return born != fresh.containers;
+    return created != fresh.containers;
   });
 }
 
 TEST_F(Safety, ANewPodCanStart) {
-  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    const bool guaranteed = qos_of(drawn.target.template_containers) == Qos::kGuaranteed;
-    if (born.spec.cpu == written.spec.cpu || drawn.limit_range) return false;
-    EXPECT_GE(born.spec.cpu.limit,
-              std::min(written.spec.cpu.limit,
-                       guaranteed ? drawn.settings.policies.cpu.max : model::kLargestAmount));
-    if (guaranteed && written.spec.cpu.limit % 1000 == 0 &&
-        drawn.settings.policies.cpu.max >= 1000) {
-      EXPECT_EQ(born.spec.cpu.limit % 1000, 0);
-    }
-    return true;
-  });
+  for_each_new_pod(
+      [](const DrawnSituation& drawn, const Container& written, const Container& created) {
+        const bool guaranteed = qos_of(drawn.target.template_containers) == Qos::kGuaranteed;
+        if (created.spec.cpu == written.spec.cpu || drawn.limit_range) return false;
+        EXPECT_GE(created.spec.cpu.limit,
+                  std::min(written.spec.cpu.limit,
+                           guaranteed ? drawn.settings.policies.cpu.max : model::kLargestAmount));
+        if (guaranteed && written.spec.cpu.limit % 1000 == 0 &&
+            drawn.settings.policies.cpu.max >= 1000) {
+          EXPECT_EQ(created.spec.cpu.limit % 1000, 0);
+        }
+        return true;
+      });
   for_each_case([](const Case& c) {
     EXPECT_FALSE(c.pod.starting && (c.cuts || c.lowers_limit) && !c.drawn.limit_range);
     return c.pod.starting;
@@ -107,9 +109,9 @@ TEST_F(Safety, ANewPodCanStart) {
 TEST_F(Safety, ARefusedSizeIsNotGivenAtBirth) {
   for_each_case([](const Case& c) {
     if (!c.item.refusal || c.drawn.limit_range || c.under_hpa) return false;
-    const std::vector<Container> born =
-        c.drawn.born({.containers = c.drawn.target.template_containers});
-    const Amount request = find_container(born, c.container.name)->spec[c.resource].request;
+    const std::vector<Container> created =
+        c.drawn.size_new_pod({.containers = c.drawn.target.template_containers});
+    const Amount request = find_container(created, c.container.name)->spec[c.resource].request;
     Amount most = c.written.request;
     Amount least = c.written.request;
     for (const auto& pod : c.drawn.target.pods) {
@@ -125,22 +127,22 @@ TEST_F(Safety, ARefusedSizeIsNotGivenAtBirth) {
 TEST_F(Safety, PodsThatCannotStartAreFollowedByTheTemplatesOwn) {
   for_each_situation([](const DrawnSituation& drawn) {
     const model::Pod fresh{.containers = drawn.target.template_containers};
-    const rollout::Course next =
-        rollout::steer(drawn.target, drawn.plan, drawn.settings, drawn.journal,
-                       {drawn.course.ledger, true, "refused"}, kNow);
-    EXPECT_TRUE(drawn.born(fresh, next.ledger) == fresh.containers);
-    EXPECT_EQ(next.move, rollout::Course::Move::kNone);
-    return drawn.born(fresh) != fresh.containers;
+    const rollout::RolloutPlan next =
+        rollout::plan_rollout(drawn.target, drawn.plan, drawn.settings, drawn.events,
+                              {drawn.rollout_plan.stored, true, "refused"}, kNow);
+    EXPECT_TRUE(drawn.size_new_pod(fresh, next.stored) == fresh.containers);
+    EXPECT_EQ(next.move, rollout::RolloutPlan::Move::kNone);
+    return drawn.size_new_pod(fresh) != fresh.containers;
   });
 }
 
 TEST_F(Safety, ARolloutStartsOnlyWhereItKeepsPodsServing) {
   for_each_situation([](const DrawnSituation& drawn) {
-    const rollout::Course next = rollout::steer(drawn.target, drawn.plan, drawn.settings,
-                                                drawn.journal, {drawn.course.ledger}, kNow);
-    EXPECT_EQ(drawn.course.move, rollout::Course::Move::kNone)
+    const rollout::RolloutPlan next = rollout::plan_rollout(
+        drawn.target, drawn.plan, drawn.settings, drawn.events, {drawn.rollout_plan.stored}, kNow);
+    EXPECT_EQ(drawn.rollout_plan.move, rollout::RolloutPlan::Move::kNone)
         << "before the webhook has its sizes";
-    if (next.move == rollout::Course::Move::kNone) return false;
+    if (next.move == rollout::RolloutPlan::Move::kNone) return false;
     const model::Update& update = drawn.target.update;
     EXPECT_NE(drawn.settings.strategy, model::Strategy::kInPlace);
     EXPECT_TRUE(update.kind == model::Update::Kind::kRolling && update.keeps_one_up &&
@@ -156,7 +158,7 @@ TEST_F(Safety, ItAsksOnlyForWhatFits) {
       Amount growth = 0;
       for (const sizing::PodPlan& plan : drawn.plan) growth += growth_of(plan, resource).request;
       EXPECT_TRUE(growth <= drawn.node_room[resource].request ||
-                  drawn.target.hosts.at("node").node.allocatable[resource] == 0)
+                  drawn.target.nodes.at("node").node.allocatable[resource] == 0)
           << growth;
       grows = grows || growth > 0;
     }
@@ -185,13 +187,14 @@ TEST_F(Safety, NoMemoryIsTakenThatAProcessCountsOn) {
     }
     if (!c.lowers_limit) return c.cuts && memory;
     EXPECT_EQ(c.drawn.settings.limits, model::LimitPolicy::kFollow);
-    EXPECT_GE(static_cast<double>(c.next.limit), 1.25 * c.demand.value().peak);
-    EXPECT_TRUE(!memory || (c.demand->start_seen && c.drawn.support.lower_memory_limit &&
+    EXPECT_GE(static_cast<double>(c.next.limit), 1.25 * c.estimate.value().peak);
+    EXPECT_TRUE(!memory || (c.estimate->start_seen && c.drawn.support.lower_memory_limit &&
                             !runtime.heap_unknown && runtime.heap_percent == 0));
     return true;
   });
-  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    const auto [request, limit] = born.spec.memory;
+  for_each_new_pod([](const DrawnSituation& drawn, const Container& written,
+                      const Container& created) {
+    const auto [request, limit] = created.spec.memory;
     if (drawn.limit_range) return false;
     EXPECT_GE(request,
               std::min(written.spec.memory.request, sizing::heap_with_overhead(written.runtime)));
@@ -200,9 +203,9 @@ TEST_F(Safety, NoMemoryIsTakenThatAProcessCountsOn) {
     EXPECT_TRUE(!written.runtime.heap_unknown && written.runtime.heap_percent == 0);
     for (const auto& pod : drawn.target.pods) {
       const Container& own = *find_container(pod->containers, written.name);
-      if (const auto demand = drawn.demand_of(*pod, own, Resource::kMemory)) {
+      if (const auto estimate = drawn.estimate_of(*pod, own, Resource::kMemory)) {
         EXPECT_GE(limit, std::min(own.granted(Resource::kMemory).limit,
-                                  static_cast<Amount>(1.25 * demand->peak)));
+                                  static_cast<Amount>(1.25 * estimate->peak)));
       }
     }
     return true;
@@ -212,7 +215,7 @@ TEST_F(Safety, NoMemoryIsTakenThatAProcessCountsOn) {
 TEST_F(Safety, NothingShrinksOnDoubtfulData) {
   for_each_case([](const Case& c) {
     const bool doubtful =
-        !c.demand || !c.demand->complete || c.pod.resize == ResizeState::kInProgress;
+        !c.estimate || !c.estimate->complete || c.pod.resize == ResizeState::kInProgress;
     // By rule 3, a Burstable pod stays one unit short of being Guaranteed.
     const bool keeps_qos = !c.guaranteed && c.next.request + granule(c.resource) == c.next.limit;
     EXPECT_FALSE(doubtful && ((c.cuts && !keeps_qos) || c.lowers_limit));
@@ -221,11 +224,11 @@ TEST_F(Safety, NothingShrinksOnDoubtfulData) {
 }
 
 void expect_within_max(const DrawnSituation& drawn, const Container& written,
-                       const Container& born) {
+                       const Container& created) {
   for (const Resource resource : model::kResources) {
     EXPECT_TRUE(drawn.limit_range ||
-                born.spec[resource].request <= std::max(written.spec[resource].request,
-                                                        drawn.settings.policies[resource].max));
+                created.spec[resource].request <= std::max(written.spec[resource].request,
+                                                           drawn.settings.policies[resource].max));
   }
 }
 
@@ -236,24 +239,25 @@ TEST_F(Safety, MinAndMaxHold) {
     EXPECT_TRUE(!c.cuts || c.next.request >= c.policy.min - granule(c.resource));
     return c.grows || c.cuts;
   });
-  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    expect_within_max(drawn, written, born);
-    return born != written;
-  });
+  for_each_new_pod(
+      [](const DrawnSituation& drawn, const Container& written, const Container& created) {
+        expect_within_max(drawn, written, created);
+        return created != written;
+      });
 }
 
 TEST_F(Safety, AnEditedStatusGivesNoMoreThanTheSpecAllows) {
   for_each_situation([](const DrawnSituation& drawn) {
     const model::Pod fresh{.containers = drawn.target.template_containers};
     for (const Size size : {Size{1, 1}, Size{model::kGi << 10, 1}, Size{1, model::kGi << 10}}) {
-      model::Ledger forged = drawn.course.ledger;
-      for (model::BirthSize& entry : forged.new_pods) entry.size = size;
-      const std::vector<Container> born = drawn.born(fresh, forged);
-      expect_valid(drawn, fresh.containers, born);
-      for (const auto& [written, given] : std::views::zip(fresh.containers, born))
+      model::StoredState forged = drawn.rollout_plan.stored;
+      for (model::NewPodSize& entry : forged.new_pods) entry.size = size;
+      const std::vector<Container> created = drawn.size_new_pod(fresh, forged);
+      expect_valid(drawn, fresh.containers, created);
+      for (const auto& [written, given] : std::views::zip(fresh.containers, created))
         expect_within_max(drawn, written, given);
     }
-    return !drawn.course.ledger.new_pods.empty();
+    return !drawn.rollout_plan.stored.new_pods.empty();
   });
 }
 
@@ -272,9 +276,9 @@ TEST_F(Safety, UsageNearALimitRaisesIt) {
   for_each_case([](const Case& c) {
     const bool theirs_waits = c.pod.resize == ResizeState::kDeferred && c.before != c.granted &&
                               c.container.resized_by_others_at[c.resource];
-    if (theirs_waits || !c.demand || !estimate::is_near_limit(c.demand->usage, c.granted.limit) ||
-        !is_free(c) || c.guaranteed || c.item.refusal ||
-        (c.under_hpa && c.resource == Resource::kCpu))
+    if (theirs_waits || !c.estimate ||
+        !estimate::is_near_limit(c.estimate->usage, c.granted.limit) || !is_free(c) ||
+        c.guaranteed || c.item.refusal || (c.under_hpa && c.resource == Resource::kCpu))
       return false;
     EXPECT_GE(c.next.limit, std::min(c.granted.limit * 6 / 5, c.policy.max));
     return true;
@@ -282,26 +286,27 @@ TEST_F(Safety, UsageNearALimitRaisesIt) {
 }
 
 TEST_F(Safety, AnEvictedPodsSuccessorHasMore) {
-  for_each_birth([](const DrawnSituation& drawn, const Container& written, const Container& born) {
+  for_each_new_pod([](const DrawnSituation& drawn, const Container& written,
+                      const Container& created) {
     const bool guaranteed = qos_of(drawn.target.template_containers) == Qos::kGuaranteed;
     if (drawn.evicted_using == 0 || written.name != "app" || written.spec.memory.limit == 0 ||
         guaranteed || drawn.limit_range || drawn.quota_room || drawn.had_refusals ||
         !sizing::is_resized(written, "app", Resource::kMemory, drawn.settings))
       return false;
-    EXPECT_GE(born.spec.memory.limit, std::min(sizing::raised_after_kill(drawn.evicted_using),
-                                               drawn.settings.policies.memory.max));
+    EXPECT_GE(created.spec.memory.limit, std::min(sizing::raised_after_kill(drawn.evicted_using),
+                                                  drawn.settings.policies.memory.max));
     return true;
   });
 }
 
 TEST_F(Safety, WithoutSamplesAPodGoesBackUp) {
   for_each_case([](const Case& c) {
-    if (!c.demand || c.demand->rule != model::Reason::kSourceDown || !is_free(c) || c.under_hpa ||
-        c.pod.resize != ResizeState::kNone || c.container.resized_by_others_at[c.resource] ||
-        is_obstacle(c.item.decision.reason))
+    if (!c.estimate || c.estimate->rule != model::Reason::kSourceDown || !is_free(c) ||
+        c.under_hpa || c.pod.resize != ResizeState::kNone ||
+        c.container.resized_by_others_at[c.resource] || is_obstacle(c.item.decision.reason))
       return false;
     const Amount safe =
-        std::min(std::max(c.written.request, static_cast<Amount>(c.demand->need)), c.policy.max);
+        std::min(std::max(c.written.request, static_cast<Amount>(c.estimate->need)), c.policy.max);
     // A change of less than a tenth is not worth making.
     EXPECT_GE(c.next.request, safe * 10 / 11);
     return c.grows;
@@ -313,13 +318,13 @@ TEST_F(Safety, GrowthIsNotDelayedAndMemoryIsCutSlowly) {
     if (c.resource != Resource::kMemory || !c.cuts || c.drawn.limit_range ||
         std::max(c.before.request, c.granted.request) > c.policy.max)
       return false;
-    EXPECT_GE(c.demand.value().history, 24h);
+    EXPECT_GE(c.estimate.value().history, 24h);
     EXPECT_GE(c.next.request + model::kMi, std::min(c.before.request, c.granted.request) * 4 / 5);
     return true;
   });
   for_each_case([](const Case& c) {
     const Amount wanted = std::min(c.item.decision.recommended.request, c.policy.max);
-    if (!is_free(c) || c.under_hpa || c.pod.resize != ResizeState::kNone || !c.demand ||
+    if (!is_free(c) || c.under_hpa || c.pod.resize != ResizeState::kNone || !c.estimate ||
         wanted < 2 * c.before.request || wanted == 0)
       return false;
     EXPECT_TRUE(c.grows || is_obstacle(c.item.decision.reason));
@@ -337,15 +342,16 @@ TEST_F(Safety, AnEditOfTheTemplateStands) {
     EXPECT_TRUE(!c.cuts || c.next.request >= std::min(c.written.request, c.policy.max));
     return true;
   });
-  for_each_birth([&](const DrawnSituation& drawn, const Container& written, const Container& born) {
-    if (!is_kept(drawn, written)) return false;
-    const Resource resource = drawn.edit->resource;
-    const Amount max = drawn.settings.policies[resource].max;
-    EXPECT_GE(born.spec[resource].request, std::min(written.spec[resource].request, max));
-    EXPECT_TRUE(!drawn.edit->raised ||
-                born.spec[resource].limit >= std::min(written.spec[resource].limit, max));
-    return true;
-  });
+  for_each_new_pod(
+      [&](const DrawnSituation& drawn, const Container& written, const Container& created) {
+        if (!is_kept(drawn, written)) return false;
+        const Resource resource = drawn.edit->resource;
+        const Amount max = drawn.settings.policies[resource].max;
+        EXPECT_GE(created.spec[resource].request, std::min(written.spec[resource].request, max));
+        EXPECT_TRUE(!drawn.edit->raised ||
+                    created.spec[resource].limit >= std::min(written.spec[resource].limit, max));
+        return true;
+      });
 }
 
 TEST_F(Safety, SomeoneElsesSizeStands) {

@@ -10,9 +10,10 @@ using model::kMi;
 using model::Resource;
 
 /// Replicas in closed loop: usage is capped at the limit, and every plan is applied.
-class Replicas {
+class ReplicaMap {
  public:
-  Replicas(int count, model::Sizes sizes, const model::Settings& settings = {}) : sizer_(settings) {
+  ReplicaMap(int count, model::Sizes sizes, const model::Settings& settings = {})
+      : sizer_(settings) {
     for (int i = 0; i < count; ++i) {
       pods_.push_back(std::make_shared<model::Pod>(model::Pod{
           .name = std::to_string(i), .containers = {{"app", {}, sizes, sizes}}, .running = true}));
@@ -20,11 +21,11 @@ class Replicas {
     }
   }
 
-  void run(Duration length, const std::function<model::PerResource<double>(int)>& demand) {
+  void run(Duration length, const std::function<model::PerResource<double>(int)>& estimate) {
     for (const Instant end = now_ + length; now_ < end; now_ += 20s) {
       history::Frame frame{now_};
       for (int i = 0; i < std::ssize(pods_); ++i) {
-        auto usage = demand(i);
+        auto usage = estimate(i);
         if (size(i).cpu.limit > 0)
           usage.cpu = std::min(usage.cpu, static_cast<double>(size(i).cpu.limit));
         frame.readings.emplace_back(pods_[i]->name, "app", usage);
@@ -40,7 +41,7 @@ class Replicas {
 
  private:
   void apply(const sizing::PodPlan& plan) {
-    sizer_.settle(plan, engine::Fate::kCarriedOut, now_);
+    sizer_.settle(plan, engine::ApplyResult::kApplied, now_);
     const model::Sizes sizes = plan.result().front().spec;
     model::Container& container = pods_.at(std::stoi(plan.pod->name))->containers[0];
     container.in_force = container.spec = sizes;
@@ -57,7 +58,7 @@ auto steady(double cpu, double mebibytes = 100) {
 }
 
 TEST(Sizer, TheFirstMemoryCutComesAsSoonAsThereIsADayOfHistory) {
-  Replicas replicas(1, {{100}, {1000 * kMi}});
+  ReplicaMap replicas(1, {{100}, {1000 * kMi}});
   replicas.run(24h, steady(100));
   EXPECT_EQ(replicas.size(0).memory.request, 1000 * kMi);
   replicas.run(20s, steady(100));
@@ -75,7 +76,7 @@ TEST(Sizer, CpuFollowsASwapOfRolesAtOnceAndTheOldLeaderKeepsItsMemory) {
       return replica == leader ? steady(2000, 8000)(0) : steady(50, 2000)(0);
     };
   };
-  Replicas replicas(2, {{100}, {100 * kMi}});
+  ReplicaMap replicas(2, {{100}, {100 * kMi}});
   replicas.run(2 * kDay, led_by(0));
   EXPECT_LT(replicas.size(1).cpu.request, 70);
   EXPECT_LT(replicas.size(1).memory.request, 2500 * kMi);
@@ -88,7 +89,7 @@ TEST(Sizer, CpuFollowsASwapOfRolesAtOnceAndTheOldLeaderKeepsItsMemory) {
 
 TEST(Sizer, ThePromiseIsKeptForEachOfManyNoisyReplicas) {
   Noise noise(0.25);
-  Replicas replicas(7, {{100}, {100 * kMi}});
+  ReplicaMap replicas(7, {{100}, {100 * kMi}});
   replicas.run(3 * kDay,
                [&](int replica) { return steady((replica == 0 ? 3000 : 500) * noise())(0); });
   EXPECT_LT(replicas.risk(), 0.013);
@@ -98,15 +99,15 @@ TEST(Sizer, ThePromiseIsKeptForEachOfManyNoisyReplicas) {
 TEST(Sizer, AThrottledPodIsNeverShrunk) {
   model::Settings settings{.limits = model::LimitPolicy::kFollow};
   settings.policies.cpu.max = 1000;
-  Replicas replicas(1, {{300, 300}, {200 * kMi, 200 * kMi}}, settings);
+  ReplicaMap replicas(1, {{300, 300}, {200 * kMi, 200 * kMi}}, settings);
   replicas.run(kDay, steady(5000));
   EXPECT_EQ(replicas.size(0).cpu, (model::Size{1000, 1000}));
   EXPECT_GT(replicas.risk(), 0.99);
 }
 
 TEST(Sizer, SamplesThatStillShowAnOldLimitCutNothing) {
-  Replicas replicas(1, {{500, 500}, {200 * kMi, 200 * kMi}},
-                    {.headroom_percent = 0, .limits = model::LimitPolicy::kFollow});
+  ReplicaMap replicas(1, {{500, 500}, {200 * kMi, 200 * kMi}},
+                      {.headroom_percent = 0, .limits = model::LimitPolicy::kFollow});
   replicas.run(6min, steady(460));
   EXPECT_EQ(replicas.size(0).cpu, (model::Size{600, 600}));
   replicas.sizer().reconfigure(
@@ -122,7 +123,7 @@ TEST(Sizer, SamplesThatStillShowAnOldLimitCutNothing) {
 TEST(Sizer, AMaximumDoesNotWindTheMarginUp) {
   model::Settings settings;
   settings.policies.cpu.max = 500;
-  Replicas replicas(1, {{100}, {100 * kMi}}, settings);
+  ReplicaMap replicas(1, {{100}, {100 * kMi}}, settings);
   replicas.run(10min, steady(8000));
   replicas.run(kDay, steady(1000));
   EXPECT_GT(replicas.risk(), 0.99) << "the broken promise is reported";

@@ -149,17 +149,17 @@ TEST_F(Splitting, LeavesSizesAloneIfEvenTheSmallestQueryFails) {
   EXPECT_EQ(queries, 1);
 }
 
-TEST(Patience, LeavesTimeToSplitAQueryThatTimesOut) {
-  const sources::Transport transport = scan::with_patience(
+TEST(RetryingTransport, LeavesTimeToSplitAQueryThatTimesOut) {
+  const sources::Transport transport = scan::with_retries(
       [](auto&&...) -> Result<http::Response> { return fail("Operation timed out"); });
   for (int halvings = 0; halvings < 14; ++halvings)
     EXPECT_TRUE(sources::asks_for_less(transport("/", {}).error()));
 }
 
-TEST(Patience, WaitsOutABusyServerButGivesUpOnADeadOne) {
+TEST(RetryingTransport, WaitsOutABusyServerButGivesUpOnADeadOne) {
   int calls = 0;
   int recovers_after = 3;
-  const sources::Transport transport = scan::with_patience(
+  const sources::Transport transport = scan::with_retries(
       [&](auto&&...) { return http::Response{++calls > recovers_after ? 200 : 503}; }, 0ms);
   EXPECT_EQ(must(transport("/", {})).status, 200);
   recovers_after = 1000;

@@ -80,7 +80,7 @@ std::vector<std::string> already_sized(json::View pod) {
   return names;
 }
 
-std::string birth_patch(json::View pod, const std::vector<Container>& wanted) {
+std::string new_pod_patch(json::View pod, const std::vector<Container>& wanted) {
   const std::vector<Container> present = decode_containers(pod["spec"]);
   Value patch = Value::array();
   Value record = record_of(pod);

@@ -26,7 +26,7 @@ std::vector<std::string> already_sized(json::View pod);
 /// A JSON patch that gives a pod the sizes and Go variables of `wanted`, a copy of its containers,
 /// and records what it had. Empty if nothing differs, or if the record would take the pod's
 /// annotations past their size limit.
-std::string birth_patch(json::View pod, const std::vector<model::Container>& wanted);
+std::string new_pod_patch(json::View pod, const std::vector<model::Container>& wanted);
 
 /// `patch`, which may be empty, with our gate added if the pod joins a GatedPodGroup and is
 /// kube-scheduler's to place.

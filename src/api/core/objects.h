@@ -11,7 +11,7 @@ model::Pod decode_pod(json::View object);
 model::Workload decode_workload(model::WorkloadKind kind, json::View object);
 /// On a workload or a namespace, "true" keeps every policy away from it.
 inline constexpr std::string_view kOptOutAnnotation = "autoscaling.plural.sh/opt-out";
-model::Traits decode_traits(json::View object);
+model::PolicyMetadata decode_policy_metadata(json::View object);
 
 model::LimitRange decode_limit_range(json::View object);
 model::Quota decode_quota(json::View object);

@@ -107,13 +107,14 @@ std::optional<model::PodResources> resources_of(json::View spec) {
   return model::PodResources{decode_amounts(spec["overhead"]), decode_sizes(spec["resources"])};
 }
 
-model::Fixture fixture_of(json::View object) {
+model::ResizeBlocker resize_blocker_of(json::View object) {
   if (object["metadata"]["annotations"]["kubernetes.io/config.mirror"]) {
-    return model::Fixture::kStaticPod;
+    return model::ResizeBlocker::kStaticPod;
   }
-  if (!object["spec"]["resources"].members().empty()) return model::Fixture::kPodLevelResources;
-  if (object["spec"]["os"]["name"].text() == "windows") return model::Fixture::kWindows;
-  return model::Fixture::kNone;
+  if (!object["spec"]["resources"].members().empty())
+    return model::ResizeBlocker::kPodLevelResources;
+  if (object["spec"]["os"]["name"].text() == "windows") return model::ResizeBlocker::kWindows;
+  return model::ResizeBlocker::kNone;
 }
 
 }  // namespace
@@ -123,28 +124,29 @@ model::Pod decode_pod(json::View object) {
   const json::View status = object["status"];
   const std::string_view phase = status["phase"].text();
   const bool deleting = static_cast<bool>(metadata["deletionTimestamp"]);
-  model::Pod pod{.name = metadata["name"].string(),
-                 .uid = metadata["uid"].string(),
-                 .version = metadata["resourceVersion"].string(),
-                 .owner_uid = controller_of(metadata)["uid"].string(),
-                 .containers = decode_containers(object["spec"]),
-                 .fixture = fixture_of(object),
-                 .running = phase == "Running" && !deleting,
-                 .ready = condition_of(status, "Ready")["status"].text() == "True" && !deleting,
-                 .finished = phase == "Succeeded" || phase == "Failed",
-                 .deleting = deleting,
-                 .daemon = controller_of(metadata)["kind"].text() == "DaemonSet",
+  model::Pod pod{
+      .name = metadata["name"].string(),
+      .uid = metadata["uid"].string(),
+      .version = metadata["resourceVersion"].string(),
+      .owner_uid = controller_of(metadata)["uid"].string(),
+      .containers = decode_containers(object["spec"]),
+      .resize_blocker = resize_blocker_of(object),
+      .running = phase == "Running" && !deleting,
+      .ready = condition_of(status, "Ready")["status"].text() == "True" && !deleting,
+      .finished = phase == "Succeeded" || phase == "Failed",
+      .deleting = deleting,
+      .daemon = controller_of(metadata)["kind"].text() == "DaemonSet",
 
-                 .sized_at_birth = static_cast<bool>(metadata["annotations"][kOriginalAnnotation]),
-                 .created_at = decode_time(metadata["creationTimestamp"]).value_or(Instant()),
+      .sized_at_creation = static_cast<bool>(metadata["annotations"][kOriginalAnnotation]),
+      .created_at = decode_time(metadata["creationTimestamp"]).value_or(Instant()),
 
-                 .node = node_of(object["spec"]),
-                 .priority_class = object["spec"]["priorityClassName"].string(),
-                 .restart_stamp = metadata["annotations"][kRestartAnnotation].string(),
-                 .scheduling = decode_scheduling(object),
-                 .resources = resources_of(object["spec"]),
+      .node = node_of(object["spec"]),
+      .priority_class = object["spec"]["priorityClassName"].string(),
+      .restart_stamp = metadata["annotations"][kRestartAnnotation].string(),
+      .scheduling = decode_scheduling(object),
+      .resources = resources_of(object["spec"]),
 
-                 .rejection = rejection_of(status)};
+      .rejection = rejection_of(status)};
   if (const json::View scheduled = condition_of(status, "PodScheduled");
       scheduled["reason"].text() == "Unschedulable") {
     const std::string_view message = scheduled["message"].text();

@@ -71,15 +71,16 @@ std::vector<std::string> custom_owners_of(json::View metadata) {
 
 }  // namespace
 
-model::Traits decode_traits(json::View object) {
+model::PolicyMetadata decode_policy_metadata(json::View object) {
   const json::View metadata = object["metadata"];
   // Whoever sets it to "yes" or "True" means the same.
   const json::View opt_out = metadata["annotations"][kOptOutAnnotation];
-  model::Traits traits{.opted_out = opt_out && lower_case(opt_out.text()) != "false",
-                       .deleting = static_cast<bool>(metadata["deletionTimestamp"])};
+  model::PolicyMetadata policy_metadata{
+      .opted_out = opt_out && lower_case(opt_out.text()) != "false",
+      .deleting = static_cast<bool>(metadata["deletionTimestamp"])};
   for (const auto& [key, value] : metadata["labels"].members())
-    traits.labels.add(key, value.text());
-  return traits;
+    policy_metadata.labels.add(key, value.text());
+  return policy_metadata;
 }
 
 model::Workload decode_workload(WorkloadKind kind, json::View object) {
@@ -94,7 +95,8 @@ model::Workload decode_workload(WorkloadKind kind, json::View object) {
           .priority_class = pod["priorityClassName"].string(),
           .update = decode_update(kind, object),
           .ns = metadata["namespace"].string(),
-          .traits = kind == WorkloadKind::kReplicaSet ? model::Traits() : decode_traits(object),
+          .policy_metadata = kind == WorkloadKind::kReplicaSet ? model::PolicyMetadata()
+                                                               : decode_policy_metadata(object),
           .custom_owners = custom_owners_of(metadata)};
 }
 

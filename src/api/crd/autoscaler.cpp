@@ -29,13 +29,13 @@ Result<> check_bounds(Resource resource, model::Amount min, model::Amount max,
   return {};
 }
 
-Result<model::Policy> policy_of(Resource resource, const ResizeSpec& resize) {
+Result<model::ResourcePolicy> policy_of(Resource resource, const ResizeSpec& resize) {
   const ResourcesSpec listed = resize.resources.value_or(ResourcesSpec{});
   const std::optional<ResourceSpec> written =
       resource == Resource::kCpu ? std::optional<ResourceSpec>(listed.cpu) : listed.memory;
   const ResourceSpec own = written.value_or(ResourceSpec{});
 
-  model::Policy policy = model::kDefaultPolicies[resource];
+  model::ResourcePolicy policy = model::kDefaultPolicies[resource];
   policy.resized = written || (!listed.cpu && !listed.memory);
   if (own.max) policy.max = amount_of(resource, *own.max);
   policy.min = own.min ? amount_of(resource, *own.min) : std::min(policy.min, policy.max);
@@ -53,7 +53,7 @@ Result<model::Policy> policy_of(Resource resource, const ResizeSpec& resize) {
 
 /// A bound that is not given is inherited, but gives way to the other if that is given.
 Result<model::Override> override_of(Resource resource, const OverrideSpec& own,
-                                    const model::Policy& policy, const std::string& path) {
+                                    const model::ResourcePolicy& policy, const std::string& path) {
   const auto amount = [&](Quantity quantity) { return amount_of(resource, quantity); };
   const auto min = own.min.transform(amount);
   const auto max = own.max.transform(amount);
@@ -182,8 +182,8 @@ Autoscaler decode_autoscaler(json::View object) {
           .workload = workload_of(metrics, ns),
           .policy_uid = by_policy ? owner["uid"].string() : "",
           .copied = owned && !by_policy,
-          .at_work = !status.ledger.baselines.empty(),
-          .rolling = status.ledger.rolling(),
+          .at_work = !status.stored.baselines.empty(),
+          .rolling = status.stored.rolling(),
           .fingerprint = by_policy ? fingerprint_of(object["spec"]) : 0};
 }
 

@@ -117,8 +117,8 @@ bool LabelSelector::matches(const model::LabelSet& present) const {
   return std::ranges::all_of(labels, has) && std::ranges::all_of(requirements, passes);
 }
 
-bool Policy::selects(model::WorkloadKind kind, const model::Traits& workload,
-                     const model::Traits& ns) const {
+bool Policy::selects(model::WorkloadKind kind, const model::PolicyMetadata& workload,
+                     const model::PolicyMetadata& ns) const {
   return (spec.kinds.empty() || std::ranges::contains(spec.kinds, name_of(kind))) &&
          (!spec.namespaces || spec.namespaces->matches(ns.labels)) &&
          (!spec.workloads || spec.workloads->matches(workload.labels));

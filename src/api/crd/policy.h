@@ -56,8 +56,8 @@ struct Policy {
   size_t fingerprint = 0;       ///< Of that.
   PolicyStatus status;
 
-  bool selects(model::WorkloadKind kind, const model::Traits& workload,
-               const model::Traits& ns) const;
+  bool selects(model::WorkloadKind kind, const model::PolicyMetadata& workload,
+               const model::PolicyMetadata& ns) const;
 };
 
 void describe(Fields& fields, PolicySpec& spec);

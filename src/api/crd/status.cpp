@@ -114,7 +114,7 @@ void describe(Fields& fields, Status& status) {
       {"conditions",
        "Ready, MetricsReady, ForecastReady and Resized; and Checkpointed while that is false."},
       status.conditions);
-  describe(fields, status.ledger);
+  describe(fields, status.stored);
 }
 
 }  // namespace na::api

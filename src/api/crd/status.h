@@ -78,7 +78,7 @@ struct Status {
   std::string recommendation;
   std::vector<ContainerStatus> containers;
   std::vector<Condition> conditions;
-  model::Ledger ledger;
+  model::StoredState stored;
   std::optional<Totals> totals;
 
   bool operator==(const Status&) const = default;
@@ -93,7 +93,7 @@ void describe_amount(Fields& f, const Field& field, model::Resource resource,
                      model::Amount& member);
 
 void describe(Fields& f, Totals& totals);
-void describe(Fields& fields, model::Ledger& ledger);
+void describe(Fields& fields, model::StoredState& stored);
 void describe(Fields& fields, Status& status);
 
 }  // namespace na::api

@@ -15,7 +15,7 @@ void required_choice(Fields& f, Field field, Enum& member) {
   member = *slot;
 }
 
-/// What a Baseline and a BirthSize share.
+/// What a Baseline and a NewPodSize share.
 void describe_size(Fields& f, auto& entry) {
   f.value({.name = "container", .doc = "The container's name.", .required = true},
           &entry.container);
@@ -38,11 +38,11 @@ static void describe(Fields& f, model::Baseline& baseline) {
   f.value({"raiseTime", "When an edit that raised it was seen."}, &baseline.raised_at);
 }
 
-static void describe(Fields& f, model::BirthSize& size) {
+static void describe(Fields& f, model::NewPodSize& size) {
   describe_size(f, size);
   f.value(
       {"place", "A StatefulSet's pod or a DaemonSet's node pool that needs more than the rest."},
-      &size.place);
+      &size.size_group);
 }
 
 static void describe(Fields& f, model::OomFloor& floor) {
@@ -91,26 +91,26 @@ static void describe(Fields& f, model::Rollout& rollout) {
 
 // NOLINTEND(misc-use-anonymous-namespace)
 
-void describe(Fields& fields, model::Ledger& ledger) {
+void describe(Fields& fields, model::StoredState& stored) {
   fields.value({"workload", "What the fields below are about, as namespace/Kind/name."},
-               &ledger.workload);
+               &stored.workload);
   fields.list({"template",
                "The template's sizes, and those of injected containers. A new pod that differs "
                "from them is left alone."},
-              ledger.baselines);
-  fields.list({"newPods", "The sizes that the webhook gives to new pods."}, ledger.new_pods);
+              stored.baselines);
+  fields.list({"newPods", "The sizes that the webhook gives to new pods."}, stored.new_pods);
   fields.object({"newPodsWithdrawn",
                  "Set while new pods get their template's sizes, because pods with the operator's "
                  "could not start."},
-                ledger.withdrawal);
+                stored.withdrawal);
   fields.list({"oomKills", "Recent OOM kills and evictions for memory, by container."},
-              ledger.oom_floors);
+              stored.oom_floors);
   fields.list(
       {"heldByMin", "What only `min` keeps up, and so is freed at once if that is lowered."},
-      ledger.binding_mins);
+      stored.binding_mins);
   fields.value({"nextRestartedAt", "The annotation of a rollout that is about to start."},
-               &ledger.next_stamp);
-  fields.object({"rollout", "The latest rollout that the operator started."}, ledger.rollout);
+               &stored.next_stamp);
+  fields.object({"rollout", "The latest rollout that the operator started."}, stored.rollout);
 }
 
 }  // namespace na::api

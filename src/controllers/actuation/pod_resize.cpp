@@ -11,13 +11,13 @@ namespace na::controllers {
 namespace {
 
 using model::Reason;
-using sizing::Item;
+using sizing::ResourcePlan;
 
 constexpr int kUnprocessable = 422;
 
 }  // namespace
 
-Urgency urgency_of(const Item& item) {
+Urgency urgency_of(const ResourcePlan& item) {
   if (!item.grows()) return Urgency::kCut;
   return is_rescue(item.decision.recommended.reason) ? Urgency::kRescue : Urgency::kGrowth;
 }
@@ -34,7 +34,7 @@ bool is_refusal(const Error& error) {
 Result<> PodResize::run() {
   if (const Result<> recorded = record_originals(); !recorded) {
     if (is_race(recorded.error())) return recorded;
-    for (Item& item : plan_.items) {
+    for (ResourcePlan& item : plan_.items) {
       if (item.changes() && !item.grows())
         refuse(item,
                "nothing is cut, as its size cannot be recorded for undo (see the chart's "
@@ -50,7 +50,7 @@ Result<> PodResize::run() {
     context_.telemetry.count_resize("refused");
     log::warn("cannot resize a pod", {{"pod", pod_.name}, {"error", patched.error().message}});
     if (!last_try) NA_TRY(drop_refused_changes(patched.error()));
-    for (Item& item : plan_.items) {
+    for (ResourcePlan& item : plan_.items) {
       if (last_try && item.changes()) refuse(item, patched.error().message, true);
     }
   }
@@ -61,7 +61,7 @@ Result<> PodResize::run() {
 /// none: they are as their template says, or the webhook has recorded them.
 Result<> PodResize::record_originals() {
   bool needed = false;
-  for (const Item& item : plan_.items) {
+  for (const ResourcePlan& item : plan_.items) {
     model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
     const model::Container* written = find_container(target_.template_containers, container.name);
     if (!item.changes() || container.original || container.resized_by_us.cpu ||
@@ -117,8 +117,8 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
   };
   const bool about_size = NA_TRY(accepted());
   for (const auto& [urgency, i] : order) {
-    Item& item = plan_.items[i];
-    Item& tried = trial.items[i];
+    ResourcePlan& item = plan_.items[i];
+    ResourcePlan& tried = trial.items[i];
     tried.decision.next = item.decision.next;
     if (about_size && NA_TRY(accepted())) continue;
     const model::Amount limit = std::min(item.decision.needed_limit, item.decision.next.limit);
@@ -137,7 +137,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
   return {};
 }
 
-void PodResize::refuse(Item& item, const std::string& message, bool about_size) const {
+void PodResize::refuse(ResourcePlan& item, const std::string& message, bool about_size) const {
   item.refusal =
       std::make_shared<const sizing::Refusal>(sizing::refusal_of(item, message, about_size, now_));
   item.hold(Reason::kRefused);

@@ -9,7 +9,7 @@ namespace na::controllers {
 
 enum class Urgency : std::uint8_t { kRescue, kGrowth, kCut };
 
-Urgency urgency_of(const sizing::Item& item);
+Urgency urgency_of(const sizing::ResourcePlan& item);
 
 /// The pod changed or went away after we read it; the next tick sees how.
 bool is_race(const Error& error);
@@ -37,7 +37,7 @@ class PodResize {
   Result<> record_originals();
   Result<> patch(const sizing::PodPlan& plan, bool dry_run) const;
   Result<> drop_refused_changes(const Error& refusal);
-  void refuse(sizing::Item& item, const std::string& message, bool about_size) const;
+  void refuse(sizing::ResourcePlan& item, const std::string& message, bool about_size) const;
 
   Context& context_;
   const model::Target& target_;

@@ -9,60 +9,63 @@ namespace {
 
 using model::Reason;
 using model::Rollout;
-using Move = rollout::Course::Move;
+using Move = rollout::RolloutPlan::Move;
 
-Verdict verdict_on(Reason reason, const std::string& detail) {
-  return {is_obstacle(reason) ? Verdict::Kind::kProblem : Verdict::Kind::kWaiting,
+ConditionState condition_for(Reason reason, const std::string& detail) {
+  return {is_obstacle(reason) ? ConditionState::Kind::kProblem : ConditionState::Kind::kWaiting,
           std::string(name_of(reason)),
           fmt::format("{}{}{}", explain(reason), detail.empty() ? "" : ": ", detail)};
 }
 
-std::string detail_of(const rollout::Course& course) {
-  const std::optional<Rollout>& rollout = course.ledger.rollout;
-  if (course.state != Reason::kRolloutStalled || !rollout->retry_at) return course.cause;
+std::string detail_of(const rollout::RolloutPlan& rollout_plan) {
+  const std::optional<Rollout>& rollout = rollout_plan.stored.rollout;
+  if (rollout_plan.state != Reason::kRolloutStalled || !rollout->retry_at)
+    return rollout_plan.cause;
   return "no other starts before " + format_rfc3339(*rollout->retry_at) +
          ", unless the autoscaler is edited";
 }
 
-bool has_become(Rollout::Phase phase, const model::Ledger& ledger, const model::Ledger& previous) {
-  return ledger.rollout && ledger.rollout->phase == phase && previous.rollout &&
+bool has_become(Rollout::Phase phase, const model::StoredState& stored,
+                const model::StoredState& previous) {
+  return stored.rollout && stored.rollout->phase == phase && previous.rollout &&
          previous.rollout->phase != phase;
 }
 
 }  // namespace
 
-std::optional<Verdict> Roller::follow(rollout::Course& course,
-                                      const model::Ledger& previous) const {
-  std::optional<Verdict> trouble;
-  if (course.move == Move::kRestart) trouble = start(course);
-  if (course.move == Move::kRestore) trouble = stamp(course.ledger.rollout->previous_stamp);
-  for (const auto& pod : course.stuck) trouble = remove(*pod);
+std::optional<ConditionState> RolloutExecutor::follow(rollout::RolloutPlan& rollout_plan,
+                                                      const model::StoredState& previous) const {
+  std::optional<ConditionState> trouble;
+  if (rollout_plan.move == Move::kRestart) trouble = start(rollout_plan);
+  if (rollout_plan.move == Move::kRestore)
+    trouble = stamp(rollout_plan.stored.rollout->previous_stamp);
+  for (const auto& pod : rollout_plan.stuck) trouble = remove(*pod);
 
-  if (has_become(Rollout::Phase::kDone, course.ledger, previous)) {
+  if (has_become(Rollout::Phase::kDone, rollout_plan.stored, previous)) {
     context.telemetry.count_rollout("done");
     announce("RolloutDone", "the rolling update is complete");
   }
-  if (has_become(Rollout::Phase::kReverting, course.ledger, previous))
+  if (has_become(Rollout::Phase::kReverting, rollout_plan.stored, previous))
     context.telemetry.count_rollout("stalled");
-  if (trouble || !course.state) return trouble;
-  return verdict_on(*course.state, detail_of(course));
+  if (trouble || !rollout_plan.state) return trouble;
+  return condition_for(*rollout_plan.state, detail_of(rollout_plan));
 }
 
-std::optional<Verdict> Roller::start(rollout::Course& course) const {
+std::optional<ConditionState> RolloutExecutor::start(rollout::RolloutPlan& rollout_plan) const {
   if (!context.rollouts.try_take(autoscaler.uid, context.options.max_concurrent_rollouts)) {
-    return verdict_on(Reason::kRolloutCap, course.cause);
+    return condition_for(Reason::kRolloutCap, rollout_plan.cause);
   }
   if (const Result<> serving = context.webhook_serves(target.ns, stop); !serving) {
-    return verdict_on(Reason::kWebhookNotServing, serving.error().message);
+    return condition_for(Reason::kWebhookNotServing, serving.error().message);
   }
-  if (auto trouble = stamp(course.starting->stamp)) return trouble;
-  course.note_restart();
+  if (auto trouble = stamp(rollout_plan.starting->stamp)) return trouble;
+  rollout_plan.note_restart();
   context.telemetry.count_rollout("started");
-  announce("RolloutStarted", course.cause);
+  announce("RolloutStarted", rollout_plan.cause);
   return std::nullopt;
 }
 
-std::optional<Verdict> Roller::stamp(const std::string& value) const {
+std::optional<ConditionState> RolloutExecutor::stamp(const std::string& value) const {
   // Flux removes fields whose manager's name begins with kubectl, and leaves ours.
   const auto patched =
       context.kube.send({.method = "PATCH",
@@ -72,11 +75,11 @@ std::optional<Verdict> Roller::stamp(const std::string& value) const {
                          .content_type = kube::kMergePatch},
                         stop);
   if (patched) return std::nullopt;
-  if (patched.error().status == kube::kConflict) return verdict_on(Reason::kRolloutPending, "");
-  return Verdict::problem("RolloutRefused", patched.error().message);
+  if (patched.error().status == kube::kConflict) return condition_for(Reason::kRolloutPending, "");
+  return ConditionState::problem("RolloutRefused", patched.error().message);
 }
 
-std::optional<Verdict> Roller::remove(const model::Pod& pod) const {
+std::optional<ConditionState> RolloutExecutor::remove(const model::Pod& pod) const {
   // With the version, a pod that has become ready meanwhile is spared.
   const std::string guard = fmt::format(R"({{"preconditions":{{"uid":{},"resourceVersion":{}}}}})",
                                         string_literal(pod.uid), string_literal(pod.version));
@@ -88,10 +91,10 @@ std::optional<Verdict> Roller::remove(const model::Pod& pod) const {
   if (deleted || deleted.error().status == kube::kConflict ||
       deleted.error().status == kube::kNotFound)
     return std::nullopt;
-  return Verdict::problem("RolloutRefused", deleted.error().message);
+  return ConditionState::problem("RolloutRefused", deleted.error().message);
 }
 
-void Roller::announce(const std::string& reason, const std::string& message) const {
+void RolloutExecutor::announce(const std::string& reason, const std::string& message) const {
   log::info("a rollout moved on",
             {{"workload", target.key()}, {"reason", reason}, {"message", message}});
   publisher.announce(autoscaler, {false, reason, message}, wall_clock(), stop);

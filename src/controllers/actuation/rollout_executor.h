@@ -10,22 +10,23 @@
 
 namespace na::controllers {
 
-/// Carries out one tick's Course for one autoscaler. It never evicts: the workload's own controller
-/// replaces the pods.
-struct Roller {
+/// Carries out one tick's RolloutPlan for one autoscaler. It never evicts: the workload's own
+/// controller replaces the pods.
+struct RolloutExecutor {
   Context& context;
-  Publisher& publisher;
+  StatusPublisher& publisher;
   const api::Autoscaler& autoscaler;
   const model::Target& target;
   const std::stop_token& stop;
 
-  /// Updates `course` with what was done. Returns how a rollout stands, if one is called for.
-  std::optional<Verdict> follow(rollout::Course& course, const model::Ledger& previous) const;
+  /// Updates `rollout_plan` with what was done. Returns how a rollout stands, if one is called for.
+  std::optional<ConditionState> follow(rollout::RolloutPlan& rollout_plan,
+                                       const model::StoredState& previous) const;
 
  private:
-  std::optional<Verdict> start(rollout::Course& course) const;
-  std::optional<Verdict> stamp(const std::string& value) const;
-  std::optional<Verdict> remove(const model::Pod& pod) const;
+  std::optional<ConditionState> start(rollout::RolloutPlan& rollout_plan) const;
+  std::optional<ConditionState> stamp(const std::string& value) const;
+  std::optional<ConditionState> remove(const model::Pod& pod) const;
   void announce(const std::string& reason, const std::string& message) const;
 };
 

@@ -6,7 +6,7 @@ namespace na::controllers {
 
 /// Whether a write that could wait may be made now. It must take neither the rate limit nor the
 /// workers' time from another autoscaler's growth.
-struct Leeway {
+struct WriteBudget {
   kube::Client& kube;
   Duration until;  ///< An uptime.
 

@@ -34,15 +34,15 @@ Collector::Outcome Collector::collect(const model::Target& target, const SharedM
   }
   const Instant fresh_since =
       now - (prometheus_ ? prometheus_->reader.max_age() : sources::kMetricsServerMaxAge);
-  Verdict verdict =
-      read ? judge(target, fresh_since) : Verdict::problem("FetchFailed", read.error().message);
+  ConditionState condition = read ? judge(target, fresh_since)
+                                  : ConditionState::problem("FetchFailed", read.error().message);
   if (prometheus_) {
     prometheus_->failing =
-        verdict.kind == Verdict::Kind::kProblem && prometheus_->spec->query.empty();
+        condition.kind == ConditionState::Kind::kProblem && prometheus_->spec->query.empty();
     if (prometheus_->failing && metrics && *metrics && fall_back(target, **metrics, sizer, now))
-      verdict.message += "; meanwhile pods grow from metrics-server's samples";
+      condition.message += "; meanwhile pods grow from metrics-server's samples";
   }
-  return {verdict, {fresh_since, verdict.holds() && !lagging_}};
+  return {condition, {fresh_since, condition.holds() && !lagging_}};
 }
 
 bool Collector::fall_back(const model::Target& target, const sources::PodMetrics& metrics,
@@ -120,13 +120,13 @@ Result<> Collector::read_prometheus(const model::Target& target, engine::Sizer& 
   return {};
 }
 
-Verdict Collector::judge(const model::Target& target, Instant fresh_since) const {
+ConditionState Collector::judge(const model::Target& target, Instant fresh_since) const {
   const bool own_query = prometheus_ && !prometheus_->spec->query.empty();
   if (!own_query &&
       std::ranges::none_of(target.pods, [](const auto& pod) { return pod->running; })) {
     const std::string& failure = target.update.failure;
-    return Verdict::waiting("NoRunningPods", "the target has no running pods" +
-                                                 (failure.empty() ? "" : ": " + failure));
+    return ConditionState::waiting("NoRunningPods", "the target has no running pods" +
+                                                        (failure.empty() ? "" : ": " + failure));
   }
   if (!sampled_at_ || *sampled_at_ < fresh_since) {
     // A source takes a minute or two to notice a new pod.
@@ -134,15 +134,15 @@ Verdict Collector::judge(const model::Target& target, Instant fresh_since) const
       return !pod->running || pod->created_at > fresh_since;
     };
     const bool expected = !own_query && std::ranges::all_of(target.pods, is_new);
-    return {expected ? Verdict::Kind::kWaiting : Verdict::Kind::kProblem, "NoSamples",
+    return {expected ? ConditionState::Kind::kWaiting : ConditionState::Kind::kProblem, "NoSamples",
             "the source has no fresh, valid sample for the target"};
   }
   if (prometheus_ && prometheus_->reader.guessed_owners()) {
-    return {Verdict::Kind::kCaveat, "OwnerMetricsMissing",
+    return {ConditionState::Kind::kCaveat, "OwnerMetricsMissing",
             "Prometheus has no kube_pod_owner series for the target, so its past pods were "
             "recognised by name; kube-state-metrics provides them"};
   }
-  return Verdict::good("MetricsFetched", "usage is being read");
+  return ConditionState::good("MetricsFetched", "usage is being read");
 }
 
 }  // namespace na::controllers

@@ -21,8 +21,8 @@ using SharedMetrics = std::shared_ptr<const Result<sources::PodMetrics>>;
 class Collector {
  public:
   struct Outcome {
-    Verdict verdict;
-    engine::Evidence evidence;
+    ConditionState condition;
+    engine::SourceHealth health;
   };
 
   /// History up to `known_until` is not read again.
@@ -71,7 +71,7 @@ class Collector {
                            const std::stop_token& stop);
   bool fall_back(const model::Target& target, const sources::PodMetrics& metrics,
                  engine::Sizer& sizer, Instant now);
-  Verdict judge(const model::Target& target, Instant fresh_since) const;
+  ConditionState judge(const model::Target& target, Instant fresh_since) const;
 
   Context& context_;
   std::unique_ptr<Prometheus> prometheus_;

@@ -38,37 +38,37 @@ class Claims {
 
 }  // namespace
 
-std::shared_ptr<const Verdict> vertical_rival(const model::Target& target,
-                                              cluster::TargetFinder& finder) {
+std::shared_ptr<const ConditionState> vpa_conflict(const model::Target& target,
+                                                   cluster::TargetFinder& finder) {
   const auto vpa = finder.vertical_scaler_of(target);
   if (!vpa) return nullptr;
-  return std::make_shared<Verdict>(Verdict::problem(
+  return std::make_shared<ConditionState>(ConditionState::problem(
       "VerticalPodAutoscaler",
       fmt::format("the VPA {} changes these pods; set its updateMode to Off to hand them over",
                   *vpa)));
 }
 
-void mark_rivals(std::span<Assignment> assignments) {
-  std::vector<Assignment*> acting;
-  for (Assignment& one : assignments) {
-    if (!one.lineage.empty() && !one.rival && one.autoscaler->spec->changes_pods())
+void mark_conflicts(std::span<ReconcileJob> jobs) {
+  std::vector<ReconcileJob*> acting;
+  for (ReconcileJob& one : jobs) {
+    if (!one.lineage.empty() && !one.conflict && one.autoscaler->spec->changes_pods())
       acting.push_back(&one);
   }
   // Creation times are whole seconds. Within one, whoever is at work already stays so.
-  std::ranges::stable_sort(acting, {}, [](const Assignment* one) {
+  std::ranges::stable_sort(acting, {}, [](const ReconcileJob* one) {
     const api::Autoscaler& autoscaler = *one->autoscaler;
     return std::tuple(!autoscaler.policy_uid.empty(), std::string_view(autoscaler.created),
                       !autoscaler.at_work);
   });
 
   Claims claims;
-  for (Assignment* one : acting) {
+  for (ReconcileJob* one : acting) {
     const std::string& ns = one->autoscaler->spec->selection.ns;
     if (const api::Autoscaler* earlier = claims.holder(ns, one->lineage)) {
-      one->rival = std::make_shared<Verdict>(
-          Verdict::problem("OtherNeuralAutoscaler",
-                           fmt::format("the earlier NeuralAutoscaler {}/{} changes these pods",
-                                       earlier->ns, earlier->name)));
+      one->conflict = std::make_shared<ConditionState>(ConditionState::problem(
+          "OtherNeuralAutoscaler",
+          fmt::format("the earlier NeuralAutoscaler {}/{} changes these pods", earlier->ns,
+                      earlier->name)));
     } else {
       claims.add(ns, one->lineage, *one->autoscaler);
     }

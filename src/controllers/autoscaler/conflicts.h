@@ -6,12 +6,12 @@
 
 namespace na::controllers {
 
-/// Sets `rival` on each assignment whose pods an earlier NeuralAutoscaler changes already.
+/// Sets `conflict` on each assignment whose pods an earlier NeuralAutoscaler changes already.
 /// Two that disagree would undo each other's work for ever.
-void mark_rivals(std::span<Assignment> assignments);
+void mark_conflicts(std::span<ReconcileJob> jobs);
 
 /// The verdict for a target whose pods a VPA changes; null if none does.
-std::shared_ptr<const Verdict> vertical_rival(const model::Target& target,
-                                              cluster::TargetFinder& finder);
+std::shared_ptr<const ConditionState> vpa_conflict(const model::Target& target,
+                                                   cluster::TargetFinder& finder);
 
 }  // namespace na::controllers

@@ -16,13 +16,13 @@ constexpr size_t kQueriesPerPrometheus = 3;
 /// With more namespaces than this, one list of the whole cluster is cheaper than one for each.
 constexpr size_t kMostNamespacedLists = 8;
 
-const std::string& namespace_of(const Assignment& assignment) {
-  return assignment.autoscaler->spec->selection.ns;
+const std::string& namespace_of(const ReconcileJob& job) {
+  return job.autoscaler->spec->selection.ns;
 }
 
-bool needs_metrics(const Assignment& assignment, const Session& session) {
-  const auto& spec = assignment.autoscaler->spec;
-  return spec && !assignment.lineage.empty() && (!spec->prometheus || session.lacks_prometheus());
+bool needs_metrics(const ReconcileJob& job, const Reconciler& reconciler) {
+  const auto& spec = job.autoscaler->spec;
+  return spec && !job.lineage.empty() && (!spec->prometheus || reconciler.lacks_prometheus());
 }
 
 bool is_unwell(const Error& error) {
@@ -41,7 +41,7 @@ std::string lane_of(const api::Autoscaler& autoscaler) {
 
 AutoscalerController::AutoscalerController(Context& context)
     : context_(context),
-      checkpointer_(context),
+      checkpoints_(context),
       backlog_(1, 1),
       vigil_(1, 1),
       queue_(kWorkers, kWorkers),
@@ -59,7 +59,7 @@ void AutoscalerController::stop_workers() {
 
 void AutoscalerController::shut_down(Duration within) {
   stop_workers();
-  checkpointer_.flush(within);
+  checkpoints_.flush(within);
 }
 
 void AutoscalerController::tick(const std::stop_token& stop) {
@@ -69,22 +69,22 @@ void AutoscalerController::tick(const std::stop_token& stop) {
   }
   if (!support_) return;
 
-  std::vector<Assignment> assignments = assign();
-  const std::vector<std::string> newcomers = add_sessions_for(assignments);
-  checkpointer_.restore(stop);
+  std::vector<ReconcileJob> jobs = assign();
+  const std::vector<std::string> newcomers = add_sessions_for(jobs);
+  checkpoints_.restore(stop);
   hand_history_to(newcomers);
-  forget_all_but(assignments);
+  forget_all_but(jobs);
 
   // Those that do not need the metrics API should not wait for it.
-  const auto others = std::ranges::stable_partition(assignments, [&](const Assignment& one) {
-    return needs_metrics(one, *sessions_.at(one.autoscaler->uid).session);
+  const auto others = std::ranges::stable_partition(jobs, [&](const ReconcileJob& one) {
+    return needs_metrics(one, *reconcilers_.at(one.autoscaler->uid).reconciler);
   });
-  for (Assignment& assignment : others) dispatch(std::move(assignment));
-  assignments.erase(others.begin(), others.end());
+  for (ReconcileJob& job : others) dispatch(std::move(job));
+  jobs.erase(others.begin(), others.end());
 
-  list_metrics(assignments, stop);
+  list_metrics(jobs, stop);
   if (stop.stop_requested()) return;
-  for (Assignment& assignment : assignments) dispatch(std::move(assignment));
+  for (ReconcileJob& job : jobs) dispatch(std::move(job));
   context_.telemetry.count_tick(uptime() - started);
 }
 
@@ -99,7 +99,7 @@ Result<> AutoscalerController::learn_resize_support(const std::stop_token& stop)
   return {};
 }
 
-std::optional<Verdict> AutoscalerController::doubt() {
+std::optional<ConditionState> AutoscalerController::doubt() {
   if (const Duration jump = clock_.check(wall_clock(), uptime()); jump != 0s) {
     log::warn("the clock has jumped", {{"seconds", fmt::format("{:.0f}", seconds(jump))}});
     context_.telemetry.count_clock_jump();
@@ -107,51 +107,52 @@ std::optional<Verdict> AutoscalerController::doubt() {
     clock_jumped_at_ = uptime();
   }
   if (const auto kind = context_.cluster.stale_kind()) {
-    return Verdict::problem(
+    return ConditionState::problem(
         "WatchStale",
         fmt::format("the watch of {} is silent or failing, so pods may only grow", *kind));
   }
   // Long enough for every sample from before the jump to have become stale.
   if (clock_jumped_at_ && uptime() - *clock_jumped_at_ < context_.options.clock_settles_in())
-    return Verdict::problem("ClockJumped",
-                            "the operator's clock has jumped, so for now pods may only grow");
+    return ConditionState::problem(
+        "ClockJumped", "the operator's clock has jumped, so for now pods may only grow");
   return std::nullopt;
 }
 
-std::vector<Assignment> AutoscalerController::assign() {
+std::vector<ReconcileJob> AutoscalerController::assign() {
   const auto autoscalers = context_.cluster.autoscalers->all();
-  const std::shared_ptr<Round> round(new Round{cluster::TargetFinder(context_.cluster), *support_,
-                                               doubt(), clock_jumps_, autoscalers.size()});
-  std::vector<Assignment> assignments;
-  assignments.reserve(autoscalers.size());
+  const std::shared_ptr<TickContext> tick(new TickContext{cluster::TargetFinder(context_.cluster),
+                                                          *support_, doubt(), clock_jumps_,
+                                                          autoscalers.size()});
+  std::vector<ReconcileJob> jobs;
+  jobs.reserve(autoscalers.size());
   for (const auto& autoscaler : autoscalers) {
-    Assignment& assignment = assignments.emplace_back(autoscaler, round);
-    auto target = admit(*autoscaler, context_.options, round->finder, Detail::kOutline);
+    ReconcileJob& job = jobs.emplace_back(autoscaler, tick);
+    auto target = resolve_target(*autoscaler, context_.options, tick->finder, Detail::kOutline);
     if (!target) continue;
     // An earlier leader's rollouts count before any of ours may start.
     if (autoscaler->rolling && rollout_can_move(*target, context_.cluster))
       context_.rollouts.set(autoscaler->uid, true);
-    if (!target->lineage.empty()) assignment.rival = vertical_rival(*target, round->finder);
-    assignment.lineage = std::move(target->lineage);
+    if (!target->lineage.empty()) job.conflict = vpa_conflict(*target, tick->finder);
+    job.lineage = std::move(target->lineage);
   }
-  mark_rivals(assignments);
-  return assignments;
+  mark_conflicts(jobs);
+  return jobs;
 }
 
 std::vector<std::string> AutoscalerController::add_sessions_for(
-    const std::vector<Assignment>& assignments) {
+    const std::vector<ReconcileJob>& jobs) {
   std::vector<std::string> newcomers;
-  for (const Assignment& assignment : assignments) {
-    const api::Autoscaler& autoscaler = *assignment.autoscaler;
-    Known& known = sessions_[autoscaler.uid];
-    if (!known.session) {
-      known.session = std::make_shared<Session>(context_);
-      checkpointer_.add(autoscaler.uid, known.session);
+  for (const ReconcileJob& job : jobs) {
+    const api::Autoscaler& autoscaler = *job.autoscaler;
+    Known& known = reconcilers_[autoscaler.uid];
+    if (!known.reconciler) {
+      known.reconciler = std::make_shared<Reconciler>(context_);
+      checkpoints_.add(autoscaler.uid, known.reconciler);
       newcomers.push_back(autoscaler.uid);
     }
     known.source_key = autoscaler.source_key;
     known.by_policy = !autoscaler.policy_uid.empty();
-    const bool restores = !assignment.lineage.empty() && !assignment.rival &&
+    const bool restores = !job.lineage.empty() && !job.conflict &&
                           autoscaler.spec->changes_pods() &&
                           autoscaler.spec->settings->restore_on_delete;
     known.to_hand_back = restores ? std::make_unique<std::string>(autoscaler.workload) : nullptr;
@@ -162,25 +163,25 @@ std::vector<std::string> AutoscalerController::add_sessions_for(
 /// Replacing a policy's autoscaler with one's own must not cost its history.
 void AutoscalerController::hand_history_to(const std::vector<std::string>& newcomers) {
   if (newcomers.empty()) return;
-  std::unordered_map<std::uint64_t, Session*> of_policies;
-  for (const auto& [uid, known] : sessions_) {
-    if (known.by_policy) of_policies.emplace(known.source_key, known.session.get());
+  std::unordered_map<std::uint64_t, Reconciler*> of_policies;
+  for (const auto& [uid, known] : reconcilers_) {
+    if (known.by_policy) of_policies.emplace(known.source_key, known.reconciler.get());
   }
   for (const std::string& uid : newcomers) {
-    const Known& heir = sessions_.at(uid);
+    const Known& heir = reconcilers_.at(uid);
     const auto donor = of_policies.find(heir.source_key);
-    if (heir.by_policy || donor == of_policies.end() || checkpointer_.has_checkpoint(uid)) continue;
+    if (heir.by_policy || donor == of_policies.end() || checkpoints_.has_checkpoint(uid)) continue;
     if (const auto saved = donor->second->save(std::nullopt))
-      (void)heir.session->restore(saved->bytes);
+      (void)heir.reconciler->restore(saved->bytes);
   }
 }
 
-void AutoscalerController::forget_all_but(const std::vector<Assignment>& assignments) {
+void AutoscalerController::forget_all_but(const std::vector<ReconcileJob>& jobs) {
   std::unordered_set<std::string_view> live;
-  for (const Assignment& assignment : assignments) live.insert(assignment.autoscaler->uid);
-  std::erase_if(sessions_, [&](const auto& entry) {
+  for (const ReconcileJob& job : jobs) live.insert(job.autoscaler->uid);
+  std::erase_if(reconcilers_, [&](const auto& entry) {
     if (live.contains(entry.first)) return false;
-    checkpointer_.remove(entry.first);
+    checkpoints_.remove(entry.first);
     if (entry.second.to_hand_back) context_.hand_backs.add(*entry.second.to_hand_back, entry.first);
     return true;
   });
@@ -188,10 +189,10 @@ void AutoscalerController::forget_all_but(const std::vector<Assignment>& assignm
   context_.rollouts.keep_only(live);
 }
 
-void AutoscalerController::list_metrics(std::vector<Assignment>& assignments,
+void AutoscalerController::list_metrics(std::vector<ReconcileJob>& jobs,
                                         const std::stop_token& stop) {
   std::map<std::string, SharedMetrics> lists;
-  for (const Assignment& assignment : assignments) lists[namespace_of(assignment)];
+  for (const ReconcileJob& job : jobs) lists[namespace_of(job)];
 
   const bool whole_cluster = lists.size() > kMostNamespacedLists;
   const Duration timeout = std::clamp<Duration>(context_.options.sample_interval * 3 / 2, 5s, 1min);
@@ -206,31 +207,30 @@ void AutoscalerController::list_metrics(std::vector<Assignment>& assignments,
     }
     list = latest;
   }
-  for (Assignment& assignment : assignments)
-    assignment.metrics = lists.at(namespace_of(assignment));
+  for (ReconcileJob& job : jobs) job.metrics = lists.at(namespace_of(job));
 }
 
-void AutoscalerController::dispatch(Assignment assignment) {
-  const std::string uid = assignment.autoscaler->uid;
-  const std::string lane = lane_of(*assignment.autoscaler);
-  assignment.checkpoint = checkpointer_.trouble_of(uid);
-  assignment.leeway_until = uptime() + std::max<Duration>(context_.options.sample_interval / 4, 1s);
-  assignment.lineage = std::vector<model::WorkloadName>();
+void AutoscalerController::dispatch(ReconcileJob job) {
+  const std::string uid = job.autoscaler->uid;
+  const std::string lane = lane_of(*job.autoscaler);
+  job.checkpoint = checkpoints_.trouble_of(uid);
+  job.leeway_until = uptime() + std::max<Duration>(context_.options.sample_interval / 4, 1s);
+  job.lineage = std::vector<model::WorkloadName>();
   kube::WorkQueue& queue = lane.empty() ? queue_ : prometheus_queue_;
   queue.add(uid, lane,
-            [this, session = sessions_.at(uid).session,
-             taken = std::move(assignment)](const std::stop_token& stop) {
-              follow_up(session->tick(taken, stop), taken.autoscaler->uid, session);
+            [this, reconciler = reconcilers_.at(uid).reconciler,
+             taken = std::move(job)](const std::stop_token& stop) {
+              follow_up(reconciler->tick(taken, stop), taken.autoscaler->uid, reconciler);
             });
 }
 
 void AutoscalerController::follow_up(Progress progress, const std::string& uid,
-                                     const std::shared_ptr<Session>& session) {
+                                     const std::shared_ptr<Reconciler>& reconciler) {
   if (progress == Progress::kDone) return;
   const bool watching = progress == Progress::kWatching;
   const Duration due = uptime() + context_.options.quick_interval();
   (watching ? vigil_ : backlog_)
-      .add(uid, "", [=, this, known = std::weak_ptr(session)](const std::stop_token& stop) {
+      .add(uid, "", [=, this, known = std::weak_ptr(reconciler)](const std::stop_token& stop) {
         if (!(watching ? sleep_for(due - uptime(), stop) : context_.kube.wait_for_spare(stop)))
           return;
         if (const auto live = known.lock()) follow_up(live->catch_up(stop), uid, live);

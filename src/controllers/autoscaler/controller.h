@@ -15,8 +15,8 @@
 
 namespace na::controllers {
 
-/// At each tick, hands every NeuralAutoscaler's Session its Assignment. It serves one term as the
-/// leader: what it remembers is out of date once another replica has led.
+/// At each tick, hands every NeuralAutoscaler's Reconciler its ReconcileJob. It serves one term as
+/// the leader: what it remembers is out of date once another replica has led.
 class AutoscalerController {
  public:
   explicit AutoscalerController(Context& context);
@@ -30,20 +30,20 @@ class AutoscalerController {
 
  private:
   Result<> learn_resize_support(const std::stop_token& stop);
-  std::optional<Verdict> doubt();
-  std::vector<Assignment> assign();
+  std::optional<ConditionState> doubt();
+  std::vector<ReconcileJob> assign();
   /// Returns the UIDs of the new ones.
-  std::vector<std::string> add_sessions_for(const std::vector<Assignment>& assignments);
+  std::vector<std::string> add_sessions_for(const std::vector<ReconcileJob>& jobs);
   void hand_history_to(const std::vector<std::string>& newcomers);
-  void forget_all_but(const std::vector<Assignment>& assignments);
-  void list_metrics(std::vector<Assignment>& assignments, const std::stop_token& stop);
-  void dispatch(Assignment assignment);
+  void forget_all_but(const std::vector<ReconcileJob>& jobs);
+  void list_metrics(std::vector<ReconcileJob>& jobs, const std::stop_token& stop);
+  void dispatch(ReconcileJob job);
   void follow_up(Progress progress, const std::string& uid,
-                 const std::shared_ptr<Session>& session);
+                 const std::shared_ptr<Reconciler>& reconciler);
   void stop_workers();
 
   struct Known {
-    std::shared_ptr<Session> session;
+    std::shared_ptr<Reconciler> reconciler;
     std::uint64_t source_key = 0;
     bool by_policy = false;
     std::unique_ptr<std::string>
@@ -55,10 +55,10 @@ class AutoscalerController {
   Duration support_learned_at_{};
   ClockWatch clock_;
   Duration clock_jumps_{};
-  std::optional<Duration> clock_jumped_at_;          ///< An uptime.
-  std::unordered_map<std::string, Known> sessions_;  ///< By UID.
-  Checkpointer checkpointer_;
-  /// Cuts and statuses that there was no Leeway for.
+  std::optional<Duration> clock_jumped_at_;             ///< An uptime.
+  std::unordered_map<std::string, Known> reconcilers_;  ///< By UID.
+  CheckpointController checkpoints_;
+  /// Cuts and statuses that there was no WriteBudget for.
   kube::WorkQueue backlog_;
   /// Looks again each second.
   kube::WorkQueue vigil_;

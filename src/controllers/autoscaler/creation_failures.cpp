@@ -15,10 +15,10 @@ using model::Size;
 constexpr Duration kFailureLasts = 10s;
 constexpr Duration kRecent = 2min;
 
-bool changes_new_pods(const model::Ledger& ledger) {
-  return std::ranges::any_of(ledger.new_pods, [&](const model::BirthSize& entry) {
+bool changes_new_pods(const model::StoredState& stored) {
+  return std::ranges::any_of(stored.new_pods, [&](const model::NewPodSize& entry) {
     const model::Baseline* written =
-        find_baseline(ledger.baselines, entry.container, entry.resource);
+        find_baseline(stored.baselines, entry.container, entry.resource);
     return written == nullptr || written->size != entry.size;
   });
 }
@@ -46,7 +46,7 @@ std::string unless_other_quota(std::string refusal) {
   return other ? "" : std::move(refusal);
 }
 
-bool was_born_larger(const Pod& pod) {
+bool was_created_larger(const Pod& pod) {
   return std::ranges::any_of(pod.containers, [](const model::Container& one) {
     return one.original && (one.spec.cpu.request > one.original->cpu.request ||
                             one.spec.memory.request > one.original->memory.request);
@@ -72,19 +72,19 @@ std::string failure_before(Context& context, const std::string& ns, const Pod& p
 }  // namespace
 
 std::string CreationFailures::check(Context& context, const model::Target& target,
-                                    const model::Ledger& ledger, Instant now,
+                                    const model::StoredState& stored, Instant now,
                                     const std::stop_token& stop) {
   const Pod* unsized = nullptr;
   for (const auto& pod : target.pods) {
-    if (!pod->sized_at_birth && (unsized == nullptr || pod->created_at > unsized->created_at))
+    if (!pod->sized_at_creation && (unsized == nullptr || pod->created_at > unsized->created_at))
       unsized = pod.get();
   }
   const std::uint64_t hash = stable_hash(unsized != nullptr ? unsized->uid : "");
   const std::uint64_t checked = std::exchange(checked_pod_, hash);
-  if (!changes_new_pods(ledger)) return "";
+  if (!changes_new_pods(stored)) return "";
 
   for (const auto& pod : target.pods) {
-    if (!pod->rejection.empty() && now - pod->created_at < kRecent && was_born_larger(*pod))
+    if (!pod->rejection.empty() && now - pod->created_at < kRecent && was_created_larger(*pod))
       return fmt::format("the kubelet rejected pod {}: {}", pod->name, pod->rejection);
   }
   const model::Update& update = target.update;

@@ -12,7 +12,7 @@ namespace na::controllers {
 class CreationFailures {
  public:
   /// Call it at each tick. Returns the refusal, or an empty string.
-  std::string check(Context& context, const model::Target& target, const model::Ledger& ledger,
+  std::string check(Context& context, const model::Target& target, const model::StoredState& stored,
                     Instant now, const std::stop_token& stop);
 
  private:

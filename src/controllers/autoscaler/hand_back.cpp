@@ -32,7 +32,7 @@ Outcome hand_back(Context& context, cluster::TargetFinder& finder, const std::st
   const Instant now = wall_clock();
   sizing::Plan plan = sizing::plan_hand_back(*target, support, now);
   Resizer(context).apply(*target, plan, support, {context.kube, uptime()}, now, stop);
-  const auto may_yet_be_raised = [](const sizing::Item& item) {
+  const auto may_yet_be_raised = [](const sizing::ResourcePlan& item) {
     using enum model::Reason;
     return std::ranges::contains(std::array{kHandedBack, kNodeFull, kResourceQuota},
                                  item.decision.reason);
@@ -41,7 +41,7 @@ Outcome hand_back(Context& context, cluster::TargetFinder& finder, const std::st
     return std::ranges::any_of(pod.items, may_yet_be_raised);
   };
   const auto yet_to_run = [](const auto& pod) {
-    return pod->sized_at_birth && !pod->running && !pod->finished && !pod->deleting;
+    return pod->sized_at_creation && !pod->running && !pod->finished && !pod->deleting;
   };
   return std::ranges::any_of(plan, unfinished) || std::ranges::any_of(target->pods, yet_to_run)
              ? Outcome::kUnfinished

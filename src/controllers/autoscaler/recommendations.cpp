@@ -7,23 +7,23 @@
 namespace na::controllers {
 namespace {
 
-using Items = std::vector<const sizing::Item*>;
+using Items = std::vector<const sizing::ResourcePlan*>;
 
 std::optional<api::Recommendation> summarise(Items items, const engine::Sizer& sizer, Instant now) {
   if (items.empty()) return std::nullopt;
-  const auto recommended = [](const sizing::Item* item) {
+  const auto recommended = [](const sizing::ResourcePlan* item) {
     return item->decision.recommended.request;
   };
   std::ranges::sort(items, {}, recommended);
-  const sizing::Item& median = *items[(items.size() - 1) / 2];
-  const sizing::Decision& decision = median.decision;
+  const sizing::ResourcePlan& median = *items[(items.size() - 1) / 2];
+  const sizing::SizeDecision& decision = median.decision;
 
   const auto shown = [&](model::Amount amount) { return format(median.resource, amount); };
   const bool held = decision.next.request != decision.recommended.request &&
                     decision.reason != model::Reason::kSmallChange &&
                     decision.reason != decision.recommended.reason;
   model::Amount shortfall = 0;
-  for (const sizing::Item* item : items) shortfall = std::max(shortfall, item->shortfall());
+  for (const sizing::ResourcePlan* item : items) shortfall = std::max(shortfall, item->shortfall());
   const model::Settings& settings = sizer.settings();
   const bool promises = median.resource == model::Resource::kCpu && !settings.headroom_percent;
   const auto in_percent = [](double share) { return std::round(share * 1e4) / 100; };
@@ -60,7 +60,7 @@ std::vector<api::ContainerStatus> summarise(const sizing::Plan& plan, const engi
   std::vector<api::ContainerStatus> containers;
   std::map<std::string, model::PerResource<Items>> items;
   for (const sizing::PodPlan& pod_plan : plan) {
-    for (const sizing::Item& item : pod_plan.items) {
+    for (const sizing::ResourcePlan& item : pod_plan.items) {
       if (!items.contains(item.container->name)) containers.emplace_back(item.container->name);
       items[item.container->name][item.resource].push_back(&item);
     }
@@ -80,7 +80,7 @@ std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
       model::Amount of_others = 0;
       bool any = false;
       for (model::Container& container : advised) {
-        const sizing::Item* item = pod.find(container.name, resource);
+        const sizing::ResourcePlan* item = pod.find(container.name, resource);
         model::Amount& request = container.spec[resource].request;
         if (item != nullptr) request = item->decision.recommended.request;
         if (item == nullptr && container.role != model::Role::kInit) of_others += request;

@@ -4,11 +4,12 @@
 
 namespace na::controllers {
 
-std::expected<model::Target, Verdict> admit(const api::Autoscaler& autoscaler,
-                                            const Options& options, cluster::TargetFinder& finder,
-                                            Detail detail) {
+std::expected<model::Target, ConditionState> resolve_target(const api::Autoscaler& autoscaler,
+                                                            const Options& options,
+                                                            cluster::TargetFinder& finder,
+                                                            Detail detail) {
   const auto refuse = [](std::string reason, std::string message) {
-    return std::unexpected(Verdict::problem(std::move(reason), std::move(message)));
+    return std::unexpected(ConditionState::problem(std::move(reason), std::move(message)));
   };
   if (!autoscaler.spec) return refuse("InvalidSpec", autoscaler.spec.error().message);
   const api::ValidSpec& spec = *autoscaler.spec;

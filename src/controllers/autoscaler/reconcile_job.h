@@ -11,11 +11,11 @@
 namespace na::controllers {
 
 /// What all autoscalers share in one tick.
-struct Round {
+struct TickContext {
   cluster::TargetFinder finder;
   model::ResizeSupport support;
   /// Why the view of the cluster or the time cannot be trusted. Pods then only grow, in place.
-  std::optional<Verdict> doubt;
+  std::optional<ConditionState> doubt;
   Duration clock_jumps{};  ///< Added up since the controller began.
   size_t autoscalers = 0;
   Instant boot = wall_clock() - uptime();
@@ -28,22 +28,24 @@ struct Round {
 
 /// One autoscaler's share of a tick. Its pods are read only when its turn comes, so that a tick
 /// never holds all of them.
-struct Assignment {
+struct ReconcileJob {
   std::shared_ptr<const api::Autoscaler> autoscaler;
-  std::shared_ptr<Round> round;
+  std::shared_ptr<TickContext> tick;
   std::vector<model::WorkloadName> lineage;  ///< Of its target; empty if it has none.
   SharedMetrics metrics;
   Duration leeway_until{};
-  std::shared_ptr<const Verdict> rival;       ///< Why its pods are another autoscaler's to change.
-  std::shared_ptr<const Verdict> checkpoint;  ///< What is wrong with its checkpoint.
+  std::shared_ptr<const ConditionState>
+      conflict;  ///< Why its pods are another autoscaler's to change.
+  std::shared_ptr<const ConditionState> checkpoint;  ///< What is wrong with its checkpoint.
 };
 
 enum class Detail : std::uint8_t { kOutline, kWithPods };
 
 /// The autoscaler's target, or why it may not or cannot have one.
-std::expected<model::Target, Verdict> admit(const api::Autoscaler& autoscaler,
-                                            const Options& options, cluster::TargetFinder& finder,
-                                            Detail detail);
+std::expected<model::Target, ConditionState> resolve_target(const api::Autoscaler& autoscaler,
+                                                            const Options& options,
+                                                            cluster::TargetFinder& finder,
+                                                            Detail detail);
 
 /// A paused rollout moves no pods, and must not keep others waiting.
 bool rollout_can_move(const model::Target& target, const cluster::Cluster& cluster);

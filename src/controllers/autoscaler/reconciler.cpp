@@ -14,8 +14,8 @@ namespace {
 /// Enough for any turn but one that is waiting on a server.
 constexpr Duration kLongestWait = 1s;
 
-std::optional<Verdict> check_container_name(const model::Target& target,
-                                            const model::Settings& settings) {
+std::optional<ConditionState> check_container_name(const model::Target& target,
+                                                   const model::Settings& settings) {
   const auto has_one = [&](const auto& pod) {
     return std::ranges::any_of(pod->containers, [&](const model::Container& container) {
       return sizing::is_selected(container, sizing::first_container(target, pod->containers),
@@ -25,16 +25,16 @@ std::optional<Verdict> check_container_name(const model::Target& target,
   if (target.pods.empty() || settings.container_name.empty() ||
       std::ranges::any_of(target.pods, has_one))
     return std::nullopt;
-  return Verdict::problem(
+  return ConditionState::problem(
       "ContainerNotFound",
       fmt::format(
           "spec.resize.containerName: the target's pods have no container or native sidecar {}",
           excerpt(settings.container_name)));
 }
 
-std::optional<Verdict> check_min(const sizing::Plan& plan) {
+std::optional<ConditionState> check_min(const sizing::Plan& plan) {
   for (const sizing::PodPlan& pod : plan) {
-    for (const sizing::Item& item : pod.items) {
+    for (const sizing::ResourcePlan& item : pod.items) {
       if (item.decision.reason == model::Reason::kMinimumTooLarge)
         return explain_hold(item.decision.reason, "", item.container->name, item.resource);
     }
@@ -63,30 +63,28 @@ api::Labels usage_figures(const api::ValidSpec& spec, model::PerResource<double>
 
 }  // namespace
 
-Progress Session::tick(const Assignment& assignment, const std::stop_token& stop) {
+Progress Reconciler::tick(const ReconcileJob& job, const std::stop_token& stop) {
   const std::unique_lock lock(busy_, kLongestWait);
-  return lock ? take_turn(assignment, std::nullopt, stop) : Progress::kDone;
+  return lock ? take_turn(job, std::nullopt, stop) : Progress::kDone;
 }
 
-Progress Session::catch_up(const std::stop_token& stop) {
+Progress Reconciler::catch_up(const std::stop_token& stop) {
   const std::unique_lock lock(busy_, std::try_to_lock);
   if (!lock || !unfinished_) return Progress::kDone;
   const std::unique_ptr<Unfinished> last = std::move(unfinished_);
-  last->assignment.leeway_until = uptime() + kLongestWait / 2;
-  return take_turn(last->assignment, last->collected, stop);
+  last->job.leeway_until = uptime() + kLongestWait / 2;
+  return take_turn(last->job, last->collected, stop);
 }
 
-Progress Session::take_turn(const Assignment& assignment,
-                            std::optional<Collector::Outcome> collected,
-                            const std::stop_token& stop) {
-  if (assignment.round->clock_has_jumped()) return Progress::kDone;
+Progress Reconciler::take_turn(const ReconcileJob& job, std::optional<Collector::Outcome> collected,
+                               const std::stop_token& stop) {
+  if (job.tick->clock_has_jumped()) return Progress::kDone;
   take_up_restored();
-  const api::Autoscaler& autoscaler = *assignment.autoscaler;
+  const api::Autoscaler& autoscaler = *job.autoscaler;
   const auto target =
-      admit(autoscaler, context_.options, assignment.round->finder, Detail::kWithPods);
-  const bool prepared =
-      collected ? collector_ && generation_ == autoscaler.generation
-                : autoscaler.spec && (assignment.metrics || autoscaler.spec->prometheus);
+      resolve_target(autoscaler, context_.options, job.tick->finder, Detail::kWithPods);
+  const bool prepared = collected ? collector_ && generation_ == autoscaler.generation
+                                  : autoscaler.spec && (job.metrics || autoscaler.spec->prometheus);
   unfinished_.reset();
   if (target && !prepared) return Progress::kDone;  // The target has come since the tick began.
 
@@ -98,39 +96,39 @@ Progress Session::take_turn(const Assignment& assignment,
   cuts_wait_ = false;
   Report report;
   if (target) {
-    const Turn turn{assignment, autoscaler, *target, *known, wall_clock(), stop};
+    const Turn turn{job, autoscaler, *target, *known, wall_clock(), stop};
     adopt(turn);
     const bool hand_back_waits = hand_back_if_leaving(turn);
     if (!collected) collected = collect(turn);
     report = run_loop(turn, *collected);
     if (hand_back_waits) {
-      report.figures.ledger.workload = known->status.ledger.workload;
-      report.figures.ledger.baselines = known->status.ledger.baselines;
+      report.figures.stored.workload = known->status.stored.workload;
+      report.figures.stored.baselines = known->status.stored.baselines;
     }
   } else {
-    report.figures.ledger = known->status.ledger;
+    report.figures.stored = known->status.stored;
     report.metrics = report.forecast = report.resized = target.error();
   }
-  report.checkpoint = assignment.checkpoint;
-  context_.rollouts.set(autoscaler.uid, target && report.figures.ledger.rolling() &&
+  report.checkpoint = job.checkpoint;
+  context_.rollouts.set(autoscaler.uid, target && report.figures.stored.rolling() &&
                                             rollout_can_move(*target, context_.cluster));
   if (stop.stop_requested())
     return Progress::kDone;  // Cancelled calls say nothing about the autoscaler.
-  const bool published = publisher_.publish(autoscaler, known->status, std::move(report),
-                                            assignment.round->autoscalers,
-                                            {context_.kube, assignment.leeway_until}, stop);
+  const bool published =
+      publisher_.publish(autoscaler, known->status, std::move(report), job.tick->autoscalers,
+                         {context_.kube, job.leeway_until}, stop);
   const bool postponed = !published || cuts_wait_;
-  const bool watching = target && sizer_->journal().awaits_a_start(wall_clock());
+  const bool watching = target && sizer_->events().awaits_a_start(wall_clock());
   if (!postponed && !watching) return Progress::kDone;
 
   if (postponed) context_.telemetry.count_postponement();
-  unfinished_ = std::make_unique<Unfinished>(assignment, collected.value_or(Collector::Outcome()));
-  unfinished_->assignment.metrics.reset();
+  unfinished_ = std::make_unique<Unfinished>(job, collected.value_or(Collector::Outcome()));
+  unfinished_->job.metrics.reset();
   if (!collected) generation_ = 0;  // So that it has a whole tick before it acts.
   return watching ? Progress::kWatching : Progress::kPostponed;
 }
 
-std::optional<Session::Saved> Session::save(std::optional<std::uint32_t> known) {
+std::optional<Reconciler::Saved> Reconciler::save(std::optional<std::uint32_t> known) {
   const std::unique_lock lock(busy_, kLongestWait);
   if (lock) take_up_restored();
   if (!lock || revision_ == known || !sizer_ || !sizer_->latest_at() ||
@@ -139,7 +137,7 @@ std::optional<Session::Saved> Session::save(std::optional<std::uint32_t> known) 
   return Saved{save_checkpoint(*sizer_, source_key_, wall_clock()), revision_};
 }
 
-Result<Instant> Session::restore(std::string_view bytes, std::int64_t format) {
+Result<Instant> Reconciler::restore(std::string_view bytes, std::int64_t format) {
   auto checkpoint = std::make_shared<engine::Checkpoint>(
       NA_TRY(engine::load_checkpoint(bytes, forecasters(), format)));
   const Instant saved_at = checkpoint->saved_at;
@@ -148,7 +146,7 @@ Result<Instant> Session::restore(std::string_view bytes, std::int64_t format) {
   return saved_at;
 }
 
-void Session::take_up_restored() {
+void Reconciler::take_up_restored() {
   const auto checkpoint = restored_.exchange(nullptr);
   if (!checkpoint) return;
   sizer_ = std::move(checkpoint->sizer);
@@ -157,13 +155,13 @@ void Session::take_up_restored() {
   collector_.reset();
 }
 
-forecast::Factory Session::forecasters() const {
-  return context_.oracle != nullptr ? forecast::with_model(*context_.oracle)
-                                    : forecast::without_model;
+forecast::Factory Reconciler::forecasters() const {
+  return context_.model_client != nullptr ? forecast::with_model(*context_.model_client)
+                                          : forecast::without_model;
 }
 
-void Session::adopt(const Turn& turn) {
-  const Duration jumps = turn.assignment.round->clock_jumps;
+void Reconciler::adopt(const Turn& turn) {
+  const Duration jumps = turn.job.tick->clock_jumps;
   if (const Duration jump = jumps - std::exchange(clock_jumps_, jumps).value_or(jumps);
       jump != 0s && sizer_) {
     sizer_->shift_clock(jump);
@@ -186,140 +184,143 @@ void Session::adopt(const Turn& turn) {
   }
   if (collector_) return;
   collector_.emplace(context_, autoscaler, sizer_->latest_at());
-  const model::Ledger& ledger = turn.known.status.ledger;
-  if (ledger.workload == turn.target.key()) sizer_->recall(ledger);
+  const model::StoredState& stored = turn.known.status.stored;
+  if (stored.workload == turn.target.key()) sizer_->recall(stored);
 }
 
 /// The status shows which workload it has been sizing until this turn has replaced that.
 /// Returns whether a pause puts the hand-back off, so that the status must go on showing it.
-bool Session::hand_back_if_leaving(const Turn& turn) {
-  const model::Ledger& ledger = turn.known.status.ledger;
+bool Reconciler::hand_back_if_leaving(const Turn& turn) {
+  const model::StoredState& stored = turn.known.status.stored;
   const api::ValidSpec& spec = *turn.autoscaler.spec;
-  const bool stays = spec.resizes && ledger.workload == turn.target.key();
+  const bool stays = spec.resizes && stored.workload == turn.target.key();
   const bool allowed = context_.options.allow_cross_namespace ||
-                       ledger.workload.starts_with(turn.autoscaler.ns + '/');
-  if (ledger.baselines.empty() || stays || spec.dry_run || !allowed) return false;
-  if (ledger.workload == turn.target.key() && pause_of(turn.target)) return true;
-  context_.hand_backs.start(context_, ledger.workload, "", turn.stop);
+                       stored.workload.starts_with(turn.autoscaler.ns + '/');
+  if (stored.baselines.empty() || stays || spec.dry_run || !allowed) return false;
+  if (stored.workload == turn.target.key() && pause_of(turn.target)) return true;
+  context_.hand_backs.start(context_, stored.workload, "", turn.stop);
   return false;
 }
 
-Collector::Outcome Session::collect(const Turn& turn) {
+Collector::Outcome Reconciler::collect(const Turn& turn) {
   const std::optional<Instant> before = sizer_->latest_at();
   Collector::Outcome outcome =
-      collector_->collect(turn.target, turn.assignment.metrics, *sizer_, turn.now, turn.stop);
+      collector_->collect(turn.target, turn.job.metrics, *sizer_, turn.now, turn.stop);
   if (sizer_->latest_at() != before) ++revision_;
   lacks_prometheus_ = collector_->lacks_prometheus();
   return outcome;
 }
 
-Report Session::run_loop(const Turn& turn, const Collector::Outcome& collected) {
+Report Reconciler::run_loop(const Turn& turn, const Collector::Outcome& collected) {
   const api::ValidSpec& spec = *turn.autoscaler.spec;
   const model::Target& target = turn.target;
-  const Round& round = *turn.assignment.round;
-  engine::Evidence evidence = collected.evidence;
-  if (round.doubt) evidence.healthy = false;
-  if (!round.doubt) evidence.given_up_before = turn.now - context_.options.source_given_up_after();
+  const TickContext& tick = *turn.job.tick;
+  engine::SourceHealth health = collected.health;
+  if (tick.doubt) health.healthy = false;
+  if (!tick.doubt) health.given_up_before = turn.now - context_.options.source_given_up_after();
 
   sizer_->revise();
   sizer_->watch(target, turn.now);
-  sizing::Plan plan = sizer_->plan(target, evidence, round.support, turn.now);
+  sizing::Plan plan = sizer_->plan(target, health, tick.support, turn.now);
   // A plan is advice until `resize` has made more of it.
-  for (const sizing::PodPlan& pod : plan) sizer_->settle(pod, engine::Fate::kAdvice, turn.now);
+  for (const sizing::PodPlan& pod : plan)
+    sizer_->settle(pod, engine::ApplyResult::kAdvice, turn.now);
 
-  const std::optional<Verdict> fault = check_container_name(target, *spec.settings);
-  const std::optional<Verdict> advising = fault ? fault : reason_to_advise(turn.assignment);
-  model::Ledger ledger{.oom_floors = sizer_->journal().oom_floors()};
-  if (!ledger.oom_floors.empty()) ledger.workload = target.key();
-  const Verdict resized = advising ? *advising : act(turn, plan, ledger);
+  const std::optional<ConditionState> fault = check_container_name(target, *spec.settings);
+  const std::optional<ConditionState> advising = fault ? fault : reason_to_advise(turn.job);
+  model::StoredState stored{.oom_floors = sizer_->events().oom_floors()};
+  if (!stored.oom_floors.empty()) stored.workload = target.key();
+  const ConditionState resized = advising ? *advising : act(turn, plan, stored);
 
-  Report report{figures(spec, plan), collected.verdict, judge_forecast(), resized,
-                fault ? fault : check_min(plan).or_else([&] { return round.doubt; })};
-  report.figures.ledger = std::move(ledger);
+  Report report{figures(spec, plan), collected.condition, judge_forecast(), resized,
+                fault ? fault : check_min(plan).or_else([&] { return tick.doubt; })};
+  report.figures.stored = std::move(stored);
   return report;
 }
 
-std::optional<Verdict> Session::pause_of(const model::Target& target) const {
+std::optional<ConditionState> Reconciler::pause_of(const model::Target& target) const {
   const auto pause = context_.cluster.pause_of(target.ns, target.lineage);
   if (!pause) return std::nullopt;
-  return Verdict::waiting("SizingPaused", fmt::format("NeuralAutoscalerPause {} covers {}",
-                                                      pause->name, pause->spec.scope()));
+  return ConditionState::waiting("SizingPaused", fmt::format("NeuralAutoscalerPause {} covers {}",
+                                                             pause->name, pause->spec.scope()));
 }
 
-std::optional<Verdict> Session::reason_to_advise(const Assignment& assignment) const {
-  const api::ValidSpec& spec = *assignment.autoscaler->spec;
+std::optional<ConditionState> Reconciler::reason_to_advise(const ReconcileJob& job) const {
+  const api::ValidSpec& spec = *job.autoscaler->spec;
   if (!spec.resizes) {
-    return Verdict::waiting("RecommendOnly", spec.has_own_query()
-                                                 ? "a query of your own is forecast only"
-                                                 : "spec.resize is not set");
+    return ConditionState::waiting("RecommendOnly", spec.has_own_query()
+                                                        ? "a query of your own is forecast only"
+                                                        : "spec.resize is not set");
   }
   if (spec.dry_run || context_.options.dry_run) {
-    return Verdict::waiting(
+    return ConditionState::waiting(
         "DryRun", spec.dry_run ? "spec.resize.dryRun is set" : "the operator runs with --dry-run");
   }
-  return assignment.rival ? std::optional(*assignment.rival) : std::nullopt;
+  return job.conflict ? std::optional(*job.conflict) : std::nullopt;
 }
 
-Verdict Session::act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger) {
-  const auto& [assignment, autoscaler, target, known, now, stop] = turn;
+ConditionState Reconciler::act(const Turn& turn, sizing::Plan& plan, model::StoredState& stored) {
+  const auto& [job, autoscaler, target, known, now, stop] = turn;
   const api::Status& status = known.status;
-  ledger = status.ledger;
+  stored = status.stored;
   // Reading history can take minutes, in which the user may have set dryRun or deleted the object.
   if (!context_.cluster.is_current(autoscaler)) {
-    return Verdict::waiting("SpecChanged", "the spec changed during this tick");
+    return ConditionState::waiting("SpecChanged", "the spec changed during this tick");
   }
   if (const auto paused = pause_of(target)) return *paused;
   if (status.observed_generation != autoscaler.generation) {
-    if (ledger.rollout) ledger.rollout->retry_at.reset();
-    ledger.withdrawal.reset();
+    if (stored.rollout) stored.rollout->retry_at.reset();
+    stored.withdrawal.reset();
   }
 
-  Verdict in_place = resize(turn, plan);
+  ConditionState in_place = resize(turn, plan);
   if (const auto paused = pause_of(target)) return *paused;
-  if (assignment.round->doubt) return *assignment.round->doubt;
+  if (job.tick->doubt) return *job.tick->doubt;
   const model::Settings& settings = sizer_->settings();
   // A rollout of ours has a deadline and a way back of its own.
-  std::string failure = ledger.rolling() ? "" : shrink_unschedulable(turn);
-  if (failure.empty()) failure = creation_failures_.check(context_, target, ledger, now, stop);
-  rollout::Course course = rollout::steer(target, plan, settings, sizer_->journal(),
-                                          {ledger, known.cached, failure}, now);
+  std::string failure = stored.rolling() ? "" : shrink_unschedulable(turn);
+  if (failure.empty()) failure = creation_failures_.check(context_, target, stored, now, stop);
+  rollout::RolloutPlan rollout_plan = rollout::plan_rollout(
+      target, plan, settings, sizer_->events(), {stored, known.cached, failure}, now);
   const auto rollout =
-      Roller{context_, publisher_, autoscaler, target, stop}.follow(course, ledger);
-  ledger = std::move(course.ledger);
+      RolloutExecutor{context_, publisher_, autoscaler, target, stop}.follow(rollout_plan, stored);
+  stored = std::move(rollout_plan.stored);
   if (rollout) return *rollout;
-  if (const auto& bound = course.bound; bound && settings.strategy == model::Strategy::kRollout) {
+  if (const auto& bound = rollout_plan.bound;
+      bound && settings.strategy == model::Strategy::kRollout) {
     return explain_hold(bound->reason, bound->name, bound->container, bound->resource);
   }
   return in_place;
 }
 
 /// Returns what is wrong, if there are such pods.
-std::string Session::shrink_unschedulable(const Turn& turn) {
+std::string Reconciler::shrink_unschedulable(const Turn& turn) {
   if (turn.now < shrink_again_at_) return "";
   sizing::Plan plan = sizing::plan_unschedulable(turn.target, sizer_->settings(), turn.now);
   if (plan.empty()) return "";
   shrink_again_at_ = turn.now + context_.options.resize_timeout / 5;
-  Resizer(context_).apply(turn.target, plan, turn.assignment.round->support,
+  Resizer(context_).apply(turn.target, plan, turn.job.tick->support,
                           {context_.kube, Duration::max()}, turn.now, turn.stop);
   return fmt::format("pod {}: {}", plan.front().pod->name, explain(model::Reason::kUnschedulable));
 }
 
-Verdict Session::resize(const Turn& turn, sizing::Plan& plan) {
+ConditionState Reconciler::resize(const Turn& turn, sizing::Plan& plan) {
   if (std::ranges::all_of(plan, [](const sizing::PodPlan& pod) { return pod.items.empty(); })) {
-    return Verdict::waiting("NoRecommendation", "no pod has a forecast and a fresh sample");
+    return ConditionState::waiting("NoRecommendation", "no pod has a forecast and a fresh sample");
   }
-  const std::vector<engine::Fate> fates =
-      resizer_.apply(turn.target, plan, turn.assignment.round->support,
-                     {context_.kube, turn.assignment.leeway_until}, turn.now, turn.stop);
+  const std::vector<engine::ApplyResult> results =
+      resizer_.apply(turn.target, plan, turn.job.tick->support,
+                     {context_.kube, turn.job.leeway_until}, turn.now, turn.stop);
   std::vector<const sizing::PodPlan*> applied;
-  for (const auto& [pod, fate] : std::views::zip(plan, fates)) {
-    sizer_->settle(pod, fate, turn.now);
-    if (fate == engine::Fate::kCarriedOut && pod.changes()) applied.push_back(&pod);
+  for (const auto& [pod, result] : std::views::zip(plan, results)) {
+    sizer_->settle(pod, result, turn.now);
+    if (result == engine::ApplyResult::kApplied && pod.changes()) applied.push_back(&pod);
   }
-  cuts_wait_ = std::ranges::contains(fates, engine::Fate::kPostponed);
-  if (std::ranges::all_of(fates,
-                          [](engine::Fate fate) { return fate == engine::Fate::kCarriedOut; }) ||
-      sizer_->journal().binding_mins().empty())
+  cuts_wait_ = std::ranges::contains(results, engine::ApplyResult::kPostponed);
+  if (std::ranges::all_of(
+          results,
+          [](engine::ApplyResult result) { return result == engine::ApplyResult::kApplied; }) ||
+      sizer_->events().binding_mins().empty())
     sizer_->note_mins(plan);
   if (!applied.empty()) {
     ++revision_;
@@ -329,28 +330,29 @@ Verdict Session::resize(const Turn& turn, sizing::Plan& plan) {
   return resizer_.judge(plan);
 }
 
-Verdict Session::judge_forecast() const {
+ConditionState Reconciler::judge_forecast() const {
   const estimate::Estimator* longest = sizer_->longest();
   if (longest == nullptr || !longest->forecast()) {
     const std::int64_t samples = longest != nullptr ? longest->series().samples() : 0;
-    return Verdict::waiting("WarmingUp",
-                            fmt::format("{} of {} samples", samples, forecast::kFewestSamples));
+    return ConditionState::waiting(
+        "WarmingUp", fmt::format("{} of {} samples", samples, forecast::kFewestSamples));
   }
   const auto fallback = [](std::string reason, std::string_view cause) {
-    return Verdict{Verdict::Kind::kCaveat, std::move(reason),
-                   fmt::format("using the builtin model: {}", cause)};
+    return ConditionState{ConditionState::Kind::kCaveat, std::move(reason),
+                          fmt::format("using the builtin model: {}", cause)};
   };
-  if (sizer_->settings().model == model::ForecastModel::kChronos2 && context_.oracle == nullptr) {
+  if (sizer_->settings().model == model::ForecastModel::kChronos2 &&
+      context_.model_client == nullptr) {
     return fallback("ModelNotLoaded",
                     "spec.forecast.model is Chronos2, but the operator has no --model-path");
   }
   if (const auto failure = sizer_->model_failure(); !failure.empty())
     return fallback("ModelFailed", failure);
-  return Verdict::good("Forecasting",
-                       fmt::format("using the {} model", longest->forecaster().name()));
+  return ConditionState::good("Forecasting",
+                              fmt::format("using the {} model", longest->forecaster().name()));
 }
 
-api::Status Session::figures(const api::ValidSpec& spec, const sizing::Plan& plan) const {
+api::Status Reconciler::figures(const api::ValidSpec& spec, const sizing::Plan& plan) const {
   api::Status status{.last_fetch_time = collector_->fetched_at(),
                      .last_resource_values = usage_figures(spec, collector_->total_usage()),
                      .last_resize_time = resized_at_,

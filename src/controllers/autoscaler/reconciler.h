@@ -19,22 +19,23 @@ namespace na::controllers {
 
 enum class Progress : std::uint8_t {
   kDone,
-  kPostponed,  ///< There was no Leeway for a cut, a status or an Event.
+  kPostponed,  ///< There was no WriteBudget for a cut, a status or an Event.
   kWatching,   ///< For a container that may run for less than a tick.
 };
 
 /// One autoscaler's loop and all that it remembers. Any thread may call it; one that finds it busy
 /// for long comes away with nothing done.
-class Session {
+class Reconciler {
  public:
   struct Saved {
     std::string bytes;
     std::uint32_t revision = 0;
   };
 
-  explicit Session(Context& context) : context_(context), resizer_(context), publisher_(context) {}
+  explicit Reconciler(Context& context)
+      : context_(context), resizer_(context), publisher_(context) {}
 
-  Progress tick(const Assignment& assignment, const std::stop_token& stop);
+  Progress tick(const ReconcileJob& job, const std::stop_token& stop);
 
   /// Decides again on the last tick's samples and the pods as they are now, unless that tick was
   /// done.
@@ -52,34 +53,34 @@ class Session {
 
  private:
   struct Unfinished {
-    Assignment assignment;
+    ReconcileJob job;
     Collector::Outcome collected;
   };
 
   /// One pass through the loop.
   struct Turn {
-    const Assignment& assignment;
+    const ReconcileJob& job;
     const api::Autoscaler& autoscaler;
     const model::Target& target;
-    const Publisher::Known& known;
+    const StatusPublisher::Known& known;
     Instant now;
     const std::stop_token& stop;
   };
 
-  Progress take_turn(const Assignment& assignment, std::optional<Collector::Outcome> collected,
+  Progress take_turn(const ReconcileJob& job, std::optional<Collector::Outcome> collected,
                      const std::stop_token& stop);
   void take_up_restored();
   forecast::Factory forecasters() const;
   void adopt(const Turn& turn);
   Collector::Outcome collect(const Turn& turn);
   Report run_loop(const Turn& turn, const Collector::Outcome& collected);
-  std::optional<Verdict> pause_of(const model::Target& target) const;
-  std::optional<Verdict> reason_to_advise(const Assignment& assignment) const;
+  std::optional<ConditionState> pause_of(const model::Target& target) const;
+  std::optional<ConditionState> reason_to_advise(const ReconcileJob& job) const;
   bool hand_back_if_leaving(const Turn& turn);
-  Verdict act(const Turn& turn, sizing::Plan& plan, model::Ledger& ledger);
-  Verdict resize(const Turn& turn, sizing::Plan& plan);
+  ConditionState act(const Turn& turn, sizing::Plan& plan, model::StoredState& stored);
+  ConditionState resize(const Turn& turn, sizing::Plan& plan);
   std::string shrink_unschedulable(const Turn& turn);
-  Verdict judge_forecast() const;
+  ConditionState judge_forecast() const;
   api::Status figures(const api::ValidSpec& spec, const sizing::Plan& plan) const;
 
   Context& context_;
@@ -98,7 +99,7 @@ class Session {
   std::optional<Instant> resized_at_;
   std::unique_ptr<Unfinished> unfinished_;
   Resizer resizer_;
-  Publisher publisher_;
+  StatusPublisher publisher_;
 };
 
 }  // namespace na::controllers

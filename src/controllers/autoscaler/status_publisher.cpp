@@ -39,7 +39,7 @@ bool is_news(const std::optional<api::Recommendation>& before,
 
 bool is_news(const api::Status& before, const api::Status& after) {
   const auto gist = [](const api::Condition& c) { return std::tie(c.type, c.status, c.reason); };
-  return before.ledger != after.ledger || before.observed_generation != after.observed_generation ||
+  return before.stored != after.stored || before.observed_generation != after.observed_generation ||
          before.containers.size() != after.containers.size() ||
          !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist);
 }
@@ -56,18 +56,18 @@ bool figures_moved(const api::Status& before, const api::Status& after) {
 }
 
 /// What a rollout waits for, or a crash must not lose.
-bool is_urgent(const model::Ledger& before, const model::Ledger& after) {
-  const auto gist = [](const model::Ledger& one) {
+bool is_urgent(const model::StoredState& before, const model::StoredState& after) {
+  const auto gist = [](const model::StoredState& one) {
     return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal);
   };
   return gist(before) != gist(after);
 }
 
-Verdict readiness(const Report& report) {
+ConditionState readiness(const Report& report) {
   if (report.fault) return *report.fault;
   if (!report.metrics.holds()) return report.metrics;
   if (!report.forecast.holds()) return report.forecast;
-  return Verdict::good("Ready", "usage is being read and forecast");
+  return ConditionState::good("Ready", "usage is being read and forecast");
 }
 
 }  // namespace
@@ -87,8 +87,8 @@ Duration write_delay(const api::Status& previous, const api::Status& next, Durat
   return std::max(aged != next ? slow_interval : kHeartbeat, routine);
 }
 
-Result<Publisher::Known> Publisher::status_of(const api::Autoscaler& autoscaler,
-                                              const std::stop_token& stop) {
+Result<StatusPublisher::Known> StatusPublisher::status_of(const api::Autoscaler& autoscaler,
+                                                          const std::stop_token& stop) {
   const auto latest = context_.cluster.autoscalers->find(autoscaler.ns, autoscaler.name);
   if (!latest || latest->uid != autoscaler.uid) return fail("it has been deleted");
   if (parse_integer(latest->version).value_or(0) >= written_version_ ||
@@ -105,8 +105,9 @@ Result<Publisher::Known> Publisher::status_of(const api::Autoscaler& autoscaler,
   return Known{written_->unpack(), false};
 }
 
-bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& previous,
-                        Report report, size_t fleet, Leeway leeway, const std::stop_token& stop) {
+bool StatusPublisher::publish(const api::Autoscaler& autoscaler, const api::Status& previous,
+                              Report report, size_t fleet, WriteBudget leeway,
+                              const std::stop_token& stop) {
   const Instant now = wall_clock();
   // Or each new leader would begin by writing every status.
   if (written_at_ == Instant()) written_at_ = previous.last_fetch_time.value_or(Instant());
@@ -115,15 +116,15 @@ bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& pr
   if (!next.last_resize_time) next.last_resize_time = previous.last_resize_time;
 
   std::map<std::string, std::string> warnings;  // Several conditions may share one cause.
-  const auto add = [&](std::string_view type, const Verdict& verdict) {
+  const auto add = [&](std::string_view type, const ConditionState& condition) {
     const api::Condition* before = find_condition(previous.conditions, type);
-    const std::string status = verdict.holds() ? "True" : "False";
+    const std::string status = condition.holds() ? "True" : "False";
     const bool flipped = before == nullptr || before->status != status;
-    next.conditions.emplace_back(std::string(type), status, verdict.reason, verdict.message,
+    next.conditions.emplace_back(std::string(type), status, condition.reason, condition.message,
                                  autoscaler.generation,
                                  flipped ? align_down(now, 1s) : before->last_transition_time);
-    if (verdict.warns() && (flipped || before->reason != verdict.reason)) {
-      warnings.emplace(verdict.reason, verdict.message);
+    if (condition.warns() && (flipped || before->reason != condition.reason)) {
+      warnings.emplace(condition.reason, condition.message);
     }
   };
   add("Ready", readiness(report));
@@ -133,15 +134,15 @@ bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& pr
   if (report.checkpoint) add("Checkpointed", *report.checkpoint);
 
   std::set<std::string> problems;
-  for (const Verdict& verdict : {readiness(report), report.metrics, report.resized}) {
-    if (verdict.kind == Verdict::Kind::kProblem) problems.insert(verdict.reason);
+  for (const ConditionState& condition : {readiness(report), report.metrics, report.resized}) {
+    if (condition.kind == ConditionState::Kind::kProblem) problems.insert(condition.reason);
   }
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   context_.telemetry.report(autoscaler, next, problems);
   const Duration routine = static_cast<std::int64_t>(fleet) * kBetweenRoutineWrites;
   if (std::chrono::abs(now - written_at_) >=
       write_delay(previous, next, context_.options.slow_interval(), routine)) {
-    if (!is_urgent(previous.ledger, next.ledger) && !leeway.allows()) return false;
+    if (!is_urgent(previous.stored, next.stored) && !leeway.allows()) return false;
     write(autoscaler, next, warnings, stop);
   }
   if (waiting_ && leeway.allows())
@@ -149,9 +150,9 @@ bool Publisher::publish(const api::Autoscaler& autoscaler, const api::Status& pr
   return !waiting_;
 }
 
-void Publisher::write(const api::Autoscaler& autoscaler, const api::Status& next,
-                      const std::map<std::string, std::string>& warnings,
-                      const std::stop_token& stop) {
+void StatusPublisher::write(const api::Autoscaler& autoscaler, const api::Status& next,
+                            const std::map<std::string, std::string>& warnings,
+                            const std::stop_token& stop) {
   const Instant now = wall_clock();
   const auto written = context_.kube.send(
       {.method = "PATCH",
@@ -178,8 +179,8 @@ void Publisher::write(const api::Autoscaler& autoscaler, const api::Status& next
   }
 }
 
-void Publisher::announce(const api::Autoscaler& autoscaler, const kube::Event& event, Instant now,
-                         const std::stop_token& stop) {
+void StatusPublisher::announce(const api::Autoscaler& autoscaler, const kube::Event& event,
+                               Instant now, const std::stop_token& stop) {
   const kube::ObjectReference about{std::string(api::kApiVersion),
                                     std::string(api::kAutoscalerKind), autoscaler.ns,
                                     autoscaler.name, autoscaler.uid};

@@ -14,11 +14,11 @@ namespace na::controllers {
 /// What a tick has to say about an autoscaler.
 struct Report {
   api::Status figures;  ///< Its conditions are made from the verdicts.
-  Verdict metrics;
-  Verdict forecast;
-  Verdict resized;
-  std::optional<Verdict> fault;  ///< Makes it not Ready, whatever the other verdicts say.
-  std::shared_ptr<const Verdict> checkpoint;  ///< Null while all is well.
+  ConditionState metrics;
+  ConditionState forecast;
+  ConditionState resized;
+  std::optional<ConditionState> fault;  ///< Makes it not Ready, whatever the other verdicts say.
+  std::shared_ptr<const ConditionState> checkpoint;  ///< Null while all is well.
 };
 
 /// How long after the last write `next` should replace `previous`: at once for a condition or for
@@ -29,9 +29,9 @@ Duration write_delay(const api::Status& previous, const api::Status& next, Durat
                      Duration routine);
 
 /// Tells users about one autoscaler, through its status and Events, without loading etcd.
-class Publisher {
+class StatusPublisher {
  public:
-  explicit Publisher(Context& context) : context_(context) {}
+  explicit StatusPublisher(Context& context) : context_(context) {}
 
   struct Known {
     api::Status status;
@@ -44,7 +44,7 @@ class Publisher {
   /// False if something has to wait, for want of leeway. With a large `fleet` of
   /// autoscalers, routine writes are rarer.
   bool publish(const api::Autoscaler& autoscaler, const api::Status& previous, Report report,
-               size_t fleet, Leeway leeway, const std::stop_token& stop);
+               size_t fleet, WriteBudget leeway, const std::stop_token& stop);
 
   /// With the next `publish` that has room for it. It replaces one that still waits.
   void announce_later(kube::Event event) {

@@ -11,8 +11,9 @@ namespace {
 
 constexpr Duration kBetweenWrites = 200ms;
 
-std::shared_ptr<const Verdict> problem(std::string reason, std::string message) {
-  return std::make_shared<Verdict>(Verdict::problem(std::move(reason), std::move(message)));
+std::shared_ptr<const ConditionState> problem(std::string reason, std::string message) {
+  return std::make_shared<ConditionState>(
+      ConditionState::problem(std::move(reason), std::move(message)));
 }
 
 /// Waiting will not mend it, as it would an outage.
@@ -22,20 +23,20 @@ bool needs_a_person(const Error& error) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Context& context)
+CheckpointController::CheckpointController(Context& context)
     : context_(context),
       store_(context.kube, context.options.ns),
       restored_(context.options.time_between_checkpoints() == 0s) {
   if (!restored_) thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });
 }
 
-void Checkpointer::add(const std::string& uid, std::shared_ptr<Session> session) {
+void CheckpointController::add(const std::string& uid, std::shared_ptr<Reconciler> reconciler) {
   if (!thread_.joinable()) return;
   const std::scoped_lock lock(mutex_);
-  entries_[uid].session = std::move(session);
+  entries_[uid].reconciler = std::move(reconciler);
 }
 
-void Checkpointer::remove(const std::string& uid) {
+void CheckpointController::remove(const std::string& uid) {
   const std::scoped_lock lock(mutex_);
   const auto gone = entries_.extract(uid);
   if (!gone) return;
@@ -43,13 +44,13 @@ void Checkpointer::remove(const std::string& uid) {
   if (gone.mapped().has_copy) orphans_.emplace_back(uid, true);
 }
 
-bool Checkpointer::has_checkpoint(const std::string& uid) {
+bool CheckpointController::has_checkpoint(const std::string& uid) {
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(uid);
   return found != entries_.end() && found->second.state != State::kAbsent;
 }
 
-std::shared_ptr<const Verdict> Checkpointer::trouble_of(const std::string& uid) {
+std::shared_ptr<const ConditionState> CheckpointController::trouble_of(const std::string& uid) {
   if (unread_) return unread_;
   const std::scoped_lock lock(mutex_);
   const auto found = entries_.find(uid);
@@ -57,11 +58,11 @@ std::shared_ptr<const Verdict> Checkpointer::trouble_of(const std::string& uid) 
   return found->second.trouble;
 }
 
-void Checkpointer::restore(const std::stop_token& stop) {
+void CheckpointController::restore(const std::stop_token& stop) {
   if (restored_ || uptime() < read_again_at_) return;
   const std::scoped_lock lock(mutex_);
   orphans_.clear();
-  const Result<> read = store_.read_all(std::bind_front(&Checkpointer::take, this), stop);
+  const Result<> read = store_.read_all(std::bind_front(&CheckpointController::take, this), stop);
   const bool failed_before = unread_ != nullptr;  // An API server that is starting refuses too.
   unread_ =
       read ? nullptr
@@ -74,7 +75,7 @@ void Checkpointer::restore(const std::stop_token& stop) {
     read_again_at_ = uptime() + context_.options.slow_interval();
 }
 
-void Checkpointer::take(const CheckpointStore::Stored& stored) {
+void CheckpointController::take(const CheckpointStore::Stored& stored) {
   const auto found = entries_.find(stored.uid);
   if (found == entries_.end()) {
     orphans_.emplace_back(stored.uid, stored.is_copy);
@@ -94,10 +95,11 @@ void Checkpointer::take(const CheckpointStore::Stored& stored) {
     context_.telemetry.count_checkpoint("newer");
     return;
   }
-  const auto saved_at = stored.format < 1 ? fail("it names no format")
-                                          : stored.bytes.and_then([&](std::string_view bytes) {
-                                              return entry.session->restore(bytes, stored.format);
-                                            });
+  const auto saved_at = stored.format < 1
+                            ? fail("it names no format")
+                            : stored.bytes.and_then([&](std::string_view bytes) {
+                                return entry.reconciler->restore(bytes, stored.format);
+                              });
   entry.state = saved_at ? State::kStored : State::kCorrupt;
   context_.telemetry.count_checkpoint(saved_at ? "restored" : "corrupt");
   if (saved_at) {
@@ -113,7 +115,7 @@ void Checkpointer::take(const CheckpointStore::Stored& stored) {
   entry.trouble_ends_at = uptime() + kDay;
 }
 
-void Checkpointer::work(const std::stop_token& stop) {
+void CheckpointController::work(const std::stop_token& stop) {
   for (Duration saved_at = uptime(); sleep_for(kBetweenWrites, stop);) {
     if (!restored_ || !context_.leading() || !context_.kube.wait_for_spare(stop)) continue;
     if (remove_an_orphan(stop)) continue;
@@ -125,7 +127,7 @@ void Checkpointer::work(const std::stop_token& stop) {
 }
 
 /// One that cannot be deleted is left for the next leader, so that it holds up no saving.
-bool Checkpointer::remove_an_orphan(const std::stop_token& stop) {
+bool CheckpointController::remove_an_orphan(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (orphans_.empty()) return false;
   const Orphan orphan = std::move(orphans_.front());
@@ -138,7 +140,7 @@ bool Checkpointer::remove_an_orphan(const std::stop_token& stop) {
   return true;
 }
 
-std::optional<std::string> Checkpointer::next_in_turn(Duration since_last) {
+std::optional<std::string> CheckpointController::next_in_turn(Duration since_last) {
   const std::scoped_lock lock(mutex_);
   if (since_last * std::ssize(entries_) < context_.options.time_between_checkpoints())
     return std::nullopt;
@@ -150,7 +152,7 @@ std::optional<std::string> Checkpointer::next_in_turn(Duration since_last) {
   return uid;
 }
 
-std::vector<std::string> Checkpointer::longest_unsaved_last() const {
+std::vector<std::string> CheckpointController::longest_unsaved_last() const {
   std::vector<std::pair<std::int64_t, std::string_view>> order;
   order.reserve(entries_.size());
   for (const auto& [uid, entry] : entries_) order.emplace_back(entry.turn, uid);
@@ -159,7 +161,7 @@ std::vector<std::string> Checkpointer::longest_unsaved_last() const {
 }
 
 /// Works on a copy of the entry, so that no tick waits for the API server.
-Result<> Checkpointer::save(const std::string& uid, const std::stop_token& stop) {
+Result<> CheckpointController::save(const std::string& uid, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (!entries_.contains(uid) || entries_.at(uid).state == State::kNewer) return {};
   Entry entry = entries_.at(uid);
@@ -185,13 +187,14 @@ Result<> Checkpointer::save(const std::string& uid, const std::stop_token& stop)
   return outcome;
 }
 
-Result<> Checkpointer::write(const std::string& uid, Entry& entry, const std::stop_token& stop) {
+Result<> CheckpointController::write(const std::string& uid, Entry& entry,
+                                     const std::stop_token& stop) {
   if (entry.state == State::kCorrupt) {
     entry.has_copy = true;
     NA_TRY(store_.set_aside(uid, stop));
     entry.state = State::kStored;
   }
-  const std::optional<Session::Saved> saved = entry.session->save(entry.revision);
+  const std::optional<Reconciler::Saved> saved = entry.reconciler->save(entry.revision);
   if (!saved) return {};
   // A write that seems to fail may have been made.
   const bool exists = std::exchange(entry.state, State::kStored) == State::kStored;
@@ -202,7 +205,7 @@ Result<> Checkpointer::write(const std::string& uid, Entry& entry, const std::st
   return {};
 }
 
-void Checkpointer::flush(Duration within) {
+void CheckpointController::flush(Duration within) {
   if (!thread_.joinable()) return;
   thread_ = {};
   if (!restored_ || !context_.leading()) return;

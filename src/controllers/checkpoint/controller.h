@@ -14,12 +14,12 @@ namespace na::controllers {
 
 /// Restores sessions once, and from then on saves them in turn on a thread of its own, at no more
 /// than five writes a second. It writes nothing until it has read every checkpoint.
-class Checkpointer {
+class CheckpointController {
  public:
-  explicit Checkpointer(Context& context);
+  explicit CheckpointController(Context& context);
 
   // These are for the thread that ticks.
-  void add(const std::string& uid, std::shared_ptr<Session> session);
+  void add(const std::string& uid, std::shared_ptr<Reconciler> reconciler);
   /// Its checkpoint is deleted too.
   void remove(const std::string& uid);
   /// Call it at each tick, after `add` for every autoscaler: a checkpoint of any other is an
@@ -27,7 +27,7 @@ class Checkpointer {
   void restore(const std::stop_token& stop);
   bool has_checkpoint(const std::string& uid);
   /// Null while all is well.
-  std::shared_ptr<const Verdict> trouble_of(const std::string& uid);
+  std::shared_ptr<const ConditionState> trouble_of(const std::string& uid);
   /// Stops the thread, and saves as many as there is time for, the longest unsaved first.
   void flush(Duration within);
 
@@ -35,8 +35,8 @@ class Checkpointer {
   enum class State : std::uint8_t { kAbsent, kStored, kCorrupt, kNewer };
 
   struct Entry {
-    std::shared_ptr<Session> session;
-    std::shared_ptr<const Verdict> trouble;
+    std::shared_ptr<Reconciler> reconciler;
+    std::shared_ptr<const ConditionState> trouble;
     std::int64_t turn = 0;  ///< The lowest goes next.
     Duration trouble_ends_at = Duration::max();
     std::uint32_t revision = 0;
@@ -62,7 +62,7 @@ class Checkpointer {
   CheckpointStore store_;
   std::atomic<bool> restored_;
   Duration read_again_at_{};
-  std::shared_ptr<const Verdict> unread_;
+  std::shared_ptr<const ConditionState> unread_;
 
   std::mutex mutex_;
   std::unordered_map<std::string, Entry> entries_;  ///< By the autoscaler's UID.

@@ -29,7 +29,7 @@ void add_to_totals(const api::Status& own, api::PolicyStatus& status) {
 }  // namespace
 
 /// One pass over every workload.
-class PolicyController::Round {
+class PolicyController::PolicyPass {
  public:
   struct Entry {
     std::shared_ptr<const api::Policy> policy;
@@ -48,7 +48,7 @@ class PolicyController::Round {
     bool holds_still() const { return !policy->valid || policy->deleting; }
   };
 
-  Round(PolicyController& owner, Instant now, const std::stop_token& stop)
+  PolicyPass(PolicyController& owner, Instant now, const std::stop_token& stop)
       : owner_(owner), now_(now), stop_(stop) {
     for (const auto& policy : owner.policies_->all()) entries.emplace_back(policy);
     std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.policy->created; });
@@ -103,18 +103,18 @@ class PolicyController::Round {
   }
 
   /// Counts the workload for each policy that matches it, and returns the one that is to have it.
-  Entry* choose(WorkloadKind kind, const model::Workload& workload, const model::Traits& ns,
+  Entry* choose(WorkloadKind kind, const model::Workload& workload, const model::PolicyMetadata& ns,
                 const std::string& key, Entry* holder) {
-    if (workload.ns == owner_.context_.options.ns || workload.traits.deleting || ns.deleting ||
-        std::ranges::contains(model::kSystemNamespaces, workload.ns))
+    if (workload.ns == owner_.context_.options.ns || workload.policy_metadata.deleting ||
+        ns.deleting || std::ranges::contains(model::kSystemNamespaces, workload.ns))
       return nullptr;
-    const bool opted_out = workload.traits.opted_out || ns.opted_out;
+    const bool opted_out = workload.policy_metadata.opted_out || ns.opted_out;
     const bool free = !opted_out && !by_hand_.contains(key);
     Entry* chosen = free && holder != nullptr && holder->holds_still() ? holder : nullptr;
     for (Entry& entry : entries) {
       // Of an invalid policy, not even the selectors can be trusted.
       if (entry.holds_still() ? &entry != chosen
-                              : !entry.policy->selects(kind, workload.traits, ns))
+                              : !entry.policy->selects(kind, workload.policy_metadata, ns))
         continue;
       ++*entry.status.matched;
       if (free && chosen == nullptr) chosen = &entry;
@@ -195,15 +195,15 @@ class PolicyController::Round {
 PolicyController::PolicyController(Context& context)
     : context_(context),
       policies_(context.kube, cluster::kPolicies, api::decode_policy, kube::Presence::kOptional),
-      namespaces_(context.kube, {"/api/v1", "namespaces"}, api::decode_traits) {}
+      namespaces_(context.kube, {"/api/v1", "namespaces"}, api::decode_policy_metadata) {}
 
 void PolicyController::tick(const std::stop_token& stop) {
   if (!policies_->synced() || !namespaces_->synced()) return;
   const Instant now = wall_clock();
-  Round round(*this, now, stop);
+  PolicyPass round(*this, now, stop);
   if (!round.entries.empty()) round.run();
   std::set<std::string> live;
-  for (Round::Entry& entry : round.entries) {
+  for (PolicyPass::Entry& entry : round.entries) {
     live.insert(entry.policy->uid);
     if (entry.failing < entry.status.managed) entry.source_failure.clear();
     if (!stop.stop_requested())

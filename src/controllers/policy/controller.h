@@ -18,7 +18,7 @@ class PolicyController {
   void tick(const std::stop_token& stop);
 
  private:
-  class Round;
+  class PolicyPass;
 
   /// What is remembered of one policy.
   struct Memory {
@@ -35,7 +35,7 @@ class PolicyController {
 
   Context& context_;
   kube::Informer<api::Policy> policies_;
-  kube::Informer<model::Traits> namespaces_;
+  kube::Informer<model::PolicyMetadata> namespaces_;
   std::map<std::string, Memory> memories_;  ///< By UID.
 };
 

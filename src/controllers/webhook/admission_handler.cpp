@@ -9,7 +9,7 @@
 
 namespace na::controllers {
 
-http::Response Admitter::answer(const http::Incoming& request) const {
+http::Response AdmissionHandler::answer(const http::Incoming& request) const {
   const auto review = json::Document::parse(request.body);
   const json::View asked = review ? (*review)["request"] : json::View();
   if (asked["uid"].text().empty()) {
@@ -31,7 +31,8 @@ http::Response Admitter::answer(const http::Incoming& request) const {
           {{"Content-Type", "application/json"}}};
 }
 
-std::string Admitter::patch_for(const std::string& ns, json::View object, bool dry_run) const {
+std::string AdmissionHandler::patch_for(const std::string& ns, json::View object,
+                                        bool dry_run) const {
   const std::vector<model::WorkloadName> lineage = lineage_of(ns, object);
   if (cluster_.pause_of(ns, lineage)) return "";
   for (const model::WorkloadName& name : lineage) {
@@ -39,31 +40,33 @@ std::string Admitter::patch_for(const std::string& ns, json::View object, bool d
     if (!sizes) continue;
     model::Pod pod = api::decode_pod(object);
     const auto workload = cluster_.workload(ns, name);
-    const std::optional<model::Host> host = host_of(pod, workload && workload->update.surge > 0);
+    const std::optional<model::NodeRoom> host =
+        node_of(pod, workload && workload->update.surge > 0);
     std::vector<model::Quota> quotas = cluster_.quotas(ns, pod.priority_class);
     for (model::Quota& quota : quotas)
-      quota = sizing::once_settled(quota, cluster_.pods->tenancy(ns));
+      quota = sizing::once_settled(quota, cluster_.pods->namespace_usage(ns));
     const std::int64_t missing = workload ? workload->update.wanted - workload->update.existing : 1;
     const std::vector<model::LimitRange> ranges = cluster_.limit_ranges(ns);
-    const new_pods::Birth birth{
-        sizes->ledger,
-        place_of(pod, name.kind, host ? &host->node : nullptr),
+    const new_pods::AdmissionInput admission{
+        sizes->stored,
+        size_group_of(pod, name.kind, host ? &host->node : nullptr),
         api::already_sized(object),
         ranges,
-        sizing::allowances_now(pod, quotas, missing,
-                               host.transform([](const model::Host& known) { return known.free; })),
+        sizing::growth_limits_at_admission(
+            pod, quotas, missing,
+            host.transform([](const model::NodeRoom& known) { return known.free; })),
         sizes->settings.get(),
         std::string(sizing::first_container({}, workload ? workload->containers : pod.containers))};
-    pod.containers = born(pod, birth);
-    std::string patch = api::birth_patch(object, pod.containers);
+    pod.containers = size_new_pod(pod, admission);
+    std::string patch = api::new_pod_patch(object, pod.containers);
     return patch.empty() || dry_run || sized_pods_appear(ns, lineage.back(), pod) ? patch : "";
   }
   return "";
 }
 
 /// An attempt counts only if its owner lacks pods, and nothing that we know of would refuse it.
-bool Admitter::sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
-                                 const model::Pod& sized) const {
+bool AdmissionHandler::sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
+                                         const model::Pod& sized) const {
   const auto workload = cluster_.workload(ns, owner);
   if (!workload || workload->uid != sized.owner_uid || cluster_.pods->stale()) return true;
   const model::Update& update = workload->update;
@@ -81,7 +84,8 @@ bool Admitter::sized_pods_appear(const std::string& ns, const model::WorkloadNam
                             uptime());
 }
 
-std::vector<model::WorkloadName> Admitter::lineage_of(const std::string& ns, json::View pod) const {
+std::vector<model::WorkloadName> AdmissionHandler::lineage_of(const std::string& ns,
+                                                              json::View pod) const {
   const auto owner = api::owner_of(pod);
   if (!owner) return {};
   if (owner->kind != model::WorkloadKind::kReplicaSet) return {*owner};
@@ -91,8 +95,8 @@ std::vector<model::WorkloadName> Admitter::lineage_of(const std::string& ns, jso
   return deployment ? std::vector{*deployment, *owner} : std::vector{*owner};
 }
 
-std::optional<Admitter::Sizes> Admitter::sizes_of(const std::string& ns,
-                                                  const std::string& key) const {
+std::optional<AdmissionHandler::Sizes> AdmissionHandler::sizes_of(const std::string& ns,
+                                                                  const std::string& key) const {
   // A slip in the spec must not send new pods back to the template, but dryRun takes effect at
   // once.
   const auto sizes_it = [&](const api::Autoscaler& one) {
@@ -101,14 +105,14 @@ std::optional<Admitter::Sizes> Admitter::sizes_of(const std::string& ns,
   for (const auto& one : options_.allow_cross_namespace ? cluster_.autoscalers->all(sizes_it)
                                                         : cluster_.autoscalers->in(ns)) {
     if (!sizes_it(*one)) continue;
-    model::Ledger ledger = one->status.unpack().ledger;
-    if (ledger.workload == key && !ledger.new_pods.empty())
-      return Sizes{std::move(ledger), one->spec ? one->spec->settings : nullptr};
+    model::StoredState stored = one->status.unpack().stored;
+    if (stored.workload == key && !stored.new_pods.empty())
+      return Sizes{std::move(stored), one->spec ? one->spec->settings : nullptr};
   }
   return std::nullopt;
 }
 
-std::optional<model::Host> Admitter::host_of(const model::Pod& pod, bool surges) const {
+std::optional<model::NodeRoom> AdmissionHandler::node_of(const model::Pod& pod, bool surges) const {
   // A daemon takes the place of the one before it, unless it must start beside that.
   return cluster_.host(pod.node, pod.daemon && !surges ? pod.owner_uid : "");
 }

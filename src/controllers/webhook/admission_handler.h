@@ -11,9 +11,9 @@ namespace na::controllers {
 
 /// Answers admission requests. It reads only the watched caches, and the sizes come from the
 /// autoscalers' statuses, so no replica waits. It never refuses a pod.
-class Admitter {
+class AdmissionHandler {
  public:
-  Admitter(const Options& options, const cluster::Cluster& cluster, Telemetry& telemetry)
+  AdmissionHandler(const Options& options, const cluster::Cluster& cluster, Telemetry& telemetry)
       : options_(options), cluster_(cluster), telemetry_(telemetry) {}
 
   /// Safe to call from several threads.
@@ -21,7 +21,7 @@ class Admitter {
 
  private:
   struct Sizes {
-    model::Ledger ledger;
+    model::StoredState stored;
     std::shared_ptr<const model::Settings> settings;  ///< Null if the spec is invalid.
   };
 
@@ -30,7 +30,7 @@ class Admitter {
                          const model::Pod& sized) const;
   std::vector<model::WorkloadName> lineage_of(const std::string& ns, json::View pod) const;
   std::optional<Sizes> sizes_of(const std::string& ns, const std::string& key) const;
-  std::optional<model::Host> host_of(const model::Pod& pod, bool surges) const;
+  std::optional<model::NodeRoom> node_of(const model::Pod& pod, bool surges) const;
 
   const Options& options_;
   const cluster::Cluster& cluster_;

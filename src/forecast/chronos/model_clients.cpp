@@ -10,7 +10,7 @@ namespace na::chronos {
 namespace {
 
 using forecast::Answer;
-using forecast::Question;
+using forecast::ForecastRequest;
 using Entry = WaitingRoom::Entry;
 
 /// 4 MiB of contexts, and more than the model gets through between two steps.
@@ -22,7 +22,7 @@ std::string name_for(const Model& model) {
   return model.name().contains("chronos") ? model.name() : "chronos-2:" + model.name();
 }
 
-Answer answer_from(const Model& model, const Question& question, Quantiles quantiles) {
+Answer answer_from(const Model& model, const ForecastRequest& question, Quantiles quantiles) {
   const auto level = std::ranges::min_element(model.levels(), {},
                                               [](double each) { return std::abs(each - 0.9); });
   return {question.ends_at, question.resolution,
@@ -51,15 +51,16 @@ size_t answer_all(const Model& model, std::vector<Entry> batch, const std::stop_
 
 }  // namespace
 
-ImmediateOracle::ImmediateOracle(const Model& model) : model_(model), name_(name_for(model)) {}
+ImmediateModelClient::ImmediateModelClient(const Model& model)
+    : model_(model), name_(name_for(model)) {}
 
-void ImmediateOracle::ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-                          const std::function<Question()>& write) {
+void ImmediateModelClient::ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
+                               const std::function<ForecastRequest()>& write) {
   failures_ += answer_all(model_, {{mailbox, urgency, write()}}, {});
 }
 
 void WaitingRoom::admit(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-                        const std::function<Question()>& write) {
+                        const std::function<ForecastRequest()>& write) {
   auto place = std::ranges::find(entries_, mailbox, &Entry::mailbox);
   if (place == entries_.end() && entries_.size() < capacity_) place = entries_.emplace(place);
   if (place == entries_.end()) {
@@ -81,21 +82,21 @@ std::vector<Entry> WaitingRoom::take_batch(size_t most) {
   return batch;
 }
 
-BackgroundOracle::BackgroundOracle(const Model& model, Options options)
+BackgroundModelClient::BackgroundModelClient(const Model& model, Options options)
     : model_(model),
       name_(name_for(model)),
       options_(std::move(options)),
       waiting_(kMostWaiting),
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
-void BackgroundOracle::ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-                           const std::function<Question()>& write) {
+void BackgroundModelClient::ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
+                                const std::function<ForecastRequest()>& write) {
   const std::scoped_lock lock(mutex_);
   waiting_.admit(mailbox, urgency, write);
   arrived_.notify_one();
 }
 
-void BackgroundOracle::work(const std::stop_token& stop) {
+void BackgroundModelClient::work(const std::stop_token& stop) {
   // On Linux this lowers the one thread, so sampling and growth go first on a busy core.
   setpriority(PRIO_PROCESS, 0, 10);
   while (true) {

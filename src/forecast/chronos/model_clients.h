@@ -13,13 +13,13 @@
 namespace na::chronos {
 
 /// Answers on the caller's thread, so that a backtest can be repeated.
-class ImmediateOracle final : public forecast::Oracle {
+class ImmediateModelClient final : public forecast::ModelClient {
  public:
-  explicit ImmediateOracle(const Model& model);
+  explicit ImmediateModelClient(const Model& model);
 
   std::string_view name() const override { return name_; }
   void ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-           const std::function<forecast::Question()>& write) override;
+           const std::function<forecast::ForecastRequest()>& write) override;
 
   size_t failures() const { return failures_; }
 
@@ -35,14 +35,14 @@ class WaitingRoom {
   struct Entry {
     std::shared_ptr<forecast::Mailbox> mailbox;
     double urgency = 0;
-    forecast::Question question;
+    forecast::ForecastRequest question;
   };
 
   explicit WaitingRoom(size_t capacity) : capacity_(capacity) {}
 
   bool empty() const { return entries_.empty(); }
   void admit(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-             const std::function<forecast::Question()>& write);
+             const std::function<forecast::ForecastRequest()>& write);
   /// The most urgent, and up to `most` in all that share its number of steps.
   std::vector<Entry> take_batch(size_t most);
 
@@ -53,7 +53,7 @@ class WaitingRoom {
 
 /// Answers on a thread of its own, resting between batches to stay within a CPU budget. `ask` never
 /// waits for the model.
-class BackgroundOracle final : public forecast::Oracle {
+class BackgroundModelClient final : public forecast::ModelClient {
  public:
   struct Options {
     double budget_cores = 0.25;
@@ -62,11 +62,11 @@ class BackgroundOracle final : public forecast::Oracle {
     std::function<void(size_t answered, size_t failed, double cpu_seconds)> on_batch;
   };
 
-  BackgroundOracle(const Model& model, Options options);
+  BackgroundModelClient(const Model& model, Options options);
 
   std::string_view name() const override { return name_; }
   void ask(const std::shared_ptr<forecast::Mailbox>& mailbox, double urgency,
-           const std::function<forecast::Question()>& write) override;
+           const std::function<forecast::ForecastRequest()>& write) override;
 
  private:
   void work(const std::stop_token& stop);

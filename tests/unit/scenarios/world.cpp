@@ -25,9 +25,9 @@ model::Settings settings_with(json::View resize) {
 }
 
 /// Through the wire format, as the next tick and the webhook get it.
-model::Ledger published(const model::Ledger& ledger) {
-  return must(api::decode<model::Ledger>(must(json::Document::parse(api::encode(ledger))).root(),
-                                         "status"));
+model::StoredState published(const model::StoredState& stored) {
+  return must(api::decode<model::StoredState>(
+      must(json::Document::parse(api::encode(stored))).root(), "status"));
 }
 
 void add_sizes(World::Facts& facts, const std::string& prefix,
@@ -75,12 +75,12 @@ void World::set_workload(json::View workload) {
   apply_defaults(target_.limit_ranges, target_.template_containers);
   target_.update.kind = model::Update::Kind::kRolling;
   target_.update.wanted = workload["replicas"].integer().value_or(1);
-  target_.update.surge = target_.has_places() ? 0 : 1;
+  target_.update.surge = target_.has_size_groups() ? 0 : 1;
   instances_.resize(target_.update.wanted);
-  for (size_t i = 0; i < instances_.size(); ++i) instances_[i] = give_birth(i);
+  for (size_t i = 0; i < instances_.size(); ++i) instances_[i] = create_pod(i);
 }
 
-World::Instance World::give_birth(size_t index) const {
+World::Instance World::create_pod(size_t index) const {
   const std::string uid = fmt::format("{}-{}", index, unix_seconds(now_));
   model::Pod pod{
       .name = target_.kind == model::WorkloadKind::kStatefulSet ? std::to_string(index) : uid,
@@ -93,14 +93,14 @@ World::Instance World::give_birth(size_t index) const {
       .node = fmt::format("node-{}", index),
       .restart_stamp = target_.update.restart_stamp};
   if (webhook_)
-    pod.containers = new_pods::born(pod, {course_.ledger,
-                                          target_.place_of(pod),
-                                          {},
-                                          target_.limit_ranges,
-                                          {},
-                                          &sizer_.settings(),
-                                          pod.containers.front().name});
-  pod.sized_at_birth = pod.containers != target_.template_containers;
+    pod.containers = new_pods::size_new_pod(pod, {rollout_plan_.stored,
+                                                  target_.size_group_of(pod),
+                                                  {},
+                                                  target_.limit_ranges,
+                                                  {},
+                                                  &sizer_.settings(),
+                                                  pod.containers.front().name});
+  pod.sized_at_creation = pod.containers != target_.template_containers;
   for (Container& container : pod.containers) {
     const Container& written = *find_container(target_.template_containers, container.name);
     if (container != written) container.original = written.spec;
@@ -133,16 +133,16 @@ void World::configure(json::View step) {
   const std::string_view event = step["event"].text();
   if (event == "miss-one") {
     webhook_ = false;
-    instances_.front() = give_birth(0);
+    instances_.front() = create_pod(0);
     webhook_ = true;
   }
   if (event == "webhook-down" || event == "webhook-up") webhook_ = event == "webhook-up";
   if (event == "strip") target_.update.restart_stamp.clear();
   for (size_t i = 0; event == "replace" && i < instances_.size(); ++i)
-    instances_[i] = give_birth(i);
+    instances_[i] = create_pod(i);
   if (event != "restart-operator") return;
   sizer_ = engine::Sizer(sizer_.settings());
-  sizer_.recall(course_.ledger);
+  sizer_.recall(rollout_plan_.stored);
 }
 
 void World::run(json::View step) {
@@ -165,7 +165,7 @@ void World::roll() {
   });
   blocked_ = false;
   if (old == instances_.end()) return;
-  Instance fresh = give_birth(old - instances_.begin());
+  Instance fresh = create_pod(old - instances_.begin());
   blocked_ = std::ranges::any_of(model::kResources, [&](Resource resource) {
     return total_of(fresh.pod->containers, resource).request > allocatable_[resource];
   });
@@ -259,8 +259,8 @@ void World::refresh_target() {
     target_.pods.push_back(std::make_shared<model::Pod>(pod));
     update.updated += pod.restart_stamp == update.restart_stamp ? 1 : 0;
     update.available += pod.ready ? 1 : 0;
-    model::Host& host =
-        target_.hosts[pod.node] = {{pod.node, pod.node, allocatable_}, {}, allocatable_};
+    model::NodeRoom& host =
+        target_.nodes[pod.node] = {{pod.node, pod.node, allocatable_}, {}, allocatable_};
     for (const Resource resource : model::kResources) {
       host.free[resource] =
           allocatable_[resource] - neighbours_[resource] - held_by(pod, resource).request;
@@ -277,16 +277,16 @@ void World::decide() {
   sizer_.watch(target_, now_);
   plan_ = sizer_.plan(target_, {now_ - 2 * kTick, source_, now_ - 10min}, support_, now_);
   for (const sizing::PodPlan& plan : plan_) {
-    sizer_.settle(plan, engine::Fate::kCarriedOut, now_);
+    sizer_.settle(plan, engine::ApplyResult::kApplied, now_);
     if (!plan.changes()) continue;
     ++counts_["resizes"];
-    counts_["rises"] += std::ranges::any_of(plan.items, &sizing::Item::grows) ? 1 : 0;
+    counts_["rises"] += std::ranges::any_of(plan.items, &sizing::ResourcePlan::grows) ? 1 : 0;
     model::Pod& pod = *std::ranges::find(instances_, plan.pod->uid, [](const Instance& one) {
                          return one.pod->uid;
                        })->pod;
     pod.containers = plan.result();
     pod.resized_at = now_;
-    for (const sizing::Item& item : plan.items) {
+    for (const sizing::ResourcePlan& item : plan.items) {
       if (!item.changes()) continue;
       Container& container = pod.containers.at(item.container - plan.pod->containers.data());
       container.resized_by_us[item.resource] = true;
@@ -294,36 +294,38 @@ void World::decide() {
     }
   }
   sizer_.note_mins(plan_);
-  const model::Ledger previous = course_.ledger;
-  course_ = rollout::steer(target_, plan_, sizer_.settings(), sizer_.journal(), {previous}, now_);
-  if (course_.move == rollout::Course::Move::kRestart) {
-    course_.note_restart();
+  const model::StoredState previous = rollout_plan_.stored;
+  rollout_plan_ =
+      rollout::plan_rollout(target_, plan_, sizer_.settings(), sizer_.events(), {previous}, now_);
+  if (rollout_plan_.move == rollout::RolloutPlan::Move::kRestart) {
+    rollout_plan_.note_restart();
     ++counts_["rollouts"];
   }
-  if (course_.move != rollout::Course::Move::kNone) {
-    const model::Rollout& rollout = *course_.ledger.rollout;
-    target_.update.restart_stamp =
-        course_.move == rollout::Course::Move::kRestart ? rollout.stamp : rollout.previous_stamp;
+  if (rollout_plan_.move != rollout::RolloutPlan::Move::kNone) {
+    const model::Rollout& rollout = *rollout_plan_.stored.rollout;
+    target_.update.restart_stamp = rollout_plan_.move == rollout::RolloutPlan::Move::kRestart
+                                       ? rollout.stamp
+                                       : rollout.previous_stamp;
     ++target_.update.generation;
   }
-  if (course_.ledger == previous) return;
-  ASSERT_EQ(published(course_.ledger), course_.ledger);
+  if (rollout_plan_.stored == previous) return;
+  ASSERT_EQ(published(rollout_plan_.stored), rollout_plan_.stored);
 }
 
 World::Facts World::facts() const {
   Facts facts;
   for (const auto& [name, count] : counts_) facts.emplace(name, std::to_string(count));
-  facts.emplace("rollout", course_.state ? name_of(*course_.state) : "None");
-  facts.emplace("bound", course_.bound ? course_.bound->name : "None");
-  add_sizes(facts, "new.", give_birth(0).pod->containers);
+  facts.emplace("rollout", rollout_plan_.state ? name_of(*rollout_plan_.state) : "None");
+  facts.emplace("bound", rollout_plan_.bound ? rollout_plan_.bound->name : "None");
+  add_sizes(facts, "new.", create_pod(0).pod->containers);
   for (size_t i = 0; i < instances_.size(); ++i) {
     const model::Pod& pod = *instances_[i].pod;
-    add_sizes(facts, fmt::format("new{}.", i), give_birth(i).pod->containers);
+    add_sizes(facts, fmt::format("new{}.", i), create_pod(i).pod->containers);
     for (const std::string& prefix : {std::string(), fmt::format("{}.", i)}) {
       add_sizes(facts, prefix, pod.containers);
       for (const sizing::PodPlan& plan : plan_) {
-        for (const sizing::Item& item :
-             plan.pod->uid == pod.uid ? plan.items : std::vector<sizing::Item>()) {
+        for (const sizing::ResourcePlan& item :
+             plan.pod->uid == pod.uid ? plan.items : std::vector<sizing::ResourcePlan>()) {
           const std::string name =
               fmt::format("{}{}.{}", prefix, item.container->name, name_of(item.resource));
           facts.emplace(name + ".reason", name_of(item.decision.reason));

@@ -33,7 +33,7 @@ class World {
   void configure(json::View step);
   void add_objects(json::View objects);
   void set_workload(json::View workload);
-  Instance give_birth(size_t index) const;
+  Instance create_pod(size_t index) const;
   void roll();
   void grant(model::Pod& pod) const;
   double demand(size_t index, const model::Container& container, model::Resource resource) const;
@@ -56,7 +56,7 @@ class World {
   std::vector<Instance> instances_;
   bool blocked_ = false;  ///< The rolling update's next pod fits no node, or keeps dying.
   sizing::Plan plan_;
-  rollout::Course course_;
+  rollout::RolloutPlan rollout_plan_;
   std::map<std::string, int> counts_;
 };
 
