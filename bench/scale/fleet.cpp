@@ -12,7 +12,6 @@ namespace na::bench {
 namespace {
 
 using model::kMi;
-using model::WorkloadKind;
 
 constexpr std::array<std::pair<const char*, sandbox::Usage>, 2> kUsage{
     {{"app", {400, 500.0 * kMi}}, {"istio-proxy", {40, 90.0 * kMi}}}};
@@ -168,9 +167,9 @@ Result<std::vector<Object>> Fleet::create_workload(int index, bool with_history)
       R"({{"observedGeneration":1,"replicas":{0},"readyReplicas":{0},"availableReplicas":{0}}})",
       replicas_);
   std::vector<Object> made{
-      {cluster::api_kind(WorkloadKind::kDeployment), ns, name, labelled, spec, status}};
+      {cluster::api_kind(model::kDeployment), ns, name, labelled, spec, status}};
   const std::string uid = NA_TRY(store_.create(made.back()));
-  made.push_back({cluster::api_kind(WorkloadKind::kReplicaSet), ns, name + "-7d9c8b6f54",
+  made.push_back({cluster::api_kind(model::kReplicaSet), ns, name + "-7d9c8b6f54",
                   labelled + owned_by("Deployment", name, uid), spec, status});
   std::string set_uid = NA_TRY(store_.create(made.back()));
   std::unique_lock lock(mutex_);

@@ -66,7 +66,7 @@ class Doctor {
   Result<std::optional<Installation>> find_installation() {
     std::optional<Installation> found;
     const kube::Call call{
-        .path = cluster::api_kind(model::WorkloadKind::kDeployment).all(),
+        .path = cluster::api_kind(model::kDeployment).all(),
         .parameters = {{"labelSelector", "app.kubernetes.io/name=neural-autoscaler"}}};
     NA_TRY(kube::list_each(kube_, call, [&](json::View object) {
       const json::View pod = object["spec"]["template"]["spec"];

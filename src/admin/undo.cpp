@@ -7,6 +7,7 @@
 #include "api/core/objects.h"
 #include "api/core/patches.h"
 #include "base/text.h"
+#include "cluster/owners.h"
 #include "scan/inventory.h"
 #include "sources/metrics_server.h"
 
@@ -75,11 +76,9 @@ class Undoer {
     Candidate candidate{object["metadata"]["namespace"].string(), api::decode_pod(object)};
     const std::string& ns = candidate.ns;
     const model::Pod& pod = candidate.pod;
-    std::vector<WorkloadName> lineage{{model::WorkloadKind::kPod, pod.name}};
-    const auto owner = api::owner_of(object);
-    const auto workload = owner ? cluster_.workload(ns, *owner) : std::nullopt;
-    if (owner) lineage.push_back(*owner);
-    if (workload && workload->owner) lineage.push_back(*workload->owner);
+    const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, object);
+    std::vector<WorkloadName> lineage{{model::kPod, pod.name}};
+    lineage.append_range(names_of(owners));
     if (pod.finished || pod.deleting || !options_.scope.covers(ns, lineage)) return std::nullopt;
 
     const auto record =
@@ -93,7 +92,9 @@ class Undoer {
     if (std::ranges::none_of(pod.containers, is_ours)) return std::nullopt;
 
     std::vector<model::Container> written =
-        workload ? template_of(object, *owner, *workload) : last_applied(object);
+        !owners.empty() && owners.front().workload
+            ? template_of(object, owners.front().name, *owners.front().workload)
+            : last_applied(object);
     apply_defaults(cluster_.limit_ranges(ns), written);
     for (const model::Container& container : pod.containers) {
       sizing::Original& original = candidate.originals.emplace_back();
@@ -119,8 +120,7 @@ class Undoer {
     const std::string hash = pod["metadata"]["labels"]["controller-revision-hash"].string();
     if (!is_object_name(hash)) return workload.containers;
     const std::string path = kube::Kind{"/apis/apps/v1", "controllerrevisions"}.named(
-        workload.ns,
-        owner.kind == model::WorkloadKind::kDaemonSet ? owner.name + '-' + hash : hash);
+        workload.ns, owner.kind == model::kDaemonSet ? owner.name + '-' + hash : hash);
     const auto [known, is_new] = revisions_.try_emplace(path, workload.containers);
     if (!is_new) return known->second;
     if (const auto revision = client_.get(path))

@@ -5,22 +5,15 @@
 #include "api/core/objects.h"
 
 namespace na::cluster {
-namespace {
 
-using model::WorkloadKind;
-
-Workloads workloads_of(WorkloadKind kind) {
-  return {api_kind(kind),
-          [kind](json::View object) { return Packed(api::decode_workload(kind, object)); }};
-}
-
-}  // namespace
-
-kube::Kind api_kind(WorkloadKind kind) {
-  constexpr std::array<std::string_view, 4> kPlurals{"deployments", "statefulsets", "replicasets",
-                                                     "daemonsets"};
-  if (kind == WorkloadKind::kPod) return kube::kPods;
-  return {"/apis/apps/v1", kPlurals.at(static_cast<size_t>(kind))};
+kube::Kind api_kind(const model::WorkloadKind& kind) {
+  static const auto paths = [] {
+    std::map<model::WorkloadKind, std::string> all;
+    for (const model::KindTraits* known : model::kKnownKinds)
+      all[*known] = known->group.empty() ? "/api/v1" : fmt::format("/apis/{}/v1", known->group);
+    return all;
+  }();
+  return {paths.at(kind), kind.traits().plural};
 }
 
 Cluster::Cluster()
@@ -28,22 +21,25 @@ Cluster::Cluster()
       pauses(kPauses, api::decode_pause, kube::Presence::kOptional),
       pods(kube::kPods, api::decode_pod),
       nodes({"/api/v1", "nodes"}, api::decode_node),
-      deployments(workloads_of(WorkloadKind::kDeployment)),
-      stateful_sets(workloads_of(WorkloadKind::kStatefulSet)),
-      replica_sets(workloads_of(WorkloadKind::kReplicaSet)),
-      daemon_sets(workloads_of(WorkloadKind::kDaemonSet)),
       horizontal_scalers({"/apis/autoscaling/v2", "horizontalpodautoscalers"},
                          api::decode_horizontal_scaler),
       vertical_scalers({"/apis/autoscaling.k8s.io/v1", "verticalpodautoscalers"},
                        api::decode_vertical_scaler, kube::Presence::kOptional),
       limit_ranges_({"/api/v1", "limitranges"}, api::decode_limit_range),
-      quotas_({"/api/v1", "resourcequotas"}, api::decode_quota) {}
+      quotas_({"/api/v1", "resourcequotas"}, api::decode_quota) {
+  for (const model::KindTraits* kind : model::kKnownKinds) {
+    if (!kind->has_template) continue;
+    workloads_.try_emplace(*kind, api_kind(*kind), [kind](json::View object) {
+      return Packed(api::decode_workload(*kind, object));
+    });
+  }
+}
 
 void Cluster::for_each_kind(this auto& self, const auto& visit) {
+  for (auto& [kind, informer] : self.workloads_) visit(informer);
   [&](auto&... informer) { (visit(informer), ...); }(
-      self.deployments, self.stateful_sets, self.daemon_sets, self.replica_sets, self.pods,
-      self.autoscalers, self.pauses, self.nodes, self.horizontal_scalers, self.vertical_scalers,
-      self.limit_ranges_, self.quotas_);
+      self.pods, self.autoscalers, self.pauses, self.nodes, self.horizontal_scalers,
+      self.vertical_scalers, self.limit_ranges_, self.quotas_);
 }
 
 void Cluster::watch(kube::Client& client) {
@@ -56,7 +52,8 @@ Result<std::set<std::string>> Cluster::load(kube::Client& client,
   Result<std::set<std::string>> unread;
   for_each_kind([&](auto& informer) {
     const kube::Kind& kind = informer.kind();
-    const bool needed = kind.plural == "pods" || kind.group_path == "/apis/apps/v1";
+    const bool needed =
+        std::ranges::contains(model::kKnownKinds, kind.plural, &model::KindTraits::plural);
     const bool namespaced = kind.plural != "nodes" && kind.plural != kPauses.plural;
     for (const std::string& ns : namespaced && !namespaces.empty() ? namespaces : everywhere) {
       const Result<> loaded = unread ? informer.load(client, ns) : Result<>();
@@ -116,9 +113,8 @@ model::NodeRoom Cluster::host(const model::Node& node, const std::string& withou
 
 std::optional<model::Workload> Cluster::workload(const std::string& ns,
                                                  const model::WorkloadName& name) const {
-  if (name.kind == WorkloadKind::kPod) return std::nullopt;
-  const std::array kinds{&deployments, &stateful_sets, &replica_sets, &daemon_sets};
-  const auto found = (*kinds.at(static_cast<size_t>(name.kind)))->find(ns, name.name);
+  const auto cache = workloads_.find(name.kind);
+  const auto found = cache != workloads_.end() ? cache->second->find(ns, name.name) : nullptr;
   return found ? std::optional(found->unpack()) : std::nullopt;
 }
 

@@ -20,7 +20,8 @@ inline constexpr kube::Kind kAutoscalers{"/apis/autoscaling.plural.sh/v1alpha1",
 inline constexpr kube::Kind kPauses{kAutoscalers.group_path, "neuralautoscalerpauses"};
 inline constexpr kube::Kind kPolicies{kAutoscalers.group_path, "neuralautoscalerpolicies"};
 
-kube::Kind api_kind(model::WorkloadKind kind);
+/// For a known kind.
+kube::Kind api_kind(const model::WorkloadKind& kind);
 
 using Workloads = kube::Informer<Packed<model::Workload>>;
 
@@ -55,27 +56,27 @@ class Cluster {
                                       const std::string& without = "") const;
   model::NodeRoom host(const model::Node& node, const std::string& without = "") const;
 
-  /// Nothing if there is none, and for a bare pod.
+  /// Nothing if there is none, and for a kind that is not watched.
   std::optional<model::Workload> workload(const std::string& ns,
                                           const model::WorkloadName& name) const;
   std::vector<model::LimitRange> limit_ranges(const std::string& ns) const;
   /// Those that count pods of this class.
   std::vector<model::Quota> quotas(const std::string& ns, const std::string& priority_class) const;
 
+  /// A cache for each known kind that has a template.
+  const std::map<model::WorkloadKind, Workloads>& workloads() const { return workloads_; }
+
   kube::Informer<api::Autoscaler> autoscalers;
   kube::Informer<api::Pause> pauses;
   kube::Informer<model::Pod, PodStore> pods;
   kube::Informer<model::Node> nodes;
-  Workloads deployments;
-  Workloads stateful_sets;
-  Workloads replica_sets;
-  Workloads daemon_sets;
   kube::Informer<model::Scaler> horizontal_scalers;
   kube::Informer<model::Scaler> vertical_scalers;
 
  private:
   void for_each_kind(this auto& self, const auto& visit);
 
+  std::map<model::WorkloadKind, Workloads> workloads_;
   kube::Informer<model::LimitRange> limit_ranges_;
   kube::Informer<model::Quota> quotas_;
 };

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cluster/owners.h"
 
 namespace na::cluster {
 namespace {
-
-using model::WorkloadKind;
 
 const std::string& name_of_pod(const std::shared_ptr<const model::Pod>& pod) { return pod->name; }
 
@@ -34,11 +33,15 @@ const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
   Index& index = place->second;
   if (!is_new) return index;
 
-  for (const auto& packed : cluster_.replica_sets->in(ns)) {
-    model::Workload set = packed->unpack();
-    // Nine in ten are old revisions without pods.
-    if (cluster_.pods->has_any_of(ns, set.uid))
-      index.replica_sets.emplace(std::move(set.owner_uid), std::move(set.uid));
+  for (const auto& [kind, workloads] : cluster_.workloads()) {
+    if (!std::ranges::contains(model::kKnownKinds, kind.name(), &model::KindTraits::pods_through))
+      continue;
+    for (const auto& packed : workloads->in(ns)) {
+      model::Workload set = packed->unpack();
+      // Nine in ten ReplicaSets are old revisions without pods.
+      if (cluster_.pods->has_any_of(ns, set.uid))
+        index.intermediate_owners.emplace(std::move(set.owner_uid), std::move(set.uid));
+    }
   }
   index.limit_ranges = cluster_.limit_ranges(ns);
   const auto add = [&](const kube::Informer<model::Scaler>& from, Scalers& to) {
@@ -51,31 +54,14 @@ const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
   return index;
 }
 
-std::optional<model::WorkloadName> TargetFinder::owner_of(const std::string& ns,
-                                                          const model::Pod& pod) const {
-  const auto among = [&](const Workloads& all,
-                         WorkloadKind kind) -> std::optional<model::WorkloadName> {
-    for (const auto& packed : all->in(ns)) {
-      const model::Workload workload = packed->unpack();
-      if (workload.uid == pod.owner_uid) return model::WorkloadName{kind, workload.name};
-    }
-    return std::nullopt;
-  };
-  if (pod.owner_uid.empty()) return std::nullopt;
-  return among(cluster_.replica_sets, WorkloadKind::kReplicaSet)
-      .or_else([&] { return among(cluster_.stateful_sets, WorkloadKind::kStatefulSet); })
-      .or_else([&] { return among(cluster_.daemon_sets, WorkloadKind::kDaemonSet); });
-}
-
 Result<model::Target> TargetFinder::outline(const std::string& ns,
                                             const api::TargetRef& reference) const {
   model::Target target{.ns = ns, .kind = *reference.kind, .name = reference.name};
   target.lineage = {{target.kind, target.name}};
   auto workload = cluster_.workload(ns, target.lineage.front());
-  const auto bare =
-      target.kind == WorkloadKind::kPod ? cluster_.pods->find(ns, target.name) : nullptr;
+  const auto bare = target.kind == model::kPod ? cluster_.pods->find(ns, target.name) : nullptr;
   if (!workload && !bare) {
-    return fail("there is no {} {} in namespace {}", name_of(target.kind), excerpt(target.name),
+    return fail("there is no {} {} in namespace {}", target.kind.name(), excerpt(target.name),
                 printable(ns));
   }
   if (workload) {
@@ -90,27 +76,27 @@ Result<model::Target> TargetFinder::outline(const std::string& ns,
     if (!bare->custom_owner.empty()) target.custom_owners = {bare->custom_owner};
   }
 
-  auto owner = workload ? workload->owner : owner_of(ns, *bare);
-  while (owner && !std::ranges::contains(target.lineage, *owner)) {
-    target.lineage.push_back(*owner);
-    const auto above = cluster_.workload(ns, *owner);
+  for (const auto& [name, above] :
+       workload ? walk_owners(cluster_, ns, workload->owner) : owners_of_pod(cluster_, ns, *bare)) {
+    if (name == target.lineage.front()) break;
+    target.lineage.push_back(name);
     if (!above) break;
     target.custom_owners.append_range(above->custom_owners);
     if (bare && target.first_container.empty() && !above->containers.empty())
       target.first_container = above->containers.front().name;
-    owner = above->owner;
   }
   return target;
 }
 
 void TargetFinder::add_pods(model::Target& target) {
-  if (target.kind == WorkloadKind::kPod) return;
+  if (target.kind == model::kPod) return;
   const auto add = [&](const std::string& owner_uid) {
     target.pods.append_range(cluster_.pods->owned_by(target.ns, owner_uid));
     target.killed_and_gone.append_range(cluster_.pods->killed_and_gone(owner_uid));
   };
   add(target.uid);
-  for (auto [at, end] = index_of(target.ns).replica_sets.equal_range(target.uid); at != end; ++at)
+  for (auto [at, end] = index_of(target.ns).intermediate_owners.equal_range(target.uid); at != end;
+       ++at)
     add(at->second);
   std::ranges::sort(target.pods, {}, name_of_pod);
 }

@@ -30,14 +30,13 @@ class TargetFinder {
   using Scalers = std::multimap<std::string, std::shared_ptr<const model::Scaler>>;
 
   struct Index {
-    std::multimap<std::string, std::string> replica_sets;  ///< UIDs, by their owner's.
+    std::multimap<std::string, std::string> intermediate_owners;  ///< UIDs, by their owner's.
     std::vector<model::LimitRange> limit_ranges;
     Scalers horizontal;  ///< By "Kind/name" of their target.
     Scalers vertical;
   };
 
   const Index& index_of(const std::string& ns);
-  std::optional<model::WorkloadName> owner_of(const std::string& ns, const model::Pod& pod) const;
   void add_pods(model::Target& target);
   void add_surroundings(model::Target& target);
 

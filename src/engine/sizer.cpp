@@ -103,8 +103,7 @@ void Sizer::watch(const model::Target& target, Instant now) {
   for (const auto& pod : target.pods) pods.emplace_back(stable_hash(pod->name), pod->resized_at);
   std::ranges::sort(pods, {}, &estimate::LivePod::pod);
   // A query of one's own has no target, and its one replica no pod.
-  const bool names_return = target.kind == model::WorkloadKind::kStatefulSet ||
-                            target.kind == model::WorkloadKind::kPod || target.name.empty();
+  const bool names_return = target.kind.traits().stable_names || target.name.empty();
   if (!first_watched_at_) first_watched_at_ = now;
   for (auto& [key, estimator] : estimators_)
     estimator.sync_live_pods(pods, names_return, *first_watched_at_);

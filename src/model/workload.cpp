@@ -7,30 +7,30 @@
 namespace na::model {
 
 Result<WorkloadName> parse_workload_name(std::string_view text) {
-  constexpr std::array<std::string_view, 5> kShortNames{"deploy", "sts", "rs", "ds", "po"};
   const size_t slash = text.find('/');
   const std::string_view name = text.substr(slash + 1);
   std::string kind = slash == std::string_view::npos ? "deploy" : lower_case(text.substr(0, slash));
-  if (kind.ends_with(".apps")) kind.resize(kind.size() - 5);
-  for (size_t i = 0; i < kShortNames.size() && is_object_name(name); ++i) {
-    const std::string full = lower_case(kWorkloadKinds.at(i));
-    if (kind == kShortNames.at(i) || kind == full || kind == full + 's')
-      return WorkloadName{static_cast<WorkloadKind>(i), std::string(name)};
+  for (const KindTraits* known : kKnownKinds) {
+    const std::string_view bare = std::string_view(kind).substr(0, kind.find('.'));
+    const bool in_group = bare == kind || kind.substr(bare.size() + 1) == known->group;
+    const bool named =
+        bare == known->short_name || bare == known->plural || bare == lower_case(known->name);
+    if (named && in_group && is_object_name(name)) return WorkloadName{*known, std::string(name)};
   }
   return fail("{} is not a workload such as deploy/api, sts/db or ds/agent", excerpt(text));
 }
 
 std::string format(const WorkloadName& name) {
-  return fmt::format("{}/{}", name_of(name.kind), name.name);
+  return fmt::format("{}/{}", name.kind.qualified_name(), name.name);
 }
 
 std::string workload_key(std::string_view ns, const WorkloadName& name) {
-  return fmt::format("{}/{}/{}", ns, name_of(name.kind), name.name);
+  return fmt::format("{}/{}/{}", ns, name.kind.qualified_name(), name.name);
 }
 
-std::string size_group_of(const Pod& pod, WorkloadKind kind, const Node* node) {
-  if (kind == WorkloadKind::kStatefulSet) return pod.name;
-  return kind == WorkloadKind::kDaemonSet && node != nullptr ? node->pool : "";
+std::string size_group_of(const Pod& pod, const WorkloadKind& kind, const Node* node) {
+  if (kind.traits().has_template && kind.traits().stable_names) return pod.name;
+  return kind.traits().one_per_node && node != nullptr ? node->pool : "";
 }
 
 const NodeRoom* Target::node_of(const Pod& pod) const {

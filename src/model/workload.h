@@ -10,26 +10,19 @@
 #include <string_view>
 #include <vector>
 
+#include "model/kinds.h"
 #include "model/labels.h"
 #include "model/namespace_rules.h"
 #include "model/pod.h"
 
 namespace na::model {
 
-enum class WorkloadKind : std::uint8_t { kDeployment, kStatefulSet, kReplicaSet, kDaemonSet, kPod };
-inline constexpr std::array<std::string_view, 5> kWorkloadKinds{"Deployment", "StatefulSet",
-                                                                "ReplicaSet", "DaemonSet", "Pod"};
-
-constexpr std::string_view name_of(WorkloadKind kind) {
-  return kWorkloadKinds.at(static_cast<size_t>(kind));
-}
-
 /// Names a workload within a namespace.
 struct WorkloadName {
-  WorkloadKind kind = WorkloadKind::kDeployment;
+  WorkloadKind kind;
   std::string name;
 
-  bool operator==(const WorkloadName&) const = default;
+  auto operator<=>(const WorkloadName&) const = default;
 };
 
 /// Reads "deploy/api" and kubectl's other spellings. A bare name is a Deployment's.
@@ -73,19 +66,20 @@ struct Update {
   bool healthy() const { return available >= wanted; }
 };
 
-/// A Deployment, StatefulSet, ReplicaSet or DaemonSet.
+/// An object of a known kind that has a pod template.
 struct Workload {
   std::string name;
   std::string uid;
   std::string owner_uid;
   std::vector<Container> containers;  ///< Of its pod template.
   std::string version;
-  std::optional<WorkloadName> owner;
+  std::optional<WorkloadName> owner;  ///< Its controller, of any kind.
   std::string priority_class;
   Update update;
   std::string ns;
-  PolicyMetadata policy_metadata;          ///< Not kept for a ReplicaSet.
-  std::vector<std::string> custom_owners;  ///< "Kind/name" of owners that are no workloads of ours.
+  PolicyMetadata policy_metadata;  ///< Kept only for top-level kinds.
+  std::vector<std::string>
+      custom_owners;  ///< "Kind/name" of all its owners of kinds that are not known.
 };
 
 struct Node {
@@ -95,7 +89,7 @@ struct Node {
 };
 
 /// What a pod has in common with its replacement. See NewPodSize::size_group.
-std::string size_group_of(const Pod& pod, WorkloadKind kind, const Node* node);
+std::string size_group_of(const Pod& pod, const WorkloadKind& kind, const Node* node);
 
 /// A node that a target's pod is on.
 struct NodeRoom {
@@ -121,7 +115,7 @@ struct Scaler {
 /// What an autoscaler points at, as it is now.
 struct Target {
   std::string ns;
-  WorkloadKind kind = WorkloadKind::kDeployment;
+  WorkloadKind kind;
   std::string name;
   /// With the defaults that LimitRanges will give them. Empty for a bare pod.
   std::vector<Container> template_containers;
@@ -143,7 +137,7 @@ struct Target {
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether a pod's replacement takes over its very role, and so should have its size.
   bool has_size_groups() const {
-    return kind == WorkloadKind::kStatefulSet || kind == WorkloadKind::kDaemonSet;
+    return kind.traits().has_template && (kind.traits().stable_names || kind.traits().one_per_node);
   }
   std::string size_group_of(const Pod& pod) const;
   /// Null if the node is not known.

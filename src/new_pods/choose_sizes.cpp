@@ -358,8 +358,7 @@ class NewPodSizer {
     apply_constraints_at_creation(
         pod, target_.limit_ranges,
         sizing::growth_limits_at_creation(
-            target_, *new_pod_,
-            watched_ == Watched::kNo && target_.kind != model::WorkloadKind::kDaemonSet));
+            target_, *new_pod_, watched_ == Watched::kNo && !target_.kind.traits().one_per_node));
 
     for (const sizing::ResourcePlan& item : pod.items) {
       const auto own = chosen_.at(size_group).find({item.container, item.resource});

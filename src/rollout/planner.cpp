@@ -178,7 +178,7 @@ class RolloutPlanner {
     }
     if (!update_.observed()) return;
     for (const auto& pod : target_.pods) {
-      const bool stuck = target_.kind == model::WorkloadKind::kStatefulSet &&
+      const bool stuck = target_.kind.traits().waits_for_unready_pods &&
                          pod->restart_stamp == rollout.stamp && !pod->ready && !pod->deleting;
       if (stuck) rollout_plan_.stuck.push_back(pod);
     }

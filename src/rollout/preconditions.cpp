@@ -83,7 +83,7 @@ std::optional<model::Reason> rollout_blocker(const model::Target& target,
   if (!update.settled()) return model::Reason::kMidRollout;
   if (cause.repeats) return model::Reason::kRolloutRepeated;
   // Growth may be the cure for unready pods, but a StatefulSet would only wait for them.
-  const bool may_be_degraded = cause.grows && target.kind != model::WorkloadKind::kStatefulSet;
+  const bool may_be_degraded = cause.grows && !target.kind.traits().waits_for_unready_pods;
   if (!update.healthy() && !may_be_degraded) return model::Reason::kUnavailable;
   return std::nullopt;
 }

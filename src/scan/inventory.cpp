@@ -7,6 +7,7 @@
 #include "api/core/containers.h"
 #include "api/core/objects.h"
 #include "base/text.h"
+#include "cluster/owners.h"
 #include "cluster/target_finder.h"
 
 namespace na::scan {
@@ -21,11 +22,11 @@ class WorkloadLister {
 
   Result<Inventory> run() {
     read_opt_outs();
-    for (const WorkloadKind kind :
-         {WorkloadKind::kDeployment, WorkloadKind::kStatefulSet, WorkloadKind::kDaemonSet}) {
-      NA_TRY(list(kind, [&](json::View object) { add_workload(kind, object); }));
+    for (const model::KindTraits* kind : model::kKnownKinds) {
+      if (kind->top_level)
+        NA_TRY(list(*kind, [&](json::View object) { add_workload(*kind, object); }));
     }
-    NA_TRY(list(WorkloadKind::kPod, [&](json::View pod) { note_if_stray(pod); }));
+    NA_TRY(list(model::kPod, [&](json::View pod) { note_if_stray(pod); }));
     for (const auto& autoscaler : cluster_.autoscalers->all()) {
       if (autoscaler->policy_uid.empty()) inventory_.autoscaled.insert(autoscaler->workload);
     }
@@ -52,7 +53,7 @@ class WorkloadLister {
     }
   }
 
-  Result<> list(WorkloadKind kind, const std::function<void(json::View)>& each) {
+  Result<> list(const WorkloadKind& kind, const std::function<void(json::View)>& each) {
     std::vector<std::string> places = filter_.namespaces;
     if (places.empty()) places.emplace_back();
     for (const std::string& ns : places) {
@@ -65,7 +66,7 @@ class WorkloadLister {
     return {};
   }
 
-  void add_workload(WorkloadKind kind, json::View object) {
+  void add_workload(const WorkloadKind& kind, json::View object) {
     const std::string ns = object["metadata"]["namespace"].string();
     const std::string name = object["metadata"]["name"].string();
     auto target = finder_.find(ns, {.kind = kind, .name = name});
@@ -90,10 +91,12 @@ class WorkloadLister {
     if (pod["status"]["phase"].text() != "Running") return;
     const std::string ns = pod["metadata"]["namespace"].string();
     const json::View owner = api::controller_of(pod["metadata"]);
-    if (const auto known = api::decode_workload_name(owner)) {
-      const auto workload = cluster_.workload(ns, *known);
-      if (known->kind != WorkloadKind::kReplicaSet || !workload || workload->owner) return;
-    }
+    const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, pod);
+    const auto is_scanned = [](const cluster::Owner& one) {
+      // One that has just been deleted is no stray either.
+      return one.name.kind.traits().top_level || (one.name.kind.is_known() && !one.workload);
+    };
+    if (std::ranges::any_of(owners, is_scanned)) return;
     const std::string name = owner
                                  ? fmt::format("{}/{}", owner["kind"].text(), owner["name"].text())
                                  : "Pod/" + pod["metadata"]["name"].string();

@@ -15,7 +15,7 @@ namespace {
 /// Every kind's decoder gets to see every object.
 model::Pod decode(json::View object) {
   (void)api::decode_autoscaler(object).status.unpack();
-  (void)Packed(api::decode_workload(model::WorkloadKind::kDeployment, object)).unpack();
+  (void)Packed(api::decode_workload(model::kDeployment, object)).unpack();
   return api::decode_pod(object);
 }
 

@@ -69,7 +69,7 @@ std::optional<model::WorkloadName> deployment_by_name(json::View pod) {
   const std::string suffix = '-' + pod["metadata"]["labels"]["pod-template-hash"].string();
   const std::string_view owner = controller_of(pod["metadata"])["name"].text();
   if (suffix.size() == 1 || !owner.ends_with(suffix)) return std::nullopt;
-  return model::WorkloadName{model::WorkloadKind::kDeployment,
+  return model::WorkloadName{model::kDeployment,
                              std::string(owner.substr(0, owner.size() - suffix.size()))};
 }
 

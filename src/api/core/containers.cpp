@@ -87,14 +87,21 @@ json::View condition_of(json::View status, std::string_view type) {
   return {};
 }
 
-std::optional<model::WorkloadName> decode_workload_name(json::View reference) {
-  const auto* kind = std::ranges::find(model::kWorkloadKinds, reference["kind"].text());
-  // Other projects have kinds of the same names, such as OpenKruise's StatefulSet.
-  const std::string_view api = reference["apiVersion"].text();
-  const bool built_in = !api.contains('.');
-  if (kind == model::kWorkloadKinds.end() || !built_in) return std::nullopt;
-  return model::WorkloadName{static_cast<model::WorkloadKind>(kind - model::kWorkloadKinds.begin()),
+std::optional<model::WorkloadName> decode_reference(json::View reference) {
+  if (!reference) return std::nullopt;
+  const std::string_view version = reference["apiVersion"].text();
+  const std::string_view kind = reference["kind"].text();
+  // Only Kubernetes's own groups have no dot, and references to those are often left vague.
+  const model::KindTraits* built_in = version.contains('.') ? nullptr : model::find_kind(kind);
+  return model::WorkloadName{built_in != nullptr
+                                 ? model::WorkloadKind(*built_in)
+                                 : model::WorkloadKind(version.substr(0, version.find('/')), kind),
                              reference["name"].string()};
+}
+
+std::optional<model::WorkloadName> decode_workload_name(json::View reference) {
+  std::optional<model::WorkloadName> name = decode_reference(reference);
+  return name && name->kind.is_known() ? name : std::nullopt;
 }
 
 }  // namespace na::api

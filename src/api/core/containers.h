@@ -29,7 +29,9 @@ std::optional<Instant> decode_time(json::View time);
 /// An empty view if the status has none of this type.
 json::View condition_of(json::View status, std::string_view type);
 
-/// From a reference with a kind and a name; nothing for a kind that is not a workload of ours.
+/// An owner or a target of any kind. Nothing if there is no reference.
+std::optional<model::WorkloadName> decode_reference(json::View reference);
+/// The same, but nothing for a kind that is not known.
 std::optional<model::WorkloadName> decode_workload_name(json::View reference);
 
 }  // namespace na::api

@@ -8,7 +8,7 @@
 namespace na::api {
 
 model::Pod decode_pod(json::View object);
-model::Workload decode_workload(model::WorkloadKind kind, json::View object);
+model::Workload decode_workload(const model::KindTraits& kind, json::View object);
 /// On a workload or a namespace, "true" keeps every policy away from it.
 inline constexpr std::string_view kOptOutAnnotation = "autoscaling.plural.sh/opt-out";
 model::PolicyMetadata decode_policy_metadata(json::View object);

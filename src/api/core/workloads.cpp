@@ -6,7 +6,6 @@ namespace na::api {
 namespace {
 
 using model::Update;
-using model::WorkloadKind;
 
 std::int64_t count(json::View number) { return number.integer().value_or(0); }
 
@@ -23,15 +22,14 @@ Update::Kind kind_of(json::View strategy) {
   return strategy["type"].text() == "OnDelete" ? Update::Kind::kOnDelete : Update::Kind::kRolling;
 }
 
-Update decode_update(WorkloadKind kind, json::View object) {
+Update decode_update(const model::KindTraits& kind, json::View object) {
   const json::View spec = object["spec"];
   const json::View status = object["status"];
-  const json::View strategy =
-      spec[kind == WorkloadKind::kDeployment ? "strategy" : "updateStrategy"];
+  const json::View strategy = spec[kind.update_strategy];
   const json::View rolling = strategy["rollingUpdate"];
-  const bool daemon = kind == WorkloadKind::kDaemonSet;
+  const bool daemon = kind.one_per_node;
   Update update{
-      .kind = kind == WorkloadKind::kReplicaSet ? Update::Kind::kNone : kind_of(strategy),
+      .kind = kind.update_strategy.empty() ? Update::Kind::kNone : kind_of(strategy),
       .paused = spec["paused"].boolean().value_or(false),
       .partitioned = count(rolling["partition"]) > 0,
       .restart_stamp = spec["template"]["metadata"]["annotations"][kRestartAnnotation].string(),
@@ -83,21 +81,21 @@ model::PolicyMetadata decode_policy_metadata(json::View object) {
   return policy_metadata;
 }
 
-model::Workload decode_workload(WorkloadKind kind, json::View object) {
+model::Workload decode_workload(const model::KindTraits& kind, json::View object) {
   const json::View metadata = object["metadata"];
   const json::View pod = object["spec"]["template"]["spec"];
-  return {.name = metadata["name"].string(),
-          .uid = metadata["uid"].string(),
-          .owner_uid = controller_of(metadata)["uid"].string(),
-          .containers = decode_containers(pod),
-          .version = metadata["resourceVersion"].string(),
-          .owner = decode_workload_name(controller_of(metadata)),
-          .priority_class = pod["priorityClassName"].string(),
-          .update = decode_update(kind, object),
-          .ns = metadata["namespace"].string(),
-          .policy_metadata = kind == WorkloadKind::kReplicaSet ? model::PolicyMetadata()
-                                                               : decode_policy_metadata(object),
-          .custom_owners = custom_owners_of(metadata)};
+  return {
+      .name = metadata["name"].string(),
+      .uid = metadata["uid"].string(),
+      .owner_uid = controller_of(metadata)["uid"].string(),
+      .containers = decode_containers(pod),
+      .version = metadata["resourceVersion"].string(),
+      .owner = decode_reference(controller_of(metadata)),
+      .priority_class = pod["priorityClassName"].string(),
+      .update = decode_update(kind, object),
+      .ns = metadata["namespace"].string(),
+      .policy_metadata = kind.top_level ? decode_policy_metadata(object) : model::PolicyMetadata(),
+      .custom_owners = custom_owners_of(metadata)};
 }
 
 }  // namespace na::api

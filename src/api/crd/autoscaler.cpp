@@ -84,11 +84,11 @@ Result<> check_target(const ValidSpec& spec) {
     if (spec.has_own_query()) return {};
     return fail("{}.targetRef: is required unless query is set", spec.source_path());
   }
-  const bool is_pod = target->kind == model::WorkloadKind::kPod;
+  const std::string_view own = target->kind->traits().group;
   const std::string_view group = split(target->api_group, '/').front();
-  if (!group.empty() && (is_pod ? group != "core" && group != "v1" : group != "apps")) {
+  if (!group.empty() && (own.empty() ? group != "core" && group != "v1" : group != own)) {
     return fail("{}.targetRef.apiGroup: {} has no kind {}", spec.source_path(), excerpt(group),
-                name_of(*target->kind));
+                target->kind->name());
   }
   return {};
 }

@@ -11,7 +11,15 @@ namespace {
 
 using json::Value;
 
-constexpr std::array<std::string_view, 3> kKinds{"Deployment", "StatefulSet", "DaemonSet"};
+constexpr auto kKinds = [] {
+  std::array<std::string_view,
+             std::ranges::count(model::kKnownKinds, true, &model::KindTraits::top_level)>
+      names;
+  for (size_t next = 0; const model::KindTraits* kind : model::kKnownKinds) {
+    if (kind->top_level) names.at(next++) = kind->name;
+  }
+  return names;
+}();
 
 const char* source_of(const Value& spec) {
   return spec["metrics"]["type"] == "Prometheus" ? "prometheus" : "metricsServer";
@@ -19,7 +27,7 @@ const char* source_of(const Value& spec) {
 
 Value spec_for(const Policy& policy, const model::WorkloadName& workload) {
   Value spec = Value::parse(policy.autoscaler_spec);
-  spec["metrics"][source_of(spec)]["targetRef"] = {{"kind", name_of(workload.kind)},
+  spec["metrics"][source_of(spec)]["targetRef"] = {{"kind", workload.kind.name()},
                                                    {"name", workload.name}};
   return spec;
 }
@@ -117,9 +125,9 @@ bool LabelSelector::matches(const model::LabelSet& present) const {
   return std::ranges::all_of(labels, has) && std::ranges::all_of(requirements, passes);
 }
 
-bool Policy::selects(model::WorkloadKind kind, const model::PolicyMetadata& workload,
+bool Policy::selects(const model::WorkloadKind& kind, const model::PolicyMetadata& workload,
                      const model::PolicyMetadata& ns) const {
-  return (spec.kinds.empty() || std::ranges::contains(spec.kinds, name_of(kind))) &&
+  return (spec.kinds.empty() || std::ranges::contains(spec.kinds, kind.name())) &&
          (!spec.namespaces || spec.namespaces->matches(ns.labels)) &&
          (!spec.workloads || spec.workloads->matches(workload.labels));
 }
@@ -168,7 +176,7 @@ std::string adoption_patch(const Policy& policy, const model::WorkloadName& work
 
 std::string autoscaler_name(const model::WorkloadName& workload, bool distinct) {
   constexpr size_t kLongest = 220;
-  const std::string kind = lower_case(name_of(workload.kind));
+  const std::string kind = lower_case(workload.kind.name());
   if (!distinct && workload.name.size() <= kLongest) return workload.name + '-' + kind;
   const std::string start = workload.name.substr(0, kLongest);
   return fmt::format("{}-{}-{:08x}", start.substr(0, start.find_last_not_of(".-") + 1), kind,

@@ -56,7 +56,7 @@ struct Policy {
   size_t fingerprint = 0;       ///< Of that.
   PolicyStatus status;
 
-  bool selects(model::WorkloadKind kind, const model::PolicyMetadata& workload,
+  bool selects(const model::WorkloadKind& kind, const model::PolicyMetadata& workload,
                const model::PolicyMetadata& ns) const;
 };
 

@@ -41,11 +41,15 @@ void describe_selection(Fields& f, Selection& selection, bool needs_target) {
 
 static void describe(Fields& f, TargetRef& ref) {
   f.value({"apiGroup", "Implied by the kind; may be omitted."}, &ref.api_group);
-  f.choice({.name = "kind",
-            .doc = "The workload's kind.",
-            .required = true,
-            .choices = model::kWorkloadKinds},
-           ref.kind);
+  static constexpr auto kNames = [] {
+    std::array<std::string_view, model::kKnownKinds.size()> names;
+    std::ranges::transform(model::kKnownKinds, names.begin(), &model::KindTraits::name);
+    return names;
+  }();
+  std::string kind(ref.kind ? ref.kind->name() : "");
+  f.value({.name = "kind", .doc = "The workload's kind.", .required = true, .choices = kNames},
+          &kind);
+  if (const model::KindTraits* known = model::find_kind(kind)) ref.kind = *known;
   f.value({.name = "name", .doc = "The workload's name.", .required = true}, &ref.name);
 }
 

@@ -15,10 +15,11 @@ class Claims {
   const api::Autoscaler* holder(const std::string& ns,
                                 std::span<const model::WorkloadName> lineage) const {
     for (const model::WorkloadName& name : lineage) {
-      const auto found = wholes_.find({ns, name.kind, name.name});
+      const auto found = wholes_.find({ns, name.kind.qualified_name(), name.name});
       if (found != wholes_.end()) return found->second;
     }
-    const auto found = parts_.find({ns, lineage.front().kind, lineage.front().name});
+    const auto found =
+        parts_.find({ns, lineage.front().kind.qualified_name(), lineage.front().name});
     return found == parts_.end() ? nullptr : found->second;
   }
 
@@ -26,11 +27,11 @@ class Claims {
   void add(const std::string& ns, std::span<const model::WorkloadName> lineage,
            const api::Autoscaler& by) {
     for (auto* into = &wholes_; const model::WorkloadName& name : lineage)
-      std::exchange(into, &parts_)->emplace(Key(ns, name.kind, name.name), &by);
+      std::exchange(into, &parts_)->emplace(Key(ns, name.kind.qualified_name(), name.name), &by);
   }
 
  private:
-  using Key = std::tuple<std::string_view, model::WorkloadKind, std::string_view>;
+  using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
 
   std::map<Key, const api::Autoscaler*> wholes_;
   std::map<Key, const api::Autoscaler*> parts_;  ///< The owners of those.

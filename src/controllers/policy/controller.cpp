@@ -67,12 +67,10 @@ class PolicyController::PolicyPass {
         made_.emplace(one->workload, one);
       }
     }
-    for (const auto& one : cluster.deployments->all())
-      cover(WorkloadKind::kDeployment, one->unpack());
-    for (const auto& one : cluster.stateful_sets->all())
-      cover(WorkloadKind::kStatefulSet, one->unpack());
-    for (const auto& one : cluster.daemon_sets->all())
-      cover(WorkloadKind::kDaemonSet, one->unpack());
+    for (const auto& [kind, workloads] : cluster.workloads()) {
+      if (!kind.traits().top_level) continue;
+      for (const auto& one : workloads->all()) cover(kind, one->unpack());
+    }
     for (const auto& [workload, left] : made_) remove(*left);
   }
 
@@ -85,7 +83,7 @@ class PolicyController::PolicyPass {
     return found == entries.end() ? nullptr : &*found;
   }
 
-  void cover(WorkloadKind kind, const model::Workload& workload) {
+  void cover(const WorkloadKind& kind, const model::Workload& workload) {
     const model::WorkloadName name{kind, workload.name};
     const std::string key = workload_key(workload.ns, name);
     const auto made = made_.find(key);
@@ -103,8 +101,8 @@ class PolicyController::PolicyPass {
   }
 
   /// Counts the workload for each policy that matches it, and returns the one that is to have it.
-  Entry* choose(WorkloadKind kind, const model::Workload& workload, const model::PolicyMetadata& ns,
-                const std::string& key, Entry* holder) {
+  Entry* choose(const WorkloadKind& kind, const model::Workload& workload,
+                const model::PolicyMetadata& ns, const std::string& key, Entry* holder) {
     if (workload.ns == owner_.context_.options.ns || workload.policy_metadata.deleting ||
         ns.deleting || std::ranges::contains(model::kSystemNamespaces, workload.ns))
       return nullptr;

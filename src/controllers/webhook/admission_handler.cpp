@@ -2,6 +2,7 @@
 
 #include "api/core/admission.h"
 #include "api/core/objects.h"
+#include "cluster/owners.h"
 #include "controllers/webhook/registration.h"
 #include "new_pods/admission.h"
 #include "sizing/growth_limits.h"
@@ -33,13 +34,12 @@ http::Response AdmissionHandler::answer(const http::Incoming& request) const {
 
 std::string AdmissionHandler::patch_for(const std::string& ns, json::View object,
                                         bool dry_run) const {
-  const std::vector<model::WorkloadName> lineage = lineage_of(ns, object);
-  if (cluster_.pause_of(ns, lineage)) return "";
-  for (const model::WorkloadName& name : lineage) {
+  const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, object);
+  if (cluster_.pause_of(ns, names_of(owners))) return "";
+  for (const auto& [name, workload] : owners | std::views::reverse) {
     const auto sizes = sizes_of(ns, workload_key(ns, name));
     if (!sizes) continue;
     model::Pod pod = api::decode_pod(object);
-    const auto workload = cluster_.workload(ns, name);
     const std::optional<model::NodeRoom> host =
         node_of(pod, workload && workload->update.surge > 0);
     std::vector<model::Quota> quotas = cluster_.quotas(ns, pod.priority_class);
@@ -59,7 +59,7 @@ std::string AdmissionHandler::patch_for(const std::string& ns, json::View object
         std::string(sizing::first_container({}, workload ? workload->containers : pod.containers))};
     pod.containers = size_new_pod(pod, admission);
     std::string patch = api::new_pod_patch(object, pod.containers);
-    return patch.empty() || dry_run || sized_pods_appear(ns, lineage.back(), pod) ? patch : "";
+    return patch.empty() || dry_run || sized_pods_appear(ns, owners.front().name, pod) ? patch : "";
   }
   return "";
 }
@@ -71,7 +71,7 @@ bool AdmissionHandler::sized_pods_appear(const std::string& ns, const model::Wor
   if (!workload || workload->uid != sized.owner_uid || cluster_.pods->stale()) return true;
   const model::Update& update = workload->update;
   const bool replacing =
-      owner.kind != model::WorkloadKind::kReplicaSet && update.updated < update.wanted;
+      update.kind != model::Update::Kind::kNone && update.updated < update.wanted;
   if (update.existing >= update.wanted && !replacing) return true;
   for (const model::Quota& quota : cluster_.quotas(ns, sized.priority_class)) {
     for (const model::Resource resource : model::kResources) {
@@ -82,17 +82,6 @@ bool AdmissionHandler::sized_pods_appear(const std::string& ns, const model::Wor
   }
   return attempts_.may_size(sized.owner_uid, cluster_.pods->last_new_pod_at(sized.owner_uid),
                             uptime());
-}
-
-std::vector<model::WorkloadName> AdmissionHandler::lineage_of(const std::string& ns,
-                                                              json::View pod) const {
-  const auto owner = api::owner_of(pod);
-  if (!owner) return {};
-  if (owner->kind != model::WorkloadKind::kReplicaSet) return {*owner};
-  // A new ReplicaSet's first pod can reach us before its watch event does.
-  const auto set = cluster_.workload(ns, *owner);
-  const auto deployment = set ? set->owner : api::deployment_by_name(pod);
-  return deployment ? std::vector{*deployment, *owner} : std::vector{*owner};
 }
 
 std::optional<AdmissionHandler::Sizes> AdmissionHandler::sizes_of(const std::string& ns,

@@ -28,7 +28,6 @@ class AdmissionHandler {
   std::string patch_for(const std::string& ns, json::View object, bool dry_run) const;
   bool sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
                          const model::Pod& sized) const;
-  std::vector<model::WorkloadName> lineage_of(const std::string& ns, json::View pod) const;
   std::optional<Sizes> sizes_of(const std::string& ns, const std::string& key) const;
   std::optional<model::NodeRoom> node_of(const model::Pod& pod, bool surges) const;
 

@@ -6,7 +6,6 @@ namespace na::sources {
 namespace {
 
 using Names = std::set<std::string>;
-using model::WorkloadKind;
 
 /// Each series that had a sample in the step before any point of the range.
 Result<Streams> series_in(const PrometheusApi& api, std::string_view metric, const std::string& ns,
@@ -26,7 +25,7 @@ Names replica_sets_of(const Streams& streams) {
 
 Result<Names> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect& dialect,
                                       const model::Target& target, Range range) {
-  if (target.kind == WorkloadKind::kPod) return Names{target.name};
+  if (target.kind == model::kPod) return Names{target.name};
   const auto owned_by = [&](std::string_view metric, std::string_view kind, const Names& owners) {
     return queries_.run(literal_patterns(owners), range,
                         [&](QuerySplitter::Patterns batch, Range piece) {
@@ -36,10 +35,10 @@ Result<Names> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect& d
                         });
   };
   Names owners{target.name};
-  std::string_view kind = name_of(target.kind);
-  if (target.kind == WorkloadKind::kDeployment) {
+  std::string_view kind = target.kind.name();
+  if (target.kind.traits().pods_through == model::kReplicaSet.name) {
     owners = replica_sets_of(NA_TRY(owned_by(kReplicaSetOwner, kind, owners)));
-    kind = name_of(WorkloadKind::kReplicaSet);
+    kind = model::kReplicaSet.name;
   }
   Names pods;
   for (const Stream& stream : NA_TRY(owned_by(kPodOwner, kind, owners)))
@@ -55,7 +54,8 @@ Result<Names> OwnerReader::attributed_pods(const PrometheusApi& api, const Diale
         range, [&](Range piece) { return series_in(api, metric, target.ns, "", piece, dialect); });
   };
   const Streams owned = NA_TRY(all_of(kPodOwner));
-  const bool through_sets = target.kind == WorkloadKind::kDeployment && !owned.empty();
+  const bool through_sets =
+      target.kind.traits().pods_through == model::kReplicaSet.name && !owned.empty();
   Names sets;
   if (through_sets) sets = replica_sets_of(NA_TRY(all_of(kReplicaSetOwner)));
   Names pods;

@@ -78,15 +78,11 @@ std::string pod_name_pattern(const model::Target& target) {
   const std::int64_t left_for_hash = kLongestPrefix - std::ssize(target.name) - 1;
   // Template hashes have no vowels, which tells `api`'s pods from those of a DaemonSet `api-agent`.
   constexpr std::string_view kHash = "[0-9b-df-hj-np-tv-xz]";
-  switch (target.kind) {
-    case model::WorkloadKind::kDeployment:
-      if (left_for_hash < 0 || left_for_hash > 10)
-        return fmt::format("{}-{}{{5,10}}-[0-9a-z]{{5}}", name, kHash);
-      return fmt::format("{0}-({1}{{5,10}}-|{1}{{{2}}})[0-9a-z]{{5}}", name, kHash, left_for_hash);
-    case model::WorkloadKind::kStatefulSet: return name + "-[0-9]+";
-    case model::WorkloadKind::kPod: return name;
-    default: return name + "-[0-9a-z]{5}";
-  }
+  if (target.kind.traits().pods_through != model::kReplicaSet.name)
+    return name + std::string(target.kind.traits().pod_name_suffix);
+  if (left_for_hash < 0 || left_for_hash > 10)
+    return fmt::format("{}-{}{{5,10}}-[0-9a-z]{{5}}", name, kHash);
+  return fmt::format("{0}-({1}{{5,10}}-|{1}{{{2}}})[0-9a-z]{{5}}", name, kHash, left_for_hash);
 }
 
 std::string usage_query(model::Resource resource, const std::string& ns,

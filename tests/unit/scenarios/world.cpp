@@ -82,16 +82,15 @@ void World::set_workload(json::View workload) {
 
 World::Instance World::create_pod(size_t index) const {
   const std::string uid = fmt::format("{}-{}", index, unix_seconds(now_));
-  model::Pod pod{
-      .name = target_.kind == model::WorkloadKind::kStatefulSet ? std::to_string(index) : uid,
-      .uid = uid,
-      .containers = target_.template_containers,
-      .running = true,
-      .ready = true,
-      .daemon = target_.kind == model::WorkloadKind::kDaemonSet,
-      .created_at = now_,
-      .node = fmt::format("node-{}", index),
-      .restart_stamp = target_.update.restart_stamp};
+  model::Pod pod{.name = target_.kind == model::kStatefulSet ? std::to_string(index) : uid,
+                 .uid = uid,
+                 .containers = target_.template_containers,
+                 .running = true,
+                 .ready = true,
+                 .daemon = target_.kind == model::kDaemonSet,
+                 .created_at = now_,
+                 .node = fmt::format("node-{}", index),
+                 .restart_stamp = target_.update.restart_stamp};
   if (webhook_)
     pod.containers = new_pods::size_new_pod(pod, {rollout_plan_.stored,
                                                   target_.size_group_of(pod),
