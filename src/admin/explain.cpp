@@ -30,8 +30,7 @@ std::string why_nothing_changes(const api::Autoscaler* autoscaler) {
   if (resized == nullptr || resized->status == "True") return "";
   // These are about one resource of one pod, and the chain has them in place.
   const auto reason = model::reason_named(resized->reason);
-  using enum model::Reason;
-  if (reason && *reason >= kGuaranteedQos && *reason < kWebhookNotServing) return "";
+  if (reason && category_of(*reason) == model::ReasonCategory::kInPlaceObstacle) return "";
   return fmt::format("{}: {}", resized->reason, resized->message);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <expected>
 #include <string>
 #include <string_view>
@@ -9,10 +10,20 @@
 
 namespace na {
 
+/// What code needs to know of a failure that has no HTTP status. It never reads the message.
+enum class ErrorKind : std::uint8_t {
+  kOther,
+  kTimeout,   ///< The request was sent, and no whole answer came in time.
+  kCutOff,    ///< The connection ended before the reply did.
+  kTooLarge,  ///< The reply is larger than we will hold.
+  kNoData,    ///< Nothing went wrong, but there is nothing to work with.
+};
+
 /// Why something failed, in words a user can act on.
 struct Error {
   std::string message;
   int status = 0;  ///< The HTTP status, when a server refused.
+  ErrorKind kind = ErrorKind::kOther;
 };
 
 template <class T = void>
@@ -21,6 +32,11 @@ using Result = std::expected<T, Error>;
 template <class... Args>
 std::unexpected<Error> fail(fmt::format_string<Args...> format, Args&&... args) {
   return std::unexpected(Error{fmt::format(format, std::forward<Args>(args)...)});
+}
+
+template <class... Args>
+std::unexpected<Error> fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
+  return std::unexpected(Error{fmt::format(format, std::forward<Args>(args)...), 0, kind});
 }
 
 /// Puts `context: ` before the message of a failure.

@@ -77,7 +77,9 @@ Result<> write_manifests(const std::string& path, const scan::Inventory& invento
 }
 
 Result<> judge(const report::Fleet& fleet, const ScanResults& results) {
-  const auto failed = [](const auto& result) { return !result && result.error().status != 0; };
+  const auto failed = [](const auto& result) {
+    return !result && result.error().kind != ErrorKind::kNoData;
+  };
   if (const auto first = std::ranges::find_if(results, failed); first != results.end()) {
     return fail("{} of {} could not be read: {}", std::ranges::count_if(results, failed),
                 counted(results.size(), "workload"), first->error().message);

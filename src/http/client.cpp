@@ -51,11 +51,21 @@ class Exchange {
 
   Result<Response> finish(CURLcode code) {
     if (code == CURLE_OK || ended_by_reader_) return std::move(response_);
-    if (!refusal_.empty()) return fail("{}", refusal_);
-    return fail("{}", printable(error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)));
+    if (refusal_) return std::unexpected(*refusal_);
+    return fail(kind_of(code), "{}",
+                printable(error_.front() != '\0' ? error_.data() : curl_easy_strerror(code)));
   }
 
  private:
+  ErrorKind kind_of(CURLcode code) const {
+    if (code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR || code == CURLE_PARTIAL_FILE)
+      return ErrorKind::kCutOff;
+    // A timeout while connecting says nothing about the request.
+    long sent = 0;
+    curl_easy_getinfo(handle(), CURLINFO_REQUEST_SIZE, &sent);
+    return code == CURLE_OPERATION_TIMEDOUT && sent > 0 ? ErrorKind::kTimeout : ErrorKind::kOther;
+  }
+
   template <class T>
   void set(CURLoption option, T value) {
     curl_easy_setopt(easy_.get(), option, value);
@@ -117,7 +127,7 @@ class Exchange {
     const bool numeric = getnameinfo(&to->addr, to->addrlen, address.data(), address.size(),
                                      nullptr, 0, NI_NUMERICHOST) == 0;
     if (self->request_.may_connect && !(numeric && self->request_.may_connect(address.data()))) {
-      self->refusal_ = fmt::format("the address {} is not allowed", address.data());
+      self->refusal_ = fail("the address {} is not allowed", address.data()).error();
       return CURL_SOCKET_BAD;
     }
     return socket(to->family, to->socktype | SOCK_CLOEXEC, to->protocol);
@@ -146,7 +156,8 @@ class Exchange {
     }
     const size_t limit = response_.ok() ? request_.max_body : kLargestErrorBody;
     if (response_.body.size() + piece.size() > limit) {
-      refusal_ = fmt::format("the reply is larger than {} MiB", limit >> 20U);
+      refusal_ =
+          fail(ErrorKind::kTooLarge, "the reply is larger than {} MiB", limit >> 20U).error();
       return false;
     }
     response_.body += piece;
@@ -155,7 +166,7 @@ class Exchange {
 
   const Request& request_;
   Response response_;
-  std::string refusal_;
+  std::optional<Error> refusal_;
   bool ended_by_reader_ = false;
   std::array<char, CURL_ERROR_SIZE> error_{};
   List headers_{nullptr, curl_slist_free_all};

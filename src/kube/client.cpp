@@ -8,8 +8,6 @@
 namespace na::kube {
 namespace {
 
-constexpr int kUnauthorized = 401;
-constexpr int kTooManyRequests = 429;
 constexpr int kMostAttempts = 4;
 constexpr std::int64_t kLongestRetrySeconds = 30;
 constexpr size_t kLongestLine = json::ListSplitter::kLargestPart;

@@ -11,14 +11,10 @@
 #include "json/view.h"
 #include "kube/config.h"
 #include "kube/credentials.h"
+#include "kube/errors.h"
 #include "kube/rate_limiter.h"
 
 namespace na::kube {
-
-inline constexpr int kForbidden = 403;
-inline constexpr int kNotFound = 404;
-inline constexpr int kConflict = 409;
-inline constexpr int kGone = 410;
 
 inline constexpr std::string_view kMergePatch = "application/merge-patch+json";
 inline constexpr std::string_view kApplyPatch = "application/apply-patch+yaml";

@@ -65,6 +65,11 @@ enum class Qos : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 /// What the kubelet says of the latest resize.
 enum class ResizeState : std::uint8_t { kNone, kInProgress, kDeferred, kInfeasible, kError };
 
+/// Whether the kubelet is holding a resize back, and not merely at work on it.
+constexpr bool is_held_back(ResizeState state) {
+  return state != ResizeState::kNone && state != ResizeState::kInProgress;
+}
+
 /// A property that makes the API server refuse every resize of a pod.
 enum class ResizeBlocker : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
 

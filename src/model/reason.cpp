@@ -5,154 +5,185 @@
 namespace na::model {
 namespace {
 
-struct Words {
+struct Description {
+  ReasonCategory category{};
   std::string_view name;
   std::string_view explanation;
 };
 
-Words words_for(Reason reason) {
+/// With an empty name for a number that is no Reason.
+Description describe(Reason reason) {
+  using enum ReasonCategory;
   using enum Reason;
   switch (reason) {
-    case kForecast: return {"Forecast", "the forecast peak plus a margin"};
-    case kDailyPeaks: return {"DailyPeaks", "the peaks of recent days plus a margin"};
-    case kRecentPeak: return {"RecentPeak", "the recent peak plus a margin"};
-    case kNearLimit: return {"NearLimit", "usage is near the limit, which hides demand"};
-    case kOomMargin: return {"OOMMargin", "the limit equals the request, so the margin is wider"};
-    case kMinimum: return {"Minimum", "raised to min"};
-    case kMaximum: return {"Maximum", "capped at max"};
-    case kMinimumLowered: return {"MinimumLowered", "only an earlier, higher min held it"};
+    case kForecast: return {kNeed, "Forecast", "the forecast peak plus a margin"};
+    case kDailyPeaks: return {kNeed, "DailyPeaks", "the peaks of recent days plus a margin"};
+    case kRecentPeak: return {kNeed, "RecentPeak", "the recent peak plus a margin"};
+    case kNearLimit: return {kNeed, "NearLimit", "usage is near the limit, which hides demand"};
+    case kOomMargin:
+      return {kNeed, "OOMMargin", "the limit equals the request, so the margin is wider"};
+    case kMinimum: return {kNeed, "Minimum", "raised to min"};
+    case kMaximum: return {kNeed, "Maximum", "capped at max"};
+    case kMinimumLowered: return {kNeed, "MinimumLowered", "only an earlier, higher min held it"};
     case kSourceDown:
-      return {"SourceDown",
+      return {kNeed, "SourceDown",
               "with no samples for long, it goes back up to its original size or the day's peak"};
     case kHandedBack:
-      return {"HandedBack", "it is no longer ours to size, so what we cut is given back"};
-    case kSmallChange: return {"SmallChange", "the change is too small to be worth making"};
-    case kRecentlyLimited: return {"RecentlyLimited", "a limit hid demand in the last few minutes"};
-    case kShortHistory: return {"ShortHistory", "a cut waits for scaleDown.minHistory"};
-    case kCoolingDown: return {"CoolingDown", "a cut waits for scaleDown.interval"};
-    case kSmallSaving: return {"SmallSaving", "a cut waits until it would have paid for itself"};
-    case kCutLimited: return {"CutLimited", "a cut takes at most scaleDown.maxPercent"};
-    case kNewReplica: return {"NewReplica", "a new pod is not cut below its siblings"};
-    case kDoubtfulData: return {"DoubtfulData", "nothing shrinks while samples are missing"};
-    case kResizePending: return {"ResizePending", "the kubelet has not applied the last resize"};
-    case kRecommendOnly: return {"RecommendOnly", "this resource is not set to be resized"};
+      return {kNeed, "HandedBack", "it is no longer ours to size, so what we cut is given back"};
+    case kSmallChange: return {kWait, "SmallChange", "the change is too small to be worth making"};
+    case kRecentlyLimited:
+      return {kWait, "RecentlyLimited", "a limit hid demand in the last few minutes"};
+    case kShortHistory: return {kWait, "ShortHistory", "a cut waits for scaleDown.minHistory"};
+    case kCoolingDown: return {kWait, "CoolingDown", "a cut waits for scaleDown.interval"};
+    case kSmallSaving:
+      return {
+          kWait, "SmallSaving",
+          "small CPU cuts are delayed, so that a noisy workload is not resized every few minutes"};
+    case kCutLimited: return {kWait, "CutLimited", "a cut takes at most scaleDown.maxPercent"};
+    case kNewReplica: return {kWait, "NewReplica", "a new pod is not cut below its siblings"};
+    case kDoubtfulData: return {kWait, "DoubtfulData", "nothing shrinks while samples are missing"};
+    case kResizePending:
+      return {kWait, "ResizePending", "the kubelet has not applied the last resize"};
+    case kRecommendOnly: return {kWait, "RecommendOnly", "this resource is not set to be resized"};
     case kGuaranteedQos:
-      return {"GuaranteedQoS",
+      return {kInPlaceObstacle, "GuaranteedQoS",
               "a Guaranteed pod shrinks only with its limits; set resize.limits to Follow"};
     case kLimitNearUsage:
-      return {"LimitNearUsage", "a Guaranteed pod's limit is not lowered to near its usage"};
+      return {kInPlaceObstacle, "LimitNearUsage",
+              "a Guaranteed pod's limit is not lowered to near its usage"};
     case kMemoryLimitFixed:
-      return {"MemoryLimitFixed",
+      return {kInPlaceObstacle, "MemoryLimitFixed",
               "a Guaranteed pod's memory limit can be lowered safely only from Kubernetes 1.34"};
     case kRestartPolicy:
-      return {"RestartPolicy",
+      return {kInPlaceObstacle, "RestartPolicy",
               "its resizePolicy is RestartContainer, so a resize would restart it"};
     case kSidecarUnsupported:
-      return {"SidecarUnsupported", "native sidecars can be resized only from Kubernetes 1.33"};
+      return {kInPlaceObstacle, "SidecarUnsupported",
+              "native sidecars can be resized only from Kubernetes 1.33"};
     case kBestEffort:
-      return {"BestEffort",
+      return {kInPlaceObstacle, "BestEffort",
               "a BestEffort pod cannot gain requests, as its QoS class would change; set one in "
               "the template"};
-    case kStaticPod: return {"StaticPod", "static pods cannot be resized"};
-    case kWindowsPod: return {"WindowsPod", "Windows pods cannot be resized"};
+    case kStaticPod: return {kInPlaceObstacle, "StaticPod", "static pods cannot be resized"};
+    case kWindowsPod: return {kInPlaceObstacle, "WindowsPod", "Windows pods cannot be resized"};
     case kPodLevelResources:
-      return {"PodLevelResources", "pods with pod-level resources cannot be resized"};
+      return {kInPlaceObstacle, "PodLevelResources",
+              "pods with pod-level resources cannot be resized"};
     case kNodeUnsupported:
-      return {"NodeUnsupported",
+      return {kInPlaceObstacle, "NodeUnsupported",
               "its kubelet does not report container resources; is InPlacePodVerticalScaling on?"};
     case kLimitRangeDefault:
       return {
-          "LimitRangeDefault",
+          kInPlaceObstacle, "LimitRangeDefault",
           "a resize would give it the default limit of a LimitRange that is newer than the pod"};
-    case kOomKill: return {"OOMKill", "it was killed for lack of memory"};
-    case kStartUpPeak: return {"StartUpPeak", "the peak of a start plus a margin"};
+    case kOomKill: return {kNeed, "OOMKill", "it was killed for lack of memory"};
+    case kStartUpPeak: return {kNeed, "StartUpPeak", "the peak of a start plus a margin"};
     case kWithdrawn:
-      return {"Withdrawn", "the kubelet has not applied the last resize, so it is taken back"};
+      return {kWait, "Withdrawn",
+              "the kubelet has not applied the last resize, so it is taken back"};
     case kRuntimeHeap:
-      return {"RuntimeHeap",
+      return {kWait, "RuntimeHeap",
               "the process may yet fill the GOMEMLIMIT or heap that it was promised"};
     case kHeapUnknown:
-      return {"HeapUnknown",
+      return {kWait, "HeapUnknown",
               "its heap may be set by envFrom, valueFrom or a file, so its memory limit stays"};
     case kGonePodsPeak:
-      return {"GonePodsPeak", "a pod that has gone used this much in the last eight days"};
+      return {kWait, "GonePodsPeak", "a pod that has gone used this much in the last eight days"};
     case kNotReady:
-      return {"NotReady", "a pod that is not Ready is not cut, and has its original CPU limit"};
+      return {kWait, "NotReady",
+              "a pod that is not Ready is not cut, and has its original CPU limit"};
     case kManualRaise:
-      return {"ManualRaise", "someone else's size stands for resize.keepManualRaise"};
-    case kStartUnseen: return {"StartUnseen", "a limit is lowered only once a start has been seen"};
+      return {kWait, "ManualRaise", "someone else's size stands for resize.keepManualRaise"};
+    case kStartUnseen:
+      return {kWait, "StartUnseen", "a limit is lowered only once a start has been seen"};
     case kHorizontalAutoscaler:
-      return {"HorizontalAutoscaler", "an HPA scales on its utilisation, so it is left alone"};
-    case kRolloutPending: return {"RolloutPending", "a rollout is about to start"};
-    case kRollingOut: return {"RollingOut", "pods are being replaced"};
-    case kRolloutCap: return {"RolloutCap", "the cluster is at --max-concurrent-rollouts"};
+      return {kWait, "HorizontalAutoscaler",
+              "an HPA scales on its utilisation, so it is left alone"};
+    case kRolloutPending: return {kWait, "RolloutPending", "a rollout is about to start"};
+    case kRollingOut: return {kWait, "RollingOut", "pods are being replaced"};
+    case kRolloutCap: return {kWait, "RolloutCap", "the cluster is at --max-concurrent-rollouts"};
     case kMidRollout:
-      return {"MidRollout", "the workload is in the middle of a rollout or of scaling"};
-    case kUnavailable: return {"Unavailable", "not every pod is available"};
-    case kLimitRange: return {"LimitRange", "admission allows no more of this change"};
+      return {kWait, "MidRollout", "the workload is in the middle of a rollout or of scaling"};
+    case kUnavailable: return {kWait, "Unavailable", "not every pod is available"};
+    case kLimitRange:
+      return {kInPlaceObstacle, "LimitRange", "admission allows no more of this change"};
     case kResourceQuota:
-      return {"ResourceQuota", "no more fits, with room left for a rollout's surge"};
+      return {kInPlaceObstacle, "ResourceQuota",
+              "no more fits, with room left for a rollout's surge"};
     case kNodeFull:
-      return {"NodeFull", "its node has no more room now, so asking for more would be Deferred"};
+      return {kInPlaceObstacle, "NodeFull",
+              "its node has no more room now, so asking for more would be Deferred"};
     case kNodeTooSmall:
-      return {"NodeTooSmall", "its node is too small, so asking for more would be Infeasible"};
+      return {kInPlaceObstacle, "NodeTooSmall",
+              "its node is too small, so asking for more would be Infeasible"};
     case kDeferred:
-      return {"Deferred", "its kubelet kept deferring the resize, which was withdrawn"};
+      return {kInPlaceObstacle, "Deferred",
+              "its kubelet kept deferring the resize, which was withdrawn"};
     case kInfeasible:
-      return {"Infeasible", "its kubelet found the resize infeasible, and it was withdrawn"};
+      return {kInPlaceObstacle, "Infeasible",
+              "its kubelet found the resize infeasible, and it was withdrawn"};
     case kResizeStuck:
-      return {"ResizeStuck", "its kubelet has not applied the resize within --resize-timeout"};
+      return {kInPlaceObstacle, "ResizeStuck",
+              "its kubelet has not applied the resize within --resize-timeout"};
     case kIneffective:
-      return {"ResizeIneffective",
+      return {kInPlaceObstacle, "ResizeIneffective",
               "it is still OOM-killed after three raises, which may not have reached its cgroup; a "
               "new pod would get the raised size"};
-    case kOomAtMaximum: return {"OOMAtMaximum", "it was OOM-killed, but is capped at max"};
+    case kOomAtMaximum:
+      return {kInPlaceObstacle, "OOMAtMaximum", "it was OOM-killed, but is capped at max"};
     case kOomUnderHpa:
-      return {"OOMUnderHPA",
+      return {kInPlaceObstacle, "OOMUnderHPA",
               "it was OOM-killed, but cannot have more without changing the request that an HPA "
               "scales on; raise it in the template"};
     case kZeroLimit:
-      return {"ZeroLimit",
+      return {kInPlaceObstacle, "ZeroLimit",
               "its limit is written as 0, and no request may be above that; remove the limit from "
               "the template"};
     case kMinimumTooLarge:
-      return {"MinimumTooLarge",
+      return {kInPlaceObstacle, "MinimumTooLarge",
               "its min is more than any node has, so it is not resized; check the unit"};
-    case kRefused: return {"Refused", "the API server refused this change"};
+    case kRefused: return {kInPlaceObstacle, "Refused", "the API server refused this change"};
     case kKubeletError:
-      return {"KubeletError",
+      return {kInPlaceObstacle, "KubeletError",
               "its kubelet would not lower the memory limit, so that was withdrawn"};
     case kUnschedulable:
-      return {"Unschedulable", "no node has had room for the size that it was born with"};
+      return {kInPlaceObstacle, "Unschedulable",
+              "no node has had room for the size that it was created with"};
     case kWebhookNotServing:
-      return {"WebhookNotServing",
+      return {kRolloutObstacle, "WebhookNotServing",
               "new pods would not get their sizes, as the webhook is not serving"};
     case kNotRollable:
-      return {"NotRollable", "only Deployments, StatefulSets and DaemonSets have rolling updates"};
-    case kPaused: return {"Paused", "the Deployment is paused"};
-    case kRecreate: return {"Recreate", "the Recreate strategy would stop every pod at once"};
-    case kOnDelete: return {"OnDelete", "the OnDelete strategy replaces no pod by itself"};
-    case kSingleReplica: return {"SingleReplica", "its rolling update would leave no pod running"};
-    case kPartitioned: return {"Partitioned", "the StatefulSet is partitioned"};
+      return {kRolloutObstacle, "NotRollable",
+              "only Deployments, StatefulSets and DaemonSets have rolling updates"};
+    case kPaused: return {kRolloutObstacle, "Paused", "the Deployment is paused"};
+    case kRecreate:
+      return {kRolloutObstacle, "Recreate", "the Recreate strategy would stop every pod at once"};
+    case kOnDelete:
+      return {kRolloutObstacle, "OnDelete", "the OnDelete strategy replaces no pod by itself"};
+    case kSingleReplica:
+      return {kRolloutObstacle, "SingleReplica", "its rolling update would leave no pod running"};
+    case kPartitioned: return {kRolloutObstacle, "Partitioned", "the StatefulSet is partitioned"};
     case kRolloutStalled:
-      return {"RolloutStalled", "the rollout stalled, so pods go back to the last good sizes"};
+      return {kRolloutObstacle, "RolloutStalled",
+              "the rollout stalled, so pods go back to the last good sizes"};
     case kNewPodsRefused:
-      return {"NewPodsRefused",
+      return {kRolloutObstacle, "NewPodsRefused",
               "new pods get their template's sizes, as pods with ours could not start"};
     case kRolloutRepeated:
-      return {"RolloutRepeated",
+      return {kRolloutObstacle, "RolloutRepeated",
               "some pods missed the last rollout, which is not repeated for the same sizes"};
   }
-  std::unreachable();
+  return {};
 }
 
 }  // namespace
 
-std::string_view name_of(Reason reason) { return words_for(reason).name; }
-std::string_view explain(Reason reason) { return words_for(reason).explanation; }
+ReasonCategory category_of(Reason reason) { return describe(reason).category; }
+std::string_view name_of(Reason reason) { return describe(reason).name; }
+std::string_view explain(Reason reason) { return describe(reason).explanation; }
 
 std::optional<Reason> reason_named(std::string_view name) {
-  for (unsigned i = 0; i <= std::to_underlying(Reason::kRolloutRepeated); ++i) {
+  for (unsigned i = 0; i <= UINT8_MAX && !name.empty(); ++i) {
     if (name_of(static_cast<Reason>(i)) == name) return static_cast<Reason>(i);
   }
   return std::nullopt;

@@ -6,7 +6,7 @@
 
 namespace na::model {
 
-/// The rule that decided a size.
+/// Why a size is what it is. The order means nothing: reason.cpp gives each its category.
 enum class Reason : std::uint8_t {
   // What a container should have.
   kForecast,
@@ -45,7 +45,7 @@ enum class Reason : std::uint8_t {
   kRolloutCap,
   kMidRollout,
   kUnavailable,
-  // Why it cannot get that in place. See `is_obstacle`.
+  // Why it cannot get that in place.
   kGuaranteedQos,
   kLimitNearUsage,
   kMemoryLimitFixed,
@@ -85,8 +85,20 @@ enum class Reason : std::uint8_t {
   kRolloutRepeated,
 };
 
+enum class ReasonCategory : std::uint8_t {
+  kNeed,             ///< What a container should have.
+  kWait,             ///< Why it does not get that yet.
+  kInPlaceObstacle,  ///< Why it cannot get that in place.
+  kRolloutObstacle,  ///< Why it cannot get that by a rollout.
+};
+ReasonCategory category_of(Reason reason);
+
 /// Whether waiting will not help, so the user should be told.
-constexpr bool is_obstacle(Reason reason) { return reason >= Reason::kGuaranteedQos; }
+inline bool is_obstacle(Reason reason) {
+  const ReasonCategory category = category_of(reason);
+  return category == ReasonCategory::kInPlaceObstacle ||
+         category == ReasonCategory::kRolloutObstacle;
+}
 
 /// Whether the container is being throttled or killed, so that no growth is too small to make.
 constexpr bool is_rescue(Reason reason) {

@@ -86,7 +86,7 @@ Result<std::unique_ptr<Scanner>> Scanner::start(Prometheus prometheus, Options o
 
 Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
   const std::vector<model::Container> today = backtest::typical_containers(target);
-  if (today.empty()) return fail("it has no running pod");
+  if (today.empty()) return fail(ErrorKind::kNoData, "it has no running pod");
   const Instant now = options_.backtest.until;
   backtest::WorkloadBacktest backtest(target, today, options_.backtest);
   sources::PrometheusReader reader(reading_);
@@ -98,18 +98,17 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
       usage.last_at[{reading.pod, reading.container}] = frame.at;
     times.push_back(frame.at);
   });
-  // The status tells a failure from a workload that simply has nothing to show.
-  if (!read) return std::unexpected(Error{"Prometheus: " + read.error().message, 502});
-
+  NA_TRY(within("Prometheus", read));
   const sizing::Plan plan = backtest.plan(target, now);
   ScanResult result{backtest.reviews(target, plan),
                     controllers::summarise(plan, backtest.sizer(), now)};
-  if (times.empty()) return fail("Prometheus has no usage of its pods");
+  if (times.empty()) return fail(ErrorKind::kNoData, "Prometheus has no usage of its pods");
   if (std::ssize(times) < forecast::kFewestSamples) {
-    return fail("it has {}, and a forecast needs {}", counted(times.size(), "sample"),
-                forecast::kFewestSamples);
+    return fail(ErrorKind::kNoData, "it has {}, and a forecast needs {}",
+                counted(times.size(), "sample"), forecast::kFewestSamples);
   }
-  if (result.reviews.empty()) return fail("its containers have too few recent samples");
+  if (result.reviews.empty())
+    return fail(ErrorKind::kNoData, "its containers have too few recent samples");
   usage.first_at = times.front();
   const Result<sources::OomHistory> kills = kills_.read(target, today, usage);
   const sources::OomHistory recorded = kills.value_or(sources::OomHistory());

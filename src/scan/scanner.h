@@ -29,7 +29,7 @@ class Scanner {
   /// Fails if the server cannot be reached, or has no container's usage.
   static Result<std::unique_ptr<Scanner>> start(Prometheus prometheus, Options options);
 
-  /// An Error is the reason to skip it.
+  /// An Error is the reason to skip it: of kind kNoData if it simply has nothing to show.
   Result<ScanResult> scan_workload(const model::Target& target);
 
   /// Adds what was read, and what limits the figures so far.

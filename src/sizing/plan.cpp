@@ -95,9 +95,9 @@ class Planner {
         slots.emplace_back(&container, resource, facts_.size_input_of(*pod, container, resource));
     }
     // A pod that we have let go of keeps what it was last given, which may yet be granted.
-    const bool stuck =
-        pod->resize > model::ResizeState::kInProgress &&
-        std::ranges::any_of(slots, [](const Slot& one) { return one.input.has_value(); });
+    const bool stuck = is_held_back(pod->resize) && std::ranges::any_of(slots, [](const Slot& one) {
+                         return one.input.has_value();
+                       });
     const Blocked blocked = stuck ? clear_the_way(*pod, slots) : Blocked::kNothing;
 
     PodPlan plan{pod};

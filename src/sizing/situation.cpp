@@ -78,7 +78,7 @@ std::optional<estimate::UsageEstimate> Facts::estimate_of(const Pod& pod,
       has.limit < original->limit)
     estimate = unsampled(static_cast<double>(has.request), Reason::kNotReady);
   if (!estimate && container.spec[resource] != container.granted(resource) &&
-      pod.resize > ResizeState::kInProgress)
+      is_held_back(pod.resize))
     estimate = unsampled(static_cast<double>(has.request), Reason::kResizePending);
 
   if (resource == Resource::kMemory)

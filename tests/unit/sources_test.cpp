@@ -97,7 +97,8 @@ class Splitting : public testing::Test {
                            sources::Range range) -> Result<sources::Streams> {
       ++queries;
       if (batch.size() > most_names || range.points() > most_points)
-        return fail("Operation timed out after 60001 milliseconds with 0 bytes received");
+        return fail(ErrorKind::kTimeout,
+                    "Operation timed out after 60001 milliseconds with 0 bytes received");
       sources::Streams streams;
       for (const std::string& name : batch) {
         for (Instant at = range.start; at <= range.end; at += range.step)
@@ -150,8 +151,9 @@ TEST_F(Splitting, LeavesSizesAloneIfEvenTheSmallestQueryFails) {
 }
 
 TEST(RetryingTransport, LeavesTimeToSplitAQueryThatTimesOut) {
-  const sources::Transport transport = scan::with_retries(
-      [](auto&&...) -> Result<http::Response> { return fail("Operation timed out"); });
+  const sources::Transport transport = scan::with_retries([](auto&&...) -> Result<http::Response> {
+    return fail(ErrorKind::kTimeout, "Operation timed out");
+  });
   for (int halvings = 0; halvings < 14; ++halvings)
     EXPECT_TRUE(sources::asks_for_less(transport("/", {}).error()));
 }

@@ -34,6 +34,13 @@ ResizeState resize_state_named(std::string_view reason) {
   return reason == "Error" ? ResizeState::kError : ResizeState::kInProgress;
 }
 
+/// A pod may have two conditions at once. The one that needs more attention is kept.
+std::ptrdiff_t precedence(ResizeState state) {
+  using enum ResizeState;
+  constexpr std::array kOrder{kNone, kInProgress, kDeferred, kInfeasible, kError};
+  return std::ranges::find(kOrder, state) - kOrder.begin();
+}
+
 void add_resize_state(json::View object, model::Pod& pod) {
   // Before 1.33 there is a status field in place of conditions.
   if (const json::View state = object["status"]["resize"]; !state.text().empty()) {
@@ -50,7 +57,7 @@ void add_resize_state(json::View object, model::Pod& pod) {
         condition["observedGeneration"].integer().value_or(generation) < generation;
     const ResizeState state =
         outdated ? ResizeState::kInProgress : resize_state_named(condition["reason"].text());
-    if (state <= pod.resize) continue;
+    if (precedence(state) <= precedence(pod.resize)) continue;
     pod.resize = state;
     pod.resize_message = condition["message"].text();
     if (!outdated) pod.resize_since = decode_time(condition["lastTransitionTime"]);
@@ -124,6 +131,7 @@ model::Pod decode_pod(json::View object) {
   const json::View status = object["status"];
   const std::string_view phase = status["phase"].text();
   const bool deleting = static_cast<bool>(metadata["deletionTimestamp"]);
+  const model::KindTraits* owner_kind = model::find_kind(controller_of(metadata)["kind"].text());
   model::Pod pod{
       .name = metadata["name"].string(),
       .uid = metadata["uid"].string(),
@@ -135,7 +143,7 @@ model::Pod decode_pod(json::View object) {
       .ready = condition_of(status, "Ready")["status"].text() == "True" && !deleting,
       .finished = phase == "Succeeded" || phase == "Failed",
       .deleting = deleting,
-      .daemon = controller_of(metadata)["kind"].text() == "DaemonSet",
+      .daemon = owner_kind != nullptr && owner_kind->one_per_node,
 
       .sized_at_creation = static_cast<bool>(metadata["annotations"][kOriginalAnnotation]),
       .created_at = decode_time(metadata["creationTimestamp"]).value_or(Instant()),

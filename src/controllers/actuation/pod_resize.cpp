@@ -22,18 +22,9 @@ Urgency urgency_of(const ResourcePlan& item) {
   return is_rescue(item.decision.recommended.reason) ? Urgency::kRescue : Urgency::kGrowth;
 }
 
-bool is_race(const Error& error) {
-  return error.status == kube::kConflict || error.status == kube::kNotFound;
-}
-
-bool is_refusal(const Error& error) {
-  return error.status >= 400 && error.status < 500 && error.status != 401 && error.status != 429 &&
-         !is_race(error);
-}
-
 Result<> PodResize::run() {
   if (const Result<> recorded = record_originals(); !recorded) {
-    if (is_race(recorded.error())) return recorded;
+    if (kube::is_race(recorded.error())) return recorded;
     for (ResourcePlan& item : plan_.items) {
       if (item.changes() && !item.grows())
         refuse(item,
@@ -46,7 +37,7 @@ Result<> PodResize::run() {
   for (const bool last_try : {false, true}) {
     if (!plan_.changes()) break;
     const Result<> patched = patch(plan_, false);
-    if (patched || !is_refusal(patched.error())) return patched;
+    if (patched || !kube::is_refusal(patched.error())) return patched;
     context_.telemetry.count_resize("refused");
     log::warn("cannot resize a pod", {{"pod", pod_.name}, {"error", patched.error().message}});
     if (!last_try) NA_TRY(drop_refused_changes(patched.error()));
@@ -111,7 +102,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
   std::string message = refusal.message;
   const auto accepted = [&]() -> Result<bool> {
     const Result<> tried = patch(trial, true);
-    if (!tried && !is_refusal(tried.error())) return std::unexpected(tried.error());
+    if (!tried && !kube::is_refusal(tried.error())) return std::unexpected(tried.error());
     if (!tried) message = tried.error().message;
     return tried.has_value();
   };

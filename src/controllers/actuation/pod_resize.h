@@ -11,12 +11,6 @@ enum class Urgency : std::uint8_t { kRescue, kGrowth, kCut };
 
 Urgency urgency_of(const sizing::ResourcePlan& item);
 
-/// The pod changed or went away after we read it; the next tick sees how.
-bool is_race(const Error& error);
-
-/// The server has judged this very request, and would judge it the same way again.
-bool is_refusal(const Error& error);
-
 /// The calls that resize one pod.
 class PodResize {
  public:

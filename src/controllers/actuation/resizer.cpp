@@ -93,7 +93,7 @@ std::vector<ApplyResult> Resizer::apply(const model::Target& target, sizing::Pla
           {{"namespace", target.ns}, {"pod", pod.name}, {"changes", describe_changes(plan[i])}});
       context_.telemetry.count_resize("applied");
       results[i] = ApplyResult::kApplied;
-    } else if (!resized && is_race(resized.error())) {
+    } else if (!resized && kube::is_race(resized.error())) {
       context_.telemetry.count_resize("conflict");
       log::debug("a pod changed before its resize", {{"pod", pod.name}});
     } else if (!resized) {

@@ -25,10 +25,6 @@ bool needs_metrics(const ReconcileJob& job, const Reconciler& reconciler) {
   return spec && !job.lineage.empty() && (!spec->prometheus || reconciler.lacks_prometheus());
 }
 
-bool is_unwell(const Error& error) {
-  return error.status == 0 || error.status == 429 || error.status >= 500;
-}
-
 /// The Prometheus server that an autoscaler's work waits on, if any.
 std::string lane_of(const api::Autoscaler& autoscaler) {
   if (!autoscaler.spec || !autoscaler.spec->prometheus) return "";
@@ -199,7 +195,7 @@ void AutoscalerController::list_metrics(std::vector<ReconcileJob>& jobs,
   SharedMetrics latest;
   for (auto& [ns, list] : lists) {
     // A server that is down or overloaded is not waited for once per namespace.
-    const bool reuse = latest && (whole_cluster || (!*latest && is_unwell(latest->error())));
+    const bool reuse = latest && (whole_cluster || (!*latest && kube::is_outage(latest->error())));
     if (!reuse) {
       latest = std::make_shared<Result<sources::PodMetrics>>(
           sources::PodMetrics::fetch(context_.kube, whole_cluster ? "" : ns, stop, timeout));

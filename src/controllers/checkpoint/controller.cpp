@@ -16,9 +16,9 @@ std::shared_ptr<const ConditionState> problem(std::string reason, std::string me
       ConditionState::problem(std::move(reason), std::move(message)));
 }
 
-/// Waiting will not mend it, as it would an outage.
+/// Waiting will not mend it. What is not found is the namespace, since the ConfigMap is created.
 bool needs_a_person(const Error& error) {
-  return std::ranges::contains(std::array{400, 403, 404, 413, 422}, error.status);
+  return kube::is_refusal(error) || error.status == kube::kNotFound;
 }
 
 }  // namespace

@@ -30,12 +30,6 @@ Result<bool> unless_done(const Result<json::Document>& answer) {
   return std::unexpected(answer.error());
 }
 
-/// Whether the same call would only fail again.
-bool is_refusal(const Error& error) {
-  constexpr int kTooManyRequests = 429;
-  return error.status >= 400 && error.status < 500 && error.status != kTooManyRequests;
-}
-
 }  // namespace
 
 PlaceholderController::PlaceholderController(Context& context, PlaceholderOptions options,
@@ -160,7 +154,7 @@ Result<> PlaceholderController::create_guard(const model::Pod& placeholder,
   const Result<bool> created = unless_done(context_.kube.send(
       {.method = "POST", .path = kube::kPods.in(options_.ns), .body = body}, stop));
   if (created) return {};
-  if (!is_refusal(created.error())) return std::unexpected(created.error());
+  if (kube::is_outage(created.error())) return std::unexpected(created.error());
   log::warn("cannot guard a freed GPU, so other placeholders may take it",
             {{"node", placeholder.node}, {"error", created.error().message}});
   context_.telemetry.count_placeholder("failed");

@@ -19,7 +19,7 @@ constexpr Duration kWaitForGroup = 10s;
 
 /// A refusal, as by a policy, would only be repeated. Anything else may be over at the next tick.
 Instant retry_time(const Error& error, Instant now) {
-  return error.status >= 400 && error.status < 500 ? now + 1min : now;
+  return kube::is_outage(error) ? now : now + 1min;
 }
 
 }  // namespace

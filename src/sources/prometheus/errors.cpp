@@ -26,8 +26,6 @@ constexpr std::array kLimit{"too many samples",       "too many points",   "maxi
                             "exceeded series limit",  "query hit the max", "larger than max",
                             "cannot select more than"};
 constexpr std::array kTimeout{"timed out", "timeout", "deadline exceeded"};
-/// libcurl's words for a connection that ended before the reply did.
-constexpr std::array kCutOff{"empty reply", "recv failure", "transfer closed", "end of response"};
 
 bool mentions(std::string_view text, Phrases phrases) {
   const std::string lower = lower_case(text);
@@ -83,10 +81,12 @@ Failure failure_of(const Error& error) {
     case 0: break;
     default: return error.status >= 500 ? Failure::kUnexplained : Failure::kOther;
   }
-  if (error.message.contains("reply is larger")) return Failure::kTooLarge;
-  // libcurl has other words for a timeout while connecting.
-  if (error.message.contains("Operation timed out")) return Failure::kTimeout;
-  return mentions(error.message, kCutOff) ? Failure::kUnexplained : Failure::kOther;
+  switch (error.kind) {
+    case ErrorKind::kTooLarge: return Failure::kTooLarge;
+    case ErrorKind::kTimeout: return Failure::kTimeout;
+    case ErrorKind::kCutOff: return Failure::kUnexplained;
+    default: return Failure::kOther;
+  }
 }
 
 bool asks_for_less(const Error& error) {
