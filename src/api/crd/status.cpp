@@ -9,6 +9,13 @@ const Condition* find_condition(const std::vector<Condition>& conditions, std::s
   return found == conditions.end() ? nullptr : &*found;
 }
 
+bool set_transition_time(Condition& condition, const std::vector<Condition>& before, Instant now) {
+  const Condition* was = find_condition(before, condition.type);
+  const bool changed = was == nullptr || was->status != condition.status;
+  condition.last_transition_time = changed ? align_down(now, 1s) : was->last_transition_time;
+  return changed;
+}
+
 void describe_amount(Fields& f, const Field& field, model::Resource resource,
                      model::Amount& member) {
   std::string text = member > 0 ? format(resource, member) : "";

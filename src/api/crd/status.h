@@ -88,6 +88,10 @@ void describe(Fields& f, Condition& condition);
 /// Null if there is none.
 const Condition* find_condition(const std::vector<Condition>& conditions, std::string_view type);
 
+/// Gives `condition` the time when its status last changed: that of its predecessor in `before`, or
+/// else now. Returns whether it has changed.
+bool set_transition_time(Condition& condition, const std::vector<Condition>& before, Instant now);
+
 /// An amount as a quantity; 0 is absent.
 void describe_amount(Fields& f, const Field& field, model::Resource resource,
                      model::Amount& member);

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "api/codec/codec.h"
-#include "api/core/patches.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cluster/cluster.h"
+#include "controllers/status_writer.h"
 #include "forecast/forecaster.h"
 
 namespace na::controllers {
@@ -118,11 +118,10 @@ bool StatusPublisher::publish(const api::Autoscaler& autoscaler, const api::Stat
   std::map<std::string, std::string> warnings;  // Several conditions may share one cause.
   const auto add = [&](std::string_view type, const ConditionState& condition) {
     const api::Condition* before = find_condition(previous.conditions, type);
-    const std::string status = condition.holds() ? "True" : "False";
-    const bool flipped = before == nullptr || before->status != status;
-    next.conditions.emplace_back(std::string(type), status, condition.reason, condition.message,
-                                 autoscaler.generation,
-                                 flipped ? align_down(now, 1s) : before->last_transition_time);
+    const bool flipped = set_transition_time(
+        next.conditions.emplace_back(std::string(type), condition.holds() ? "True" : "False",
+                                     condition.reason, condition.message, autoscaler.generation),
+        previous.conditions, now);
     if (condition.warns() && (flipped || before->reason != condition.reason)) {
       warnings.emplace(condition.reason, condition.message);
     }
@@ -154,22 +153,13 @@ void StatusPublisher::write(const api::Autoscaler& autoscaler, const api::Status
                             const std::map<std::string, std::string>& warnings,
                             const std::stop_token& stop) {
   const Instant now = wall_clock();
-  const auto written = context_.kube.send(
-      {.method = "PATCH",
-       .path = cluster::kAutoscalers.named(autoscaler.ns, autoscaler.name) + "/status",
-       .body = api::status_patch(autoscaler.uid, api::encode(next)),
-       .content_type = kube::kJsonPatch},
-      stop);
-  if (!written) {
-    if (written.error().status == kube::kNotFound || stop.stop_requested()) return;
-    log::warn("cannot write a status", {{"namespace", autoscaler.ns},
-                                        {"autoscaler", autoscaler.name},
-                                        {"error", written.error().message}});
-    return;
-  }
+  const auto version = write_status(
+      context_.kube, {cluster::kAutoscalers, autoscaler.ns, autoscaler.name, autoscaler.uid},
+      api::encode(next), stop);
+  if (!version) return;
   if (written_) *written_ = Packed(next);
   written_at_ = now;
-  written_version_ = parse_integer((*written)["metadata"]["resourceVersion"].text()).value_or(0);
+  written_version_ = parse_integer(*version).value_or(0);
   for (const auto& [reason, message] : warnings) {
     log::warn("an autoscaler needs attention", {{"namespace", autoscaler.ns},
                                                 {"autoscaler", autoscaler.name},

@@ -1,8 +1,8 @@
 #include "controllers/pause/controller.h"
 
 #include "api/codec/codec.h"
-#include "api/core/patches.h"
 #include "base/log.h"
+#include "controllers/status_writer.h"
 
 namespace na::controllers {
 
@@ -12,17 +12,9 @@ void PauseController::tick(const std::stop_token& stop) {
     // Waiting for a second tick lets a write that was already on its way arrive first.
     const auto& key = *seen_.emplace(pause->uid, pause->generation).first;
     if (pause->acknowledged || !seen_before.contains(key)) continue;
-    const auto written = context_.kube.send(
-        {.method = "PATCH",
-         .path = cluster::kPauses.named("", pause->name) + "/status",
-         .body = api::status_patch(pause->uid, api::encode(api::PauseStatus{pause->generation})),
-         .content_type = kube::kJsonPatch},
-        stop);
-    if (written) {
+    if (write_status(context_.kube, {cluster::kPauses, "", pause->name, pause->uid},
+                     api::encode(api::PauseStatus{pause->generation}), stop))
       log::info("paused", {{"scope", pause->spec.scope()}, {"reason", pause->spec.reason}});
-    } else if (written.error().status != kube::kNotFound && !stop.stop_requested()) {
-      log::warn("cannot acknowledge a pause", {{"error", written.error().message}});
-    }
   }
   context_.telemetry.set_pauses(seen_.size());
 }

@@ -7,6 +7,7 @@
 #include "api/core/patches.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "controllers/status_writer.h"
 #include "kube/events.h"
 
 namespace na::controllers {
@@ -81,9 +82,7 @@ void GateController::report(const api::GatedGroup& group, api::GatedGroupStatus 
             group.status.conditions.empty() ? "" : group.status.conditions.front().message};
   }
   api::Condition& condition = status.conditions.front();
-  const auto before = said.status.conditions.begin();
-  const bool flipped = said.status.conditions.empty() || before->status != condition.status;
-  condition.last_transition_time = flipped ? align_down(now, 1s) : before->last_transition_time;
+  const bool flipped = set_transition_time(condition, said.status.conditions, now);
 
   // A large group fills up pod by pod, and an Event for each would drown the others.
   const bool due = flipped || now - said.announced_at >= context_.options.sample_interval;
@@ -96,18 +95,12 @@ void GateController::report(const api::GatedGroup& group, api::GatedGroupStatus 
                        {false, condition.reason, condition.message}, now, stop);
   }
   if (status == said.status || now < said.retry_at) return;
-  const auto written =
-      context_.kube.send({.method = "PATCH",
-                          .path = kGatedGroups.named(group.ns, group.name) + "/status",
-                          .body = api::status_patch(group.uid, api::encode(status)),
-                          .content_type = kube::kJsonPatch},
-                         stop);
+  const auto written = write_status(context_.kube, {kGatedGroups, group.ns, group.name, group.uid},
+                                    api::encode(status), stop);
   if (written) {
     said.status = std::move(status);
-  } else if (written.error().status != kube::kNotFound && !stop.stop_requested()) {
+  } else {
     said.retry_at = retry_time(written.error(), now);
-    log::warn("cannot write a status",
-              {{"namespace", group.ns}, {"group", group.name}, {"error", written.error().message}});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "api/core/patches.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "controllers/status_writer.h"
 
 namespace na::controllers {
 namespace {
@@ -227,10 +228,7 @@ void PolicyController::publish(const api::Policy& policy, api::PolicyStatus stat
   if (!policy.valid)
     ready = {"Ready", "False", "InvalidSpec", policy.valid.error().message, policy.generation};
   const api::PolicyStatus& before = memory.written ? *memory.written : policy.status;
-  const api::Condition* was = api::find_condition(before.conditions, "Ready");
-  ready.last_transition_time = was != nullptr && was->status == ready.status
-                                   ? was->last_transition_time
-                                   : align_down(now, 1s);
+  set_transition_time(ready, before.conditions, now);
   status.conditions = {ready};
   status.observed_generation = policy.generation;
   status.mode = policy.resizes ? "Resize" : "Recommend";
@@ -241,18 +239,10 @@ void PolicyController::publish(const api::Policy& policy, api::PolicyStatus stat
   if (status == before ||
       (status == drifted && now - memory.written_at < context_.options.slow_interval()))
     return;
-  const auto written =
-      context_.kube.send({.method = "PATCH",
-                          .path = cluster::kPolicies.named("", policy.name) + "/status",
-                          .body = api::status_patch(policy.uid, api::encode(status)),
-                          .content_type = kube::kJsonPatch},
-                         stop);
-  if (written) {
+  if (write_status(context_.kube, {cluster::kPolicies, "", policy.name, policy.uid},
+                   api::encode(status), stop)) {
     memory.written = std::move(status);
     memory.written_at = now;
-  } else if (written.error().status != kube::kNotFound && !stop.stop_requested()) {
-    log::warn("cannot write a status",
-              {{"policy", policy.name}, {"error", written.error().message}});
   }
 }
 
