@@ -4,6 +4,7 @@
 
 #include "new_pods/go_runtime.h"
 #include "new_pods/safe_to_start.h"
+#include "sizing/rules.h"
 #include "sizing/scope.h"
 
 namespace na::new_pods {

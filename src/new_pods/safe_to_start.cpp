@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "sizing/decide.h"
+#include "sizing/limits.h"
+#include "sizing/size_input.h"
 
 namespace na::new_pods {
 namespace {

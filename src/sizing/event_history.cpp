@@ -12,7 +12,6 @@ namespace {
 using model::OomFloor;
 using model::Pod;
 using model::ResizeState;
-using model::Resource;
 
 template <class Floors>
 auto* floor_of(Floors& floors, std::string_view container) {

@@ -6,10 +6,6 @@
 namespace na::sizing {
 namespace {
 
-using model::Amount;
-using model::Resource;
-using model::Size;
-
 constexpr std::array kParts{&Size::request, &Size::limit};
 
 /// `room` gives the allowance for requests or limits from what the quota has free of them.

@@ -6,13 +6,13 @@
 #include "model/settings.h"
 #include "model/workload.h"
 #include "sizing/event_history.h"
+#include "sizing/pod_context.h"
 #include "sizing/pod_plan.h"
 #include "sizing/scope.h"
-#include "sizing/situation.h"
 
 namespace na::sizing {
 
-/// The one decision function: pure, and shared by everything that sizes pods. What it changes in
+/// Runs the rules for each running pod. It is pure. What it changes in
 /// place never changes a pod's QoS class or restarts a container; the rest it leaves to successors.
 Plan plan(const model::Target& target, const UsageEstimates& estimates,
           const model::Settings& settings, model::ResizeSupport support, Instant now,

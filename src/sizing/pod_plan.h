@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/pod.h"
-#include "sizing/decide.h"
+#include "sizing/size_input.h"
 
 namespace na::sizing {
 

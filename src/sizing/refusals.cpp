@@ -10,8 +10,6 @@ namespace {
 using model::Container;
 using model::Pod;
 using model::ResizeState;
-using model::Resource;
-using model::Size;
 
 /// A change that a kubelet denied is not asked for again for this many resize timeouts.
 constexpr int kTimeoutsAfterRefusal = 3;
@@ -105,22 +103,6 @@ void note_kubelet_refusal(const Pod& pod, const model::NodeRoom* host, Duration 
   kubelet_refusals[resource] = refusal;
 }
 
-void obey(const KubeletRefusal& refusal, const Pod& pod, ResourcePlan& item, Instant now) {
-  const Size next = item.decision.next;
-  const Size before = item.before();
-  if (now >= refusal.until || before != item.container->granted(item.resource)) return;
-  if (refusal.reason == Reason::kKubeletError &&
-      qos_of(pod.containers) != model::Qos::kGuaranteed) {
-    if (next.limit >= before.limit) return;
-    item.decision.next.limit = before.limit;
-    item.decision.reason = refusal.reason;
-  } else if ((refusal.of_growth && next.request > before.request) ||
-             (refusal.of_cuts && next.request < before.request)) {
-    item.hold_request(refusal.reason);
-    item.bound_by = "node " + pod.node;
-  }
-}
-
 Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now) {
   const int count =
       item.refusal && item.refusal->grew == item.grows() ? item.refusal->count + 1 : 1;
@@ -131,21 +113,6 @@ Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_siz
           about_size,
           count,
           now + doubled(1min, count, 15min)};
-}
-
-void obey_refusal(ResourcePlan& item, Instant now) {
-  const Refusal* refusal = item.refusal.get();
-  if (refusal == nullptr || !item.changes() || now >= refusal->retry_at ||
-      item.grows() != refusal->grew || item.decision.reason == Reason::kWithdrawn)
-    return;
-  const Proposal wanted = item.decision.recommended;
-  const bool for_kill = wanted.reason == Reason::kOomKill || wanted.reason == Reason::kOomAtMaximum;
-  const bool new_kill = for_kill && (refusal->recommended.reason != wanted.reason ||
-                                     wanted.request > refusal->recommended.request);
-  const bool new_rescue = is_rescue(wanted.reason) && !is_rescue(refusal->recommended.reason);
-  const bool much_smaller = refusal->about_size && 2 * item.distance() < refusal->distance;
-  if (new_kill || new_rescue || much_smaller) return;
-  refusal->of_limit ? item.hold(Reason::kRefused) : item.hold_request(Reason::kRefused);
 }
 
 }  // namespace na::sizing

@@ -30,12 +30,7 @@ bool cannot_lower_limit(const model::Pod& pod, const model::Container& container
 void note_kubelet_refusal(const model::Pod& pod, const model::NodeRoom* host,
                           Duration resize_timeout, Instant now, KubeletRefusals& kubelet_refusals);
 
-void obey(const KubeletRefusal& refusal, const model::Pod& pod, ResourcePlan& item, Instant now);
-
 /// For the change that `item` asks for now. The wait grows with each refusal in a row.
 Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now);
-
-/// Holds the item if it repeats `item.refusal` too soon.
-void obey_refusal(ResourcePlan& item, Instant now);
 
 }  // namespace na::sizing

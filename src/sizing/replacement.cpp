@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "sizing/limits.h"
+
 namespace na::sizing {
 namespace {
-
-using model::Amount;
 
 /// Go's collector lets memory grow to GOMEMLIMIT, so usage near that says nothing about need.
 bool follows_go_limit(const SizeInput& s) {
@@ -53,6 +53,18 @@ Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
       .held_go_value = follows_go_limit(input) ? input.runtime.go.memory : 0,
       .temporary = input.starting || decision.paced.reason == Reason::kManualRaise,
       .peak = lasting.estimate.peak};
+}
+
+void resize_or_replace(ResourcePlan& plan, std::optional<Reason> obstacle, model::Strategy strategy,
+                       Replacement::Need need) {
+  if (!plan.changes() || (!obstacle && strategy != model::Strategy::kRollout)) return;
+  if (strategy != model::Strategy::kInPlace) {
+    plan.replacement = {.paced = {plan.decision.next.request},
+                        .resizable = false,
+                        .need = need,
+                        .cause = plan.decision.reason};
+  }
+  plan.hold(obstacle.value_or(plan.decision.reason));
 }
 
 void discount_the_unsized(Plan& plan) {

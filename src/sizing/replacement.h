@@ -22,6 +22,11 @@ SizeInput by_replacement(SizeInput input, const ReplacementContext& context);
 Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
                            const ReplacementContext& context);
 
+/// For a change to what is not ours to size. If it cannot be made in place, it is left to a rollout
+/// where the strategy has any.
+void resize_or_replace(ResourcePlan& plan, std::optional<Reason> obstacle, model::Strategy strategy,
+                       Replacement::Need need);
+
 /// A pod that missed the webhook has the template's size for no better reason than that, so it must
 /// not pass more on than its siblings were given.
 void discount_the_unsized(Plan& plan);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sizing/decide.h"
+#include "sizing/size_input.h"
 
 namespace na::sizing {
 namespace {

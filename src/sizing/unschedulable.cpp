@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "sizing/constraints.h"
+#include "sizing/limits.h"
+#include "sizing/rules.h"
 
 namespace na::sizing {
 namespace {
-
-using model::Resource;
-using model::Size;
 
 /// A limit takes no room, so it stays unless the QoS class ties it to the request.
 Size shrunk(const model::Container& container, Resource resource, bool guaranteed) {

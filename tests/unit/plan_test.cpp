@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "new_pods/admission.h"
+#include "sizing/rules.h"
 #include "support/printers.h"
 #include "support/results.h"
 
@@ -24,11 +25,12 @@ sizing::SizeInput cpu(Size size, double need, double usage = 0) {
           .estimate = {.need = need, .usage = usage, .peak = usage, .history = 2 * kDay},
           .policy = {.min = 10, .min_change_percent = 10, .scale_down = {1h, 20, 24h}},
           .spec = size,
-          .in_force = size};
+          .in_force = size,
+          .now = kNow};
 }
 
 std::pair<Amount, Reason> outcome(const sizing::SizeInput& input) {
-  const sizing::SizeDecision decision = decide(input, kNow);
+  const sizing::SizeDecision decision = decide_size(input);
   return {decision.next.request, decision.reason};
 }
 
@@ -80,12 +82,13 @@ TEST(Decide, ALimitInDoubtIsRaisedOnceMoreWithinMax) {
   sizing::SizeInput input{.resource = Resource::kMemory,
                           .estimate = {.oom_floor = size.limit, .limit_in_doubt = true},
                           .spec = size,
-                          .in_force = size};
-  EXPECT_EQ(decide(input, kNow).next, (Size{148 * kMi, 149 * kMi}));
+                          .in_force = size,
+                          .now = kNow};
+  EXPECT_EQ(decide_size(input).next, (Size{148 * kMi, 149 * kMi}));
   input.guaranteed = true;
-  EXPECT_EQ(decide(input, kNow).next, (Size{149 * kMi, 149 * kMi}));
+  EXPECT_EQ(decide_size(input).next, (Size{149 * kMi, 149 * kMi}));
   input.policy.max = size.limit;
-  EXPECT_EQ(decide(input, kNow).next, size);
+  EXPECT_EQ(decide_size(input).next, size);
 }
 
 TEST(Decide, ACutObeysEachRuleInTurn) {
@@ -104,23 +107,23 @@ TEST(Decide, ACutObeysEachRuleInTurn) {
 TEST(Decide, UsageNearTheLimitMeansMoreWhateverTheSettings) {
   auto input = cpu({1000, 1000}, 950, 950);
   input.policy.min_change_percent = 50;
-  EXPECT_EQ(decide(input, kNow).next, (Size{1200, 1200}));
+  EXPECT_EQ(decide_size(input).next, (Size{1200, 1200}));
 }
 
 TEST(Decide, AMemoryLimitThatEqualsTheRequestGetsAWiderMargin) {
   auto input = cpu({100 * kMi, 1000 * kMi}, 880.0 * kMi, 850.0 * kMi);
   input.resource = Resource::kMemory;
-  EXPECT_EQ(decide(input, kNow).next, (Size{880 * kMi, 1000 * kMi}));
+  EXPECT_EQ(decide_size(input).next, (Size{880 * kMi, 1000 * kMi}));
   input.spec.request = input.in_force.request = 1000 * kMi;
   input.guaranteed = true;
   input.policy.min_change_percent = 5;
-  EXPECT_EQ(decide(input, kNow).next, (Size{1063 * kMi, 1063 * kMi}));
+  EXPECT_EQ(decide_size(input).next, (Size{1063 * kMi, 1063 * kMi}));
 }
 
 TEST(Decide, AFollowingLimitStaysClearOfUsage) {
   auto input = cpu({1000, 1100}, 800, 780);
   input.follow = input.spec;
-  EXPECT_EQ(decide(input, kNow).next, (Size{800, 975}));
+  EXPECT_EQ(decide_size(input).next, (Size{800, 975}));
 }
 
 TEST(Decide, APendingResizeIsOnlyEverTakenBack) {
@@ -130,9 +133,9 @@ TEST(Decide, APendingResizeIsOnlyEverTakenBack) {
   input.resize = ResizeState::kInfeasible;
   EXPECT_EQ(outcome(input), std::pair(4000L, Reason::kResizePending));
   input.estimate.need = 1500;
-  EXPECT_EQ(decide(input, kNow).next, (Size{1500, 1500}));
+  EXPECT_EQ(decide_size(input).next, (Size{1500, 1500}));
   input.estimate.need = 100;
-  EXPECT_EQ(decide(input, kNow).next, (Size{1000, 1000}));
+  EXPECT_EQ(decide_size(input).next, (Size{1000, 1000}));
 }
 
 /// Any pod, settings and demand, drawn from few values so that coincidences are common.

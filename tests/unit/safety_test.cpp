@@ -3,6 +3,7 @@
 
 #include <ranges>
 
+#include "sizing/limits.h"
 #include "unit/safety_fixture.h"
 
 namespace na::test {

@@ -9,6 +9,10 @@
 
 namespace na::sizing {
 
+using model::Amount;
+using model::Resource;
+using model::Size;
+
 /// A size that someone else chose, in the template or on the pod.
 struct ManualRaise {
   model::Size size;
@@ -35,33 +39,51 @@ struct SizeInput {
   std::optional<model::Size> original;
   std::optional<ManualRaise> manual_raise;
   model::Amount former_min = 0;  ///< A `min` that has held it up, and has been lowered since.
+  Instant now;
+
+  /// Where a change starts from. What the kubelet is holding back was never granted.
+  Size from() const { return is_held_back(resize) ? in_force : spec; }
+  Pacer pacer() const { return {resource, estimate, policy}; }
 };
 
+/// What one rule made of a size. Only rules that change something leave a step.
+struct TraceStep {
+  std::string_view rule;  ///< As sizing/rules.cpp names it.
+  Size size;
+  Reason reason{};
+};
+
+/// What the rules have made of one resource of one container.
 struct SizeDecision {
   Proposal recommended;  ///< What it should have, whether or not it can have it now.
-  model::Size next;      ///< What to ask for now; the spec itself if nothing changes.
-  Reason reason{};       ///< The rule that decided `next`.
-  Proposal paced;        ///< How far pacing lets it go now, if nothing else stood in the way.
+  Size next;             ///< What to ask for now; the spec itself if nothing changes.
+  Reason reason{};       ///< Why `next` is what it is.
+  Proposal paced;  ///< How far it may go now, if nothing stood in the way of a resize in place.
   /// How much of `next.limit` it needs even if its request cannot grow. A limit takes no room.
-  model::Amount needed_limit = 0;
+  Amount needed_limit = 0;
+  std::vector<TraceStep> trace;  ///< Written by whoever runs the rules, and not by them.
+
+  void recommend(Proposal proposal) {
+    recommended = proposal;
+    allow(proposal);
+  }
+  void allow(Proposal proposal) {
+    paced = proposal;
+    next.request = proposal.request;
+    reason = proposal.reason;
+  }
+  /// Drops every change, a rescue's too.
+  void stay_at(Size size, Reason why) {
+    next = size;
+    reason = why;
+    needed_limit = 0;
+  }
+  /// The request rises with it only where the QoS class ties the two.
+  void raise_limit(Amount limit, bool guaranteed, Reason why) {
+    next = {guaranteed ? limit : next.request, limit};
+    reason = why;
+    needed_limit = guaranteed ? 0 : limit;
+  }
 };
-
-/// The least limit that is clear of the peak, and of any OOM kill.
-model::Amount clear_of_peak(const SizeInput& input);
-
-/// The least that a limit may be lowered to: clear of that, and of an inherited peak.
-model::Amount lowest_limit(const SizeInput& input);
-
-/// Whether it is being throttled or killed, so that no growth is too small or has to wait.
-bool needs_rescue(const SizeInput& input, Proposal wanted);
-
-/// The least memory for a process with these fixed heaps and caches; 0 if it has none.
-model::Amount heap_with_overhead(const model::Runtime& runtime);
-
-/// How much of the memory request in `size` its heaps keep, with those that are a share of the
-/// limit.
-model::Amount request_for_heap(model::Runtime runtime, model::Size size);
-
-SizeDecision decide(const SizeInput& input, Instant now);
 
 }  // namespace na::sizing

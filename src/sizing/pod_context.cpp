@@ -1,4 +1,4 @@
-#include "sizing/situation.h"
+#include "sizing/pod_context.h"
 
 #include <algorithm>
 
@@ -7,12 +7,9 @@
 namespace na::sizing {
 namespace {
 
-using model::Amount;
 using model::Container;
 using model::Pod;
 using model::ResizeState;
-using model::Resource;
-using model::Size;
 
 /// The template's ratio; the pod's own where the template has none, as for an injected sidecar.
 std::optional<Size> ratio_to_follow(const Container& container, Resource resource,
@@ -48,87 +45,86 @@ void add_kills(const OomKills* kills, Amount inherited, const Container& contain
   estimate->limit_in_doubt = kills != nullptr && container.running && kills->limit_in_doubt(now);
 }
 
-}  // namespace
-
-const OomKills* Facts::kills_of(const Pod& pod, const Container& container,
-                                Resource resource) const {
-  const auto& kills = events.of(pod).kills;
-  const auto found = kills.find(container.name);
-  return resource == Resource::kMemory && found != kills.end() ? &found->second : nullptr;
-}
-
-std::optional<Instant> Facts::edited_at(const Container& container, Resource resource) const {
-  const model::Baseline* baseline = find_baseline(events.baselines(), container.name, resource);
-  return baseline != nullptr ? baseline->edited_at : std::nullopt;
-}
-
-std::optional<estimate::UsageEstimate> Facts::estimate_of(const Pod& pod,
-                                                          const Container& container,
-                                                          Resource resource,
-                                                          std::optional<Size> original) const {
-  std::optional<estimate::UsageEstimate> estimate = estimates(pod, container, resource);
+std::optional<estimate::UsageEstimate> estimate_with_events(
+    const PodContext& context, const Container& container, Resource resource,
+    std::optional<Size> original, std::optional<estimate::UsageEstimate> estimate) {
+  const Pod& pod = context.pod;
   const Size has = container.spec[resource];
   if (estimate && estimate->rule == Reason::kSourceDown) {
     estimate->need = std::max(estimate->need, static_cast<double>(original.value_or(has).request));
     if (estimate->need <= static_cast<double>(has.request) ||
-        settings.strategy == model::Strategy::kRollout)
+        context.settings.strategy == model::Strategy::kRollout)
       estimate.reset();
   }
   if (!estimate && resource == Resource::kCpu && pod.starting && original && has.limit > 0 &&
       has.limit < original->limit)
     estimate = unsampled(static_cast<double>(has.request), Reason::kNotReady);
-  if (!estimate && container.spec[resource] != container.granted(resource) &&
-      is_held_back(pod.resize))
+  if (!estimate && has != container.granted(resource) && is_held_back(pod.resize))
     estimate = unsampled(static_cast<double>(has.request), Reason::kResizePending);
-
-  if (resource == Resource::kMemory)
-    add_kills(kills_of(pod, container, resource),
-              events.oom_floor_at_creation(pod, container.name, now), container, now, estimate);
+  if (resource == Resource::kMemory) {
+    add_kills(context.kills_of(container, resource),
+              context.events.oom_floor_at_creation(pod, container.name, context.now), container,
+              context.now, estimate);
+  }
   if (!estimate) return std::nullopt;
 
-  // A size given at birth, or an edit of the template, restarts pacing.
+  // A size from the webhook, or an edit of the template, restarts pacing.
   if (pod.sized_at_creation)
     estimate->last_cut = std::max(estimate->last_cut, std::optional(pod.created_at));
-  if (const auto edited = edited_at(container, resource)) {
-    estimate->history = std::min(estimate->history, now - *edited);
+  if (const auto edited = context.edited_at(container, resource)) {
+    estimate->history = std::min(estimate->history, context.now - *edited);
     estimate->last_cut = std::max(estimate->last_cut, edited);
   }
+  // Under an HPA a pending resize is withdrawn whole, and not replaced by a smaller one.
+  if (scaled_on(context.target, container.name, resource) != nullptr) estimate->complete = false;
   return estimate;
 }
 
-std::optional<ManualRaise> Facts::raise_in_template(const Container& container,
-                                                    Resource resource) const {
-  const model::Baseline* baseline = find_baseline(events.baselines(), container.name, resource);
+std::optional<ManualRaise> raise_in_template(const PodContext& context, const Container& container,
+                                             Resource resource) {
+  const model::Baseline* baseline =
+      find_baseline(context.events.baselines(), container.name, resource);
   if (baseline == nullptr || !baseline->raised_at) return std::nullopt;
-  const Instant until = *baseline->raised_at + settings.keep_manual_raise;
-  return now < until ? std::optional(ManualRaise{baseline->size, until}) : std::nullopt;
+  const Instant until = *baseline->raised_at + context.settings.keep_manual_raise;
+  return context.now < until ? std::optional(ManualRaise{baseline->size, until}) : std::nullopt;
 }
 
-std::optional<ManualRaise> Facts::raise_on_pod(const Pod& pod, const Container& container,
-                                               Resource resource) const {
-  const auto& raises = events.of(pod).manual_raises;
-  const auto found = raises.find(container.name);
-  if (found == raises.end()) return std::nullopt;
+std::optional<ManualRaise> raise_on_pod(const PodContext& context, const Container& container,
+                                        Resource resource) {
+  const auto found = context.pod_events.manual_raises.find(container.name);
+  if (found == context.pod_events.manual_raises.end()) return std::nullopt;
   const std::optional<ManualRaise>& raise = found->second[resource];
-  return raise && now < raise->until ? raise : std::nullopt;
+  return raise && context.now < raise->until ? raise : std::nullopt;
 }
 
-std::optional<SizeInput> Facts::size_input_of(const Pod& pod, const Container& container,
-                                              Resource resource) const {
-  const std::string_view first = first_container(target, pod.containers);
-  if (!settings.collected[resource] || !is_selected(container, first, settings))
+}  // namespace
+
+const OomKills* PodContext::kills_of(const Container& container, Resource resource) const {
+  const auto found = pod_events.kills.find(container.name);
+  return resource == Resource::kMemory && found != pod_events.kills.end() ? &found->second
+                                                                          : nullptr;
+}
+
+std::optional<Instant> PodContext::edited_at(const Container& container, Resource resource) const {
+  const model::Baseline* baseline = find_baseline(events.baselines(), container.name, resource);
+  return baseline != nullptr ? baseline->edited_at : std::nullopt;
+}
+
+std::optional<SizeInput> PodContext::size_input(const Container& container, Resource resource,
+                                                const UsageEstimates& estimates) const {
+  if (!settings.collected[resource] || !is_selected(container, first_container, settings))
     return std::nullopt;
   const bool theirs = container.resized_by_others_at[resource].has_value();
   const std::optional<Size> original =
       container.sized_by_others(resource) ? std::nullopt : target.original_of(container, resource);
-  const std::optional<estimate::UsageEstimate> estimate =
-      estimate_of(pod, container, resource, original);
+  const auto estimate = estimate_with_events(*this, container, resource, original,
+                                             estimates(pod, container, resource));
   if (!estimate) return std::nullopt;
 
-  const model::ResourcePolicy policy = policy_for(container, first, resource, settings);
+  const model::ResourcePolicy policy = policy_for(container, first_container, resource, settings);
   const bool follows = settings.limits == model::LimitPolicy::kFollow;
   const ResizeState resize = state_of(pod, container, resource);
-  const std::optional<ManualRaise> on_pod = raise_on_pod(pod, container, resource);
+  const std::optional<ManualRaise> on_pod = raise_on_pod(*this, container, resource);
   const Amount former_min = events.binding_min(container.name, resource);
   const bool hopeless = resize == ResizeState::kInfeasible || resize == ResizeState::kError;
   return SizeInput{
@@ -138,16 +134,17 @@ std::optional<SizeInput> Facts::size_input_of(const Pod& pod, const Container& c
       .spec = container.spec[resource],
       .in_force = container.granted(resource),
       .resize = resize,
-      .guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed,
+      .guaranteed = guaranteed,
       .fixed_headroom = settings.headroom_percent.has_value(),
       .may_lower_limit = resource == Resource::kCpu || support.lower_memory_limit,
       .follow = follows ? ratio_to_follow(container, resource, target) : std::nullopt,
       .runtime = container.runtime,
-      .withdraw = !(theirs && on_pod) && (hopeless || overdue(events.of(pod).pending_since)),
+      .withdraw = !(theirs && on_pod) && (hopeless || overdue(pod_events.pending_since)),
       .starting = pod.starting,
       .original = original,
-      .manual_raise = on_pod ? on_pod : raise_in_template(container, resource),
-      .former_min = former_min > policy.min ? former_min : 0};
+      .manual_raise = on_pod ? on_pod : raise_in_template(*this, container, resource),
+      .former_min = former_min > policy.min ? former_min : 0,
+      .now = now};
 }
 
 }  // namespace na::sizing

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+
+#include "model/workload.h"
+#include "sizing/event_history.h"
+#include "sizing/scope.h"
+
+namespace na::sizing {
+
+/// Nothing, while there are too few samples or the latest is stale.
+using UsageEstimates = std::function<std::optional<estimate::UsageEstimate>(
+    const model::Pod&, const model::Container&, Resource)>;
+
+/// One resource of one container, while the rules are at work on it.
+struct ResourceDraft {
+  ResourcePlan plan;
+  std::optional<SizeInput> input;  ///< Unset if there is neither a sample nor an event to go by.
+  bool ours =
+      false;  ///< It has an input and is resized, and no rule has taken it out of our hands.
+  bool in_plan = false;                 ///< Otherwise there is nothing to say of it.
+  std::optional<Reason> min_set_aside;  ///< Why its `min` is not in force, if it is not.
+};
+
+/// What waits behind a resize that the kubelet is holding back.
+struct Blocked {
+  bool anything = false;
+  bool rescue = false;
+  bool kill = false;  ///< The rescue is for an OOM kill.
+};
+
+/// All that the rules may read about one pod and its surroundings.
+struct PodContext {
+  const model::Target& target;
+  const model::Settings& settings;
+  const EventHistory& events;
+  model::ResizeSupport support;
+  Instant now;
+  std::optional<Instant> rolled_at;  ///< Since when pods have had sizes from the webhook.
+  const model::Pod& pod;
+
+  const PodEvents& pod_events = events.of(pod);
+  std::string_view first_container = sizing::first_container(target, pod.containers);
+  bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
+  // Set by the first rule.
+  bool held_back = false;
+  Blocked blocked;
+
+  std::optional<SizeInput> size_input(const model::Container& container, Resource resource,
+                                      const UsageEstimates& estimates) const;
+
+  /// What keeps it from ever being resized in place, if anything.
+  std::optional<Reason> obstacle_to(const ResourcePlan& plan) const {
+    return sizing::obstacle_to(pod, *plan.container, plan.resource, target, support);
+  }
+  const model::Utilisation* hpa_on(const ResourcePlan& plan) const {
+    return scaled_on(target, plan.container->name, plan.resource);
+  }
+  /// Null if there have been none.
+  const OomKills* kills_of(const model::Container& container, Resource resource) const;
+  /// When the template last changed it, if we have seen that.
+  std::optional<Instant> edited_at(const model::Container& container, Resource resource) const;
+  bool overdue(std::optional<Instant> since) const {
+    return since && now - *since >= settings.resize_timeout;
+  }
+};
+
+}  // namespace na::sizing

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sizing/pod_context.h"
+#include "sizing/replacement.h"
+
+namespace na::sizing::rules {
+
+/// Leaves the request to an HPA that scales on it. A memory limit still rises for a rescue, since
+/// the HPA does not look at limits.
+inline void horizontal_autoscaler(ResourceDraft& draft, const PodContext& context) {
+  ResourcePlan& plan = draft.plan;
+  const model::Utilisation* hpa = context.hpa_on(plan);
+  if (!draft.ours || hpa == nullptr) return;
+  draft.ours = false;
+  plan.bound_by = "HorizontalPodAutoscaler " + hpa->scaler;
+  if (plan.decision.reason != Reason::kWithdrawn) {
+    if (plan.resource == Resource::kCpu) plan.decision.needed_limit = 0;
+    plan.hold_request(Reason::kHorizontalAutoscaler);
+    const Size has = plan.before();
+    if (plan.changes()) {
+      plan.decision.reason = plan.decision.recommended.reason;
+    } else if (draft.input->estimate.oom_floor > std::max(has.request, has.limit) &&
+               (draft.input->guaranteed || has.limit == 0)) {
+      plan.decision.reason = Reason::kOomUnderHpa;
+    }
+  }
+  resize_or_replace(plan, context.obstacle_to(plan), context.settings.strategy,
+                    Replacement::Need::kAlways);
+}
+
+}  // namespace na::sizing::rules

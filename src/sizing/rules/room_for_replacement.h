@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sizing/pod_context.h"
+
+namespace na::sizing::rules {
+
+/// Notes how much the pod's node could give its replacement. A daemon's cannot go to another node,
+/// so it is held to that; and with a surge it starts beside the old one.
+inline void room_for_replacement(ResourcePlan& plan, const PodContext& context) {
+  const model::Pod& pod = context.pod;
+  const model::NodeRoom* host = context.target.node_of(pod);
+  if (!plan.replacement || host == nullptr || host->node.allocatable[plan.resource] == 0) return;
+  const model::Amount granted = plan.container->granted(plan.resource).request;
+  // What the pod holds beyond its running containers, for an init container or a pending resize.
+  model::Amount spare = held_by(pod, plan.resource).request;
+  if (pod.resources) spare -= pod.resources->overhead[plan.resource];
+  for (const model::Container& container : pod.containers) {
+    if (container.role != model::Role::kInit) spare -= container.granted(plan.resource).request;
+  }
+  const model::Amount inherited =
+      pod.daemon && context.target.update.surge > 0 ? 0 : granted + spare;
+  const model::Amount most = round_down(plan.resource, inherited + host->free[plan.resource]);
+  const bool worth_it =
+      static_cast<double>(most - granted) >= plan.least_change * static_cast<double>(granted);
+  Replacement& replacement = *plan.replacement;
+  replacement.fits =
+      worth_it || replacement.paced.request <= most ? std::max(most, granted) : granted;
+  if (!pod.daemon || replacement.paced.request <= replacement.fits) return;
+  replacement.paced = {replacement.fits, Reason::kNodeFull};
+  if (context.settings.strategy == model::Strategy::kRollout) plan.hold(Reason::kNodeFull);
+}
+
+}  // namespace na::sizing::rules
