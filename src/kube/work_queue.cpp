@@ -7,7 +7,8 @@
 
 namespace na::kube {
 
-WorkQueue::WorkQueue(size_t workers, size_t lane_width) : lane_width_(lane_width) {
+WorkQueue::WorkQueue(size_t workers, size_t lane_width)
+    : most_per_tenant_(std::max<size_t>(workers / 3, 1)), lane_width_(lane_width) {
   while (workers_.size() < workers) {
     workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
@@ -18,9 +19,10 @@ void WorkQueue::stop() {
   workers_.clear();
 }
 
-void WorkQueue::add(const std::string& key, const std::string& lane, Job job) {
+void WorkQueue::add(const std::string& key, const std::string& lane, Job job,
+                    const std::string& tenant) {
   const std::scoped_lock lock(mutex_);
-  const auto into = lanes_.try_emplace(lane).first;
+  const auto into = lines_.try_emplace({lane, tenant}).first;
   std::list<Item>& items = into->second.waiting;
   if (const auto known = waiting_.find(key); known == waiting_.end()) {
     const auto item = items.emplace(items.end(), key, std::move(job));
@@ -28,23 +30,38 @@ void WorkQueue::add(const std::string& key, const std::string& lane, Job job) {
   } else {
     Place& place = known->second;
     place.item->job = std::move(job);
-    if (place.lane != into) items.splice(items.end(), place.lane->second.waiting, place.item);
-    place.lane = into;
+    if (place.line != into) items.splice(items.end(), place.line->second.waiting, place.item);
+    place.line = into;
   }
   changed_.notify_one();
 }
 
 std::optional<WorkQueue::Place> WorkQueue::next_runnable() {
-  std::erase_if(lanes_, [](const auto& entry) {
+  std::erase_if(lines_, [](const auto& entry) {
     return entry.second.running == 0 && entry.second.waiting.empty();
   });
+  std::map<std::string_view, size_t> in_lane;
+  std::map<std::string_view, size_t> of_tenant;
+  for (const auto& [names, line] : lines_) {
+    if (line.running == 0) continue;
+    in_lane[names.first] += line.running;
+    of_tenant[names.second] += line.running;
+  }
   std::optional<Place> best;
-  for (auto lane = lanes_.begin(); lane != lanes_.end(); ++lane) {
-    auto& [items, running] = lane->second;
-    if (running >= (best ? best->lane->second.running : lane_width_)) continue;
+  std::tuple<size_t, size_t, Duration> best_rank;
+  for (auto line = lines_.begin(); line != lines_.end(); ++line) {
+    const auto& [lane, tenant] = line->first;
+    auto& [items, running, time_taken] = line->second;
+    const bool has_its_share =
+        !tenant.empty() &&
+        (running >= std::max<size_t>(lane_width_ - 1, 1) || of_tenant[tenant] >= most_per_tenant_);
+    const std::tuple rank(in_lane[lane], running, time_taken);
+    if (has_its_share || in_lane[lane] >= lane_width_ || (best && rank >= best_rank)) continue;
     const auto item = std::ranges::find_if(
         items, [&](const Item& one) { return !running_keys_.contains(one.key); });
-    if (item != items.end()) best = {lane, item};
+    if (item == items.end()) continue;
+    best = {line, item};
+    best_rank = rank;
   }
   return best;
 }
@@ -56,20 +73,22 @@ void WorkQueue::work(const std::stop_token& stop) {
   std::optional<Place> next;
   while (changed_.wait(lock, stop, [&] { return (next = next_runnable()).has_value(); }) &&
          !stop.stop_requested()) {
-    Lane& lane = next->lane->second;
+    Line& line = next->line->second;
     waiting_.erase(next->item->key);
     Item item = std::move(*next->item);
-    lane.waiting.erase(next->item);
+    line.waiting.erase(next->item);
     running_keys_.insert(item.key);
-    ++lane.running;
+    ++line.running;
 
     lock.unlock();
+    const Duration started = uptime();
     std::exchange(item.job, nullptr)(stop);
     lock.lock();
 
     running_keys_.erase(item.key);
-    --lane.running;
-    changed_.notify_one();  // Freeing a key and a lane can release two jobs; we take the other.
+    --line.running;
+    line.time_taken += uptime() - started;
+    changed_.notify_all();  // Freeing a key, a lane and a share can release several jobs.
   }
 }
 

@@ -112,6 +112,26 @@ TEST_F(KubeClient, AFollowerReadsButDoesNotWrite) {
   EXPECT_EQ(calls, 1);
 }
 
+TEST(WorkQueue, NoTenantFillsALaneOrTakesMostWorkers) {
+  kube::WorkQueue queue(12, 3);
+  std::atomic<int> hanging = 0;
+  const auto hang = [&](const std::stop_token& stop) {
+    ++hanging;
+    sleep_for(1h, stop);
+  };
+  for (int i = 0; i < 60; ++i)
+    queue.add(std::to_string(i), fmt::format("server-{}", i % 6), hang, "slow");
+  for (int i = 0; i < 60; ++i) queue.add(fmt::format("b{}", i), "shared", hang, "backfilling");
+  ASSERT_TRUE(sandbox::wait_until([&] { return hanging == 4 + 2; }, 1min));
+
+  std::atomic<int> done = 0;
+  for (int i = 0; i < 20; ++i)
+    queue.add(fmt::format("q{}", i), "shared", [&](const std::stop_token&) { ++done; }, "quick");
+  EXPECT_TRUE(sandbox::wait_until([&] { return done == 20; }, 1min));
+  EXPECT_EQ(hanging, 4 + 2);
+  queue.stop();
+}
+
 TEST(WorkQueue, ABlockedLaneHoldsUpNoOtherAndAWaitingJobIsReplaced) {
   std::latch blocked(1);
   std::latch release(1);

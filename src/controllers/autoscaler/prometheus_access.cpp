@@ -144,6 +144,8 @@ sources::PrometheusReader::Options reader_options(const api::ValidSpec& spec) {
   options.window = source.window.value_or(std::max<Duration>(2 * options.step, 1min));
   options.window_is_chosen = source.window.has_value();
   options.delay = source.delay;
+  // A chunk is sized for 100,000 from the pods that exist, but history may hold many more.
+  options.most_points = 400'000;
   return options;
 }
 

@@ -39,6 +39,19 @@ Streams decode_streams(json::View data) {
   return streams;
 }
 
+Result<http::Response> send_within(ReplyBudget::Share& share, http::Client& http,
+                                   http::Request& request, const std::stop_token& stop) {
+  std::string body;
+  Result<> fitted;
+  request.on_body = [&](const http::Response& /*head*/, std::string_view piece) {
+    return (fitted = share.append(body, piece, stop)).has_value();
+  };
+  http::Response response = NA_TRY(http.send(request, stop));
+  NA_TRY(fitted);
+  if (response.ok()) response.body = std::move(body);
+  return response;
+}
+
 }  // namespace
 
 std::string Stream::label(std::string_view name) const {
@@ -72,9 +85,10 @@ Transport with_thanos_parameters(Transport inner, StrictServer strict) {
   };
 }
 
-Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop) {
+Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop,
+                           ReplyBudget::Share* share) {
   StrictServer strict = endpoint.strict;
-  auto post = [&http, to = std::move(endpoint), until = std::move(stop)](
+  auto post = [&http, share, to = std::move(endpoint), until = std::move(stop)](
                   std::string_view path, const http::Parameters& parameters) {
     http::Request request{.method = "POST",
                           .url = fmt::format("{}{}", to.url.text(), path),
@@ -86,7 +100,7 @@ Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_toke
                           .proxy = "",
                           .may_connect = std::not_fn(http::is_link_local)};
     request.headers["Content-Type"] = "application/x-www-form-urlencoded";
-    return http.send(request, until);
+    return share != nullptr ? send_within(*share, http, request, until) : http.send(request, until);
   };
   return with_thanos_parameters(std::move(post), std::move(strict));
 }

@@ -12,6 +12,7 @@
 #include "http/client.h"
 #include "http/url.h"
 #include "sources/prometheus/errors.h"
+#include "sources/prometheus/reply_budget.h"
 
 namespace na::sources {
 
@@ -57,8 +58,10 @@ using Transport =
 Transport with_thanos_parameters(Transport inner,
                                  StrictServer strict = std::make_shared<std::atomic<bool>>());
 
-/// It never connects to a link-local address, follows a redirect or uses a proxy.
-Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop);
+/// It never connects to a link-local address, follows a redirect or uses a proxy. Replies
+/// count toward `share`, if there is one, which must outlive the transport.
+Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop,
+                           ReplyBudget::Share* share = nullptr);
 
 /// The query API of Prometheus and its relatives. A partial answer is an Error.
 class PrometheusApi {

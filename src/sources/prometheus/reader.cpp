@@ -69,6 +69,21 @@ void remove_pods(std::vector<Frame>& frames, const std::set<std::string>& pods) 
   std::erase_if(frames, [](const Frame& frame) { return frame.readings.empty(); });
 }
 
+/// A query that does not aggregate may have hundreds of series, of which only the highest counts.
+Streams highest_of(const Streams& streams) {
+  std::map<Instant, double> highest;
+  for (const Stream& stream : streams) {
+    for (const auto& [at, value] : stream.points) {
+      const double usage = history::usage_or_gap(Resource::kCpu, value);
+      double& most = highest.try_emplace(at, usage).first->second;
+      most = std::fmax(most, usage);
+    }
+  }
+  Streams one(1);
+  for (const auto& [at, value] : highest) one.front().points.emplace_back(at, value);
+  return one;
+}
+
 using LabelValues = std::map<std::string, std::set<std::string>>;
 
 Result<> check_one_cluster(const LabelValues& clusters, const Dialect& dialect) {
@@ -135,7 +150,9 @@ Duration PrometheusReader::time_to_next_step(Instant complete_until) const {
 }
 
 Result<> PrometheusReader::read(const PrometheusApi& api, const model::Target& target, Instant now,
-                                const Sink& sink) {
+                                const Sink& sink, Duration time_slice) {
+  const Duration started = uptime();
+  behind_ = false;
   if (read_until_ > now) resume_at(now);  // The clock has been set back.
   read_at_ = due_at_ = now;
   const Duration step = options_.step;
@@ -161,6 +178,8 @@ Result<> PrometheusReader::read(const PrometheusApi& api, const model::Target& t
     std::ranges::for_each(frames, std::cref(sink));
     if (!frames.empty()) last_seen = frames.back().at;
     read_until_ = chunk.end;
+    behind_ = read_until_ < end && uptime() - started >= time_slice;
+    if (behind_) return {};
   }
   caught_up_ = true;
   if (own_query) read_until_ = std::max(last_seen, align_down(end - kOwnQueryRetry, step));
@@ -233,7 +252,8 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
 Result<std::vector<Frame>> PrometheusReader::read_own_query(const PrometheusApi& api, Range chunk) {
   const std::string& query = options_.own_query;
   Streams streams = NA_TRY(usage_queries_.run(chunk, [&](Range piece) {
-    return options_.own_query_is_instant ? api.instant(query, piece.end) : api.range(query, piece);
+    return (options_.own_query_is_instant ? api.instant(query, piece.end) : api.range(query, piece))
+        .transform(highest_of);
   }));
   FrameBuilder builder;
   for (Stream& stream : streams) {

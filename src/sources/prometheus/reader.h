@@ -34,7 +34,8 @@ class PrometheusReader {
     Dialect dialect;
     std::string own_query;
     bool own_query_is_instant = false;
-    size_t most_pods = 200;  ///< In one query.
+    size_t most_pods = 200;                ///< In one query.
+    std::int64_t most_points = INT64_MAX;  ///< Of one resource, in memory at once.
   };
   using Sink = std::function<void(const history::Frame&)>;
 
@@ -47,8 +48,11 @@ class PrometheusReader {
   bool due(Instant now) const;
 
   /// Passes each new frame to `sink`, in order. After a failure it resumes where it stopped.
+  /// So it does after the chunk in which `time_slice` has run out, to let others have a turn.
   Result<> read(const PrometheusApi& api, const model::Target& target, Instant now,
-                const Sink& sink);
+                const Sink& sink, Duration time_slice = Duration::max());
+  /// Whether the last `read` stopped short of the present.
+  bool behind() const { return behind_; }
 
   /// A sample older than this is stale. It allows for how late the last `read` found samples to be.
   Duration max_age() const;
@@ -74,13 +78,14 @@ class PrometheusReader {
   ScrapeTracker scrapes_{options_.resources.cpu ? model::Resource::kCpu : model::Resource::kMemory,
                          options_.step, options_.most_pods};
   OwnerReader owners_;
-  QuerySplitter usage_queries_{options_.most_pods};
+  QuerySplitter usage_queries_{options_.most_pods, options_.most_points};
   /// Those of the last frame. One that is deleted still has samples that are yet to be read.
   std::set<std::string> last_pods_;
   std::optional<Instant> read_until_;
   Instant read_at_;
   Instant due_at_;
   bool caught_up_ = false;
+  bool behind_ = false;
   bool owners_missing_ = false;
   std::optional<Instant> guessed_until_;  ///< The last chunk that has a pod known by name alone.
 };

@@ -11,6 +11,10 @@ Result<Streams> QuerySplitter::run(Patterns patterns, Range range, const Query& 
     Patterns patterns;
     Range range;
   };
+  // Each piece may be small, and yet all of them together too much. A stream's labels take about as
+  // much memory as this many points.
+  constexpr std::int64_t kPointsPerStream = 30;
+  std::int64_t held = 0;
   Streams streams;
   std::vector<Piece> pending{{patterns, range}};
   while (!pending.empty()) {
@@ -27,6 +31,12 @@ Result<Streams> QuerySplitter::run(Patterns patterns, Range range, const Query& 
       names = names.first(names_);
     }
     if (auto answer = query(names, times)) {
+      for (const Stream& stream : *answer) held += kPointsPerStream + std::ssize(stream.points);
+      if (held > most_points_held_) {
+        points_ = (std::min(points_, range.points()) + 1) / 2;
+        return fail(ErrorKind::kTooLarge, "the replies hold more than {} samples",
+                    most_points_held_);
+      }
       streams.append_range(*answer | std::views::as_rvalue);
       count_success();
     } else {

@@ -17,7 +17,9 @@ class QuerySplitter {
   using Patterns = std::span<const std::string>;
   using Query = std::function<Result<Streams>(Patterns, Range)>;
 
-  explicit QuerySplitter(size_t most_names = 1) : most_names_(most_names), names_(most_names) {}
+  /// `run` fails once its answers hold more than `most_points` together, and halves `points()`.
+  explicit QuerySplitter(size_t most_names = 1, std::int64_t most_points = INT64_MAX)
+      : most_names_(most_names), names_(most_names), most_points_held_(most_points) {}
 
   /// The answers for all names over the whole range. A series may come as several streams.
   Result<Streams> run(Patterns patterns, Range range, const Query& query);
@@ -36,6 +38,7 @@ class QuerySplitter {
 
   size_t most_names_;
   size_t names_;
+  std::int64_t most_points_held_;
   std::int64_t points_ = kMostPoints;
   int successes_ = 0;
   int successes_to_grow_ = kShortestRun;
