@@ -36,16 +36,6 @@ Totals totals_of(const model::Target& target, Resource resource, Amount Size::* 
   return totals;
 }
 
-Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
-  if (!plan.changes()) return 0;
-  std::vector<model::Container> grown = plan.result();
-  for (const auto& [next, before] : std::views::zip(grown, plan.pod->containers)) {
-    Amount& amount = next.spec[resource].*part;
-    amount = std::max(amount, held_by(*plan.pod, before, resource).*part);
-  }
-  return pod_total(*plan.pod, grown, resource).*part - held_by(*plan.pod, resource).*part;
-}
-
 /// None while a kill is unanswered, since a StatefulSet's next pod waits for that very rescue.
 std::int64_t replicas_to_come(const model::Target& target, const Plan& plan) {
   const auto answers_kill = [](const ResourcePlan& item) {
@@ -60,6 +50,16 @@ std::int64_t replicas_to_come(const model::Target& target, const Plan& plan) {
 }
 
 }  // namespace
+
+Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part) {
+  if (!plan.changes()) return 0;
+  std::vector<model::Container> grown = plan.result();
+  for (const auto& [next, before] : std::views::zip(grown, plan.pod->containers)) {
+    Amount& amount = next.spec[resource].*part;
+    amount = std::max(amount, held_by(*plan.pod, before, resource).*part);
+  }
+  return pod_total(*plan.pod, grown, resource).*part - held_by(*plan.pod, resource).*part;
+}
 
 GrowthBudget::GrowthBudget(const model::Target& target, const Plan& plan) : target_(target) {
   const std::int64_t surge = target.update.surge;

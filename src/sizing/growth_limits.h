@@ -10,6 +10,9 @@
 // How quotas and nodes are shared among a workload's pods.
 namespace na::sizing {
 
+/// How much more of a `part` the scheduler and quotas count for the pod once the plan is sent.
+Amount growth_of(const PodPlan& plan, Resource resource, Amount Size::* part);
+
 /// What is left of the quotas and nodes while one tick's growth is handed out, pod by pod.
 class GrowthBudget {
  public:
