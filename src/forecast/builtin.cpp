@@ -52,6 +52,11 @@ double Builtin::ramp() const {
   return ramp_ > trend_.last() ? history::decode(ramp_) * kRampAllowance : 0;
 }
 
+std::optional<Ramp> Builtin::next_ramp(const history::Series& series, Duration horizon) const {
+  if (ramp() == 0) return std::nullopt;
+  return Ramp{ramp_time(series.coarse(), horizon), history::decode(ramp_)};
+}
+
 /// In codes: the middle one of the changes over this stretch one, two and seven days ago.
 double Builtin::seasonal_change(const history::Series& series, Duration ahead) const {
   const auto change = [&](const auto& slots, int days_ago) {

@@ -11,6 +11,7 @@ class Builtin final : public Forecaster {
  public:
   std::string_view name() const override { return "builtin"; }
   double advance(const history::Series& series, Duration horizon) override;
+  std::optional<Ramp> next_ramp(const history::Series& series, Duration horizon) const override;
   std::vector<QuantilePath> paths(const history::Series& series, int steps) const override;
 
   void archive(Archive& archive) override;

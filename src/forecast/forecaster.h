@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "forecast/ramps.h"
 #include "history/series.h"
 #include "model/settings.h"
 
@@ -19,6 +20,13 @@ inline constexpr std::int64_t kFewestSamples = 16;
 struct QuantilePath {
   double level = 0;
   std::vector<double> values;
+};
+
+/// How much a series is about to need, and when.
+struct Forecast {
+  double peak = 0;
+  Instant until;             ///< The peak is of the time up to this.
+  std::optional<Ramp> ramp;  ///< One that usage has yet to climb. The peak includes it.
 };
 
 /// Predicts one series. It knows nothing of requests or risk.
@@ -34,6 +42,12 @@ class Forecaster {
 
   /// Between steps: a newer peak, if a model has answered since.
   virtual std::optional<double> revise(const history::Series& /*series*/, Duration /*horizon*/) {
+    return std::nullopt;
+  }
+
+  /// The recurring ramp that the latest forecast expects, if any.
+  virtual std::optional<Ramp> next_ramp(const history::Series& /*series*/,
+                                        Duration /*horizon*/) const {
     return std::nullopt;
   }
 

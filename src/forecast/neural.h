@@ -64,6 +64,9 @@ class Neural final : public Forecaster {
   std::string_view name() const override { return name_; }
   double advance(const history::Series& series, Duration horizon) override;
   std::optional<double> revise(const history::Series& series, Duration horizon) override;
+  std::optional<Ramp> next_ramp(const history::Series& series, Duration horizon) const override {
+    return builtin_.next_ramp(series, horizon);
+  }
   std::string_view failure() const override { return failure_; }
   std::vector<QuantilePath> paths(const history::Series& series, int steps) const override {
     return builtin_.paths(series, steps);

@@ -24,10 +24,14 @@ Code ramp_at(const CoarseSlots& slots, std::int64_t age) {
   return std::max({held(1), held(2), held(3)});
 }
 
+std::int64_t slots_ahead(Duration horizon) {
+  return kClockSlack + (std::min(horizon, kDay) - 1ms) / CoarseSlots::kWidth;
+}
+
 }  // namespace
 
 Code due_ramp(const CoarseSlots& slots, Duration horizon) {
-  const std::int64_t ahead = kClockSlack + (std::min(horizon, kDay) - 1ms) / CoarseSlots::kWidth;
+  const std::int64_t ahead = slots_ahead(horizon);
   const auto ramp_on = [&](std::int64_t days_ago) {
     Code level = history::kNoCode;
     for (std::int64_t offset = -kClockSlack; offset <= ahead; ++offset) {
@@ -52,6 +56,16 @@ Code due_ramp(const CoarseSlots& slots, Duration horizon) {
   const Code to_a_usual_level = std::min(last_week, peaks[2]);
   const Code in_both_weeks = std::min(last_week, two_weeks_ago);
   return std::max({on_two_days, to_a_usual_level, in_both_weeks});
+}
+
+Instant ramp_time(const CoarseSlots& slots, Duration horizon) {
+  for (const std::int64_t days_ago : {1, 2, 3, 4, 5, 6, 7, 14}) {
+    for (std::int64_t offset = -kClockSlack; offset <= slots_ahead(horizon); ++offset) {
+      if (ramp_at(slots, days_ago * kPerDay - offset) != history::kNoCode)
+        return Instant((slots.newest() + offset) * CoarseSlots::kWidth);
+    }
+  }
+  return Instant(slots.newest() * CoarseSlots::kWidth);
 }
 
 }  // namespace na::forecast

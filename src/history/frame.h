@@ -27,10 +27,17 @@ struct Reading {
   model::PerResource<double> usage{kGap, kGap};
 };
 
+/// A measurement other than usage, such as the share of time that a container was throttled.
+struct SignalReading {
+  std::string name;
+  double value = kGap;
+};
+
 /// One workload's usage at one time.
 struct Frame {
   Instant at;
   std::vector<Reading> readings;
+  std::vector<SignalReading> signals;
 };
 
 }  // namespace na::history

@@ -21,6 +21,7 @@ class Series {
  public:
   static constexpr int kExactSteps = 32;
 
+  /// A signal that is no usage is averaged as CPU is.
   explicit Series(model::Resource resource) : resource_(resource) {}
 
   /// Returns whether this sample completed a step of length `step`. The first sample always does,
