@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "api/core/containers.h"
 #include "base/archive.h"
 #include "base/text.h"
 
@@ -49,6 +50,13 @@ void keep_recent_kills(const Pod& old, Pod& pod) {
     if (before != nullptr && before->oom_killed_at && wall_clock() - *before->oom_killed_at < 5min)
       container.oom_killed_at = std::max(container.oom_killed_at, before->oom_killed_at);
   }
+}
+
+std::optional<Instant> latest_kill(const Pod& pod) {
+  std::optional<Instant> latest;
+  for (const model::Container& container : pod.containers)
+    latest = std::max(latest, container.oom_killed_at);
+  return latest;
 }
 
 }  // namespace
@@ -106,6 +114,11 @@ Duration PodStore::last_new_pod_at(const std::string& owner_uid) const {
   const std::shared_lock lock(mutex_);
   const auto recent = recent_.find(stable_hash(owner_uid));
   return recent == recent_.end() ? Duration() : recent->second.new_pod_at;
+}
+
+std::vector<PodStore::Kill> PodStore::take_kills() const {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(kills_, {});
 }
 
 PodStore::Recent& PodStore::recent_of(const std::string& owner_uid) {
@@ -210,6 +223,11 @@ void PodStore::put(json::View object) {
   Packed packed(own);
 
   const std::scoped_lock lock(mutex_);
+  constexpr size_t kMostKills = 1000;
+  if (synced() && kills_.size() < kMostKills &&
+      latest_kill(pod) > (is_new ? std::nullopt : latest_kill(*old)))
+    kills_.emplace_back(key.first, pod.name,
+                        api::decode_reference(api::controller_of(object["metadata"])));
   if (is_new && old) note_gone(*old);
   if (is_new && synced() && !pod.owner_uid.empty()) recent_of(pod.owner_uid).new_pod_at = uptime();
   Namespace& within = namespaces_[key.first];

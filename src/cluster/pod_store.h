@@ -11,7 +11,7 @@
 
 #include "base/packed.h"
 #include "kube/store.h"
-#include "model/namespace_rules.h"
+#include "model/workload.h"
 
 namespace na::cluster {
 
@@ -26,6 +26,13 @@ class PodStore final : public kube::Store {
   struct Load {
     Amounts all;
     Amounts of_daemons;
+  };
+
+  /// A pod that the watch has just shown to be OOM-killed or evicted.
+  struct Kill {
+    std::string ns;
+    std::string pod;
+    std::optional<model::WorkloadName> controller;
   };
 
   /// How long new and deleted pods are remembered: above a controller's longest back-off.
@@ -52,6 +59,10 @@ class PodStore final : public kube::Store {
   model::NamespaceUsage namespace_usage(const std::string& ns) const;
   /// Pods of the DaemonSet `without` count as gone.
   Load load_on(const std::string& node, const std::string& without) const;
+
+  /// Those since the last call, so that they need not wait for a tick. If nobody asks, as on a
+  /// replica that does not lead, only so many are kept; a tick finds every kill in any case.
+  std::vector<Kill> take_kills() const;
 
   void begin_list() override { ++list_; }
   void end_list() override;
@@ -107,6 +118,7 @@ class PodStore final : public kube::Store {
   std::unordered_map<std::string, Node> nodes_;
   std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
   std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
+  mutable std::vector<Kill> kills_;
   size_t sweep_at_ = 0;
   std::uint32_t list_ = 0;
 };

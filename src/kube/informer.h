@@ -45,12 +45,15 @@ class Informer {
     });
   }
 
-  /// Lists once, for a command. An empty `ns` is the whole cluster.
+  /// Lists once, for a command. An empty `ns` is the whole cluster, and replaces what was there.
   Result<> load(Client& client, const std::string& ns) {
+    if (ns.empty()) cache_.begin_list();
     const Result<> listed =
         list_each(client, {.path = kind_.in(ns)}, [&](json::View object) { cache_.put(object); });
     const bool absent = !listed && listed.error().status == kNotFound;
-    return absent && presence_ == Presence::kOptional ? Result<>() : listed;
+    if (!listed && !(absent && presence_ == Presence::kOptional)) return listed;
+    if (ns.empty()) cache_.end_list();
+    return {};
   }
 
   const Kind& kind() const { return kind_; }
