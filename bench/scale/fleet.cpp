@@ -68,31 +68,33 @@ model::Target target_of(const std::vector<std::string>& names) {
   return target;
 }
 
-void feed(engine::Sizer& sizer, const std::vector<std::string>& pods, Instant at, double factor) {
+void feed(engine::Engine& learned, const std::vector<std::string>& pods, Instant at,
+          double factor) {
   history::Frame frame{at};
   for (const std::string& pod : pods) {
     for (const auto& [name, usage] : kUsage)
       frame.readings.push_back(
           {pod, name, {usage.cpu * factor, usage.memory * (0.9 + factor / 10)}});
   }
-  sizer.observe(frame, nullptr);
+  learned.observe(frame, nullptr);
 }
 
 }  // namespace
 
 Fleet::Fleet(Store& store, int pods, int replicas)
     : store_(store), pods_(pods), replicas_(replicas) {
-  engine::Sizer sizer({.container_name = "*"});
+  engine::Engine learned({.container_name = "*"});
   std::mt19937 random(replicas);
   std::lognormal_distribution noise(0.0, 0.03);
-  for (Instant at = born_at_ - 14 * kDay; at < born_at_ - 20min; at += 1min)
-    feed(sizer, {"gone"}, at, born_at_ - at < 12h ? 1 : noise(random));
-  history_ = save_checkpoint(sizer, 0, born_at_);
+  for (Instant at = started_at_ - 14 * kDay; at < started_at_ - 20min; at += 1min)
+    feed(learned, {"gone"}, at, started_at_ - at < 12h ? 1 : noise(random));
+  history_ = save_checkpoint(learned, 0, started_at_);
 
-  sizer =
-      engine::load_checkpoint(checkpoint_for({"new"}, 0), forecast::without_model).value().sizer;
-  sizer.reconfigure({.container_name = "*"});
-  const sizing::Plan plan = sizer.plan(target_of({"new"}), {}, {}, born_at_);
+  learned =
+      engine::load_checkpoint(checkpoint_for({"new"}, 0), forecast::without_model).value().engine;
+  learned.reconfigure({.container_name = "*"});
+  const sizing::Plan plan =
+      decide(learned.snapshot({target_of({"new"})}, {}, started_at_), started_at_).resizes;
   for (const sizing::ResourcePlan& item : plan.at(0).items)
     sizes_[item.container->name][item.resource] = {item.decision.recommended.request,
                                                    kTemplate[item.resource].limit};
@@ -100,15 +102,16 @@ Fleet::Fleet(Store& store, int pods, int replicas)
 
 std::string Fleet::checkpoint_for(const std::vector<std::string>& pods,
                                   std::uint64_t source) const {
-  engine::Sizer sizer = engine::load_checkpoint(history_, forecast::without_model).value().sizer;
-  for (Instant at = born_at_ - 20min; at < born_at_; at += 1min) feed(sizer, pods, at, 1);
-  sizer.watch(target_of(pods), born_at_);
-  return save_checkpoint(sizer, source, born_at_);
+  engine::Engine learned =
+      engine::load_checkpoint(history_, forecast::without_model).value().engine;
+  for (Instant at = started_at_ - 20min; at < started_at_; at += 1min) feed(learned, pods, at, 1);
+  learned.snapshot({target_of(pods)}, {}, started_at_);
+  return save_checkpoint(learned, source, started_at_);
 }
 
 Object Fleet::pod(int index, const std::string& name, const std::string& set_uid, int place,
                   bool sized) const {
-  const std::string since = format_rfc3339(born_at_ - 1h);
+  const std::string since = format_rfc3339(started_at_ - 1h);
   std::vector<std::string> statuses;
   statuses.reserve(kUsage.size());
   for (const auto& [container, usage] : kUsage) {

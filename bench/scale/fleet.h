@@ -61,7 +61,7 @@ class Fleet {
   Store& store_;
   int pods_;
   int replicas_;
-  Instant born_at_ = wall_clock();
+  Instant started_at_ = wall_clock();
   std::string history_;  ///< A checkpoint, of pods that have gone.
   std::map<std::string, model::Sizes> sizes_;
   mutable std::mutex mutex_;

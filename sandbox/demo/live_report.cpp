@@ -47,7 +47,8 @@ void LiveReport::update() {
         backtests_.try_emplace(target->key(), *target, target->template_containers, options)
             .first->second;
     backtest.observe(frame_of(*target, usage, now), &*target);
-    fleet.reviews.append_range(backtest.reviews(*target, backtest.plan(*target, now)));
+    fleet.reviews.append_range(
+        backtest.reviews(*target, backtest.advise(*target, now).decision.resizes));
   }
   const std::scoped_lock lock(mutex_);
   if (!fleet.reviews.empty()) fleet_ = std::move(fleet);

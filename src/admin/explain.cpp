@@ -7,6 +7,7 @@
 #include "cluster/target_finder.h"
 #include "scan/inventory.h"
 #include "scan/scanner.h"
+#include "sizing/scope.h"
 
 namespace na::admin {
 namespace {

@@ -25,7 +25,7 @@ std::string origin_of_margin(const Reasoning& r) {
                      r.figures.observed_risk_percent.value_or(0));
 }
 
-Step margin_link(const Reasoning& r) {
+Step margin_step(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
   const bool on_peak = figures.need_rule != name_of(model::Reason::kForecast);
   const double base = value_of(on_peak ? figures.peak : figures.forecast);
@@ -36,12 +36,12 @@ Step margin_link(const Reasoning& r) {
   return {"With margin", figures.need, size + origin_of_margin(r)};
 }
 
-Step bound_link(const char* name, model::Amount bound, bool binds, Resource resource) {
+Step bound_step(const char* name, model::Amount bound, bool binds, Resource resource) {
   if (bound == model::kLargestAmount) return {name, "none", ""};
   return {name, format(resource, bound), binds ? "this decides" : "not reached"};
 }
 
-Step next_link(const Reasoning& r) {
+Step next_step(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
   if (!r.why_unchanged.empty()) return {"Next", figures.current, r.why_unchanged};
   std::string why =
@@ -75,20 +75,33 @@ std::vector<Step> explain_steps(const Reasoning& reasoning) {
              {"Forecast", figures.forecast,
               fmt::format("its peak over the next {}, by the {} model",
                           format_duration(settings.horizon.length()), figures.model)},
-             margin_link(reasoning)};
+             margin_step(reasoning)};
+  }
+  if (figures.ramp_at) {
+    chain.emplace_back("Ramp", figures.ramp_to,
+                       "a recurring rise, expected at about " + format_rfc3339(*figures.ramp_at));
   }
   if (rule == kNearLimit || rule == kOomMargin || rule == kOomKill)
     chain.emplace_back("Raised", figures.request, std::string(explain(*rule)));
-  chain.push_back(bound_link("Minimum", policy.min, rule == kMinimum, resource));
+  chain.push_back(bound_step("Minimum", policy.min, rule == kMinimum, resource));
   chain.push_back(
-      bound_link("Maximum", policy.max, rule == kMaximum || rule == kOomAtMaximum, resource));
+      bound_step("Maximum", policy.max, rule == kMaximum || rule == kOomAtMaximum, resource));
   const std::string range =
       figures.lowest == figures.highest
           ? ""
           : fmt::format("; {} to {} across pods", figures.lowest, figures.highest);
   chain.emplace_back("Recommendation", figures.request, with_meaning(figures.rule) + range);
   chain.emplace_back("Request now", figures.current, "");
-  chain.push_back(next_link(reasoning));
+  for (const api::RuleStep& step : figures.trace) {
+    chain.emplace_back(
+        "Rule " + step.rule, step.request,
+        (step.limit.empty() ? "" : "limit " + step.limit + "; ") + with_meaning(step.reason));
+  }
+  chain.push_back(next_step(reasoning));
+  if (!figures.new_pod_request.empty()) {
+    chain.emplace_back("New pods", figures.new_pod_request,
+                       "what the webhook gives them, while the autoscaler resizes pods");
+  }
   return chain;
 }
 

@@ -9,11 +9,11 @@ Chart::Point busier(const Chart::Point& a, const Chart::Point& b) {
 
 }  // namespace
 
-Band band_of(const engine::Sizer& sizer, std::string_view pod, const std::string& container,
-             model::Resource resource) {
-  const estimate::Estimator* estimator = sizer.estimator(container, resource);
-  if (estimator == nullptr || !estimator->forecast()) return {};
-  const double high = *estimator->forecast();
+Band band_of(const estimate::WorkloadUsage& usage, std::string_view pod,
+             const std::string& container, model::Resource resource) {
+  const estimate::Estimator* estimator = usage.estimator(container, resource);
+  if (estimator == nullptr || !estimator->can_forecast()) return {};
+  const double high = estimator->forecast(*usage.settings())->peak;
   const double low = estimator->forecaster().paths(estimator->series(), 1).front().values.front();
   const estimate::ReplicaStats* replica = estimator->replica(pod);
   const auto scaled = [&](double typical) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "engine/sizer.h"
+#include "estimate/workload_usage.h"
 
 namespace na::backtest {
 
@@ -32,8 +32,8 @@ struct Band {
   float high = NAN;
 };
 
-Band band_of(const engine::Sizer& sizer, std::string_view pod, const std::string& container,
-             model::Resource resource);
+Band band_of(const estimate::WorkloadUsage& usage, std::string_view pod,
+             const std::string& container, model::Resource resource);
 
 /// One resource's history in a bounded number of points. Each point is one real moment, the busiest
 /// of its span, so thinning hides no peak and a request is drawn beside the usage that it met.

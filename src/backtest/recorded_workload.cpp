@@ -1,34 +1,59 @@
-#include "backtest/rehearsal.h"
+#include "backtest/recorded_workload.h"
 
 #include <algorithm>
 
 namespace na::backtest {
 namespace {
 
+using model::Container;
+
 /// After this many steps without a sample the operator would call its data stale.
 constexpr int kStaleSteps = 3;
+/// A recording does not say when a pod was deleted, and a short gap is not that.
+constexpr Duration kGoneAfter = 15min;
 
 model::Settings for_every_container(model::Settings settings) {
   settings.container_name = "*";
   return settings;
 }
 
-/// A rollout takes no time either.
-void apply(const sizing::PodPlan& plan, model::Pod& pod, Instant now) {
-  for (const sizing::ResourcePlan& item : plan.items) {
-    model::Container& container = pod.containers.at(item.container - pod.containers.data());
-    model::Size& size = container.spec[item.resource];
-    size = item.decision.next;
-    const auto& replacement = item.replacement;
-    if (replacement && replacement->need != sizing::Replacement::Need::kNone &&
-        replacement->paced.request != size.request) {
-      size.request = replacement->paced.request;
-      if (size.limit > 0) size.limit = std::max(size.limit, size.request);
-      pod.sized_at_creation = true;
-      pod.created_at = now;
+/// Kubernetes cannot add requests to a running BestEffort pod, so the backtest assumes that it has
+/// been restarted with the least that the settings allow.
+std::vector<Container> resizable(std::vector<Container> containers,
+                                 const model::Settings& settings) {
+  const bool best_effort = qos_of(containers) == model::Qos::kBestEffort;
+  for (Container& container : containers) {
+    for (const model::Resource resource : model::kResources) {
+      if (best_effort)
+        container.spec[resource].request =
+            std::max<model::Amount>(settings.policies[resource].min, 1);
     }
-    container.in_force = container.spec;
+    // What has happened to a real pod has not happened to these.
+    container = {.name = container.name,
+                 .role = container.role,
+                 .spec = container.spec,
+                 .restarts_on_resize = container.restarts_on_resize,
+                 .runtime = container.runtime,
+                 .zero_limit = container.zero_limit};
   }
+  return containers;
+}
+
+simulator::Workload workload_like(const model::Target& present,
+                                  const std::vector<Container>& containers,
+                                  const model::Settings& settings) {
+  simulator::Workload workload{
+      .spec = {.kind = present.kind,
+               .name = present.name,
+               .template_containers = resizable(present.template_containers, settings),
+               .utilisations = present.utilisations,
+               .update = present.update},
+      .recorded = true};
+  for (const Container& container : containers) {
+    if (find_container(present.template_containers, container.name) == nullptr)
+      workload.injected.push_back(container);
+  }
+  return workload;
 }
 
 }  // namespace
@@ -51,69 +76,52 @@ std::vector<model::Container> typical_containers(const model::Target& target) {
   return containers;
 }
 
-Rehearsal::Rehearsal(model::Target surroundings, std::vector<model::Container> containers,
-                     model::Settings settings, const forecast::Factory& forecasters,
-                     model::ResizeSupport support)
-    : target_(std::move(surroundings)),
-      first_containers_(std::move(containers)),
-      support_(support),
-      sizer_(for_every_container(std::move(settings)), forecasters) {
-  // A BestEffort pod cannot be resized, so this starts from its successor.
-  const bool best_effort = qos_of(first_containers_) == model::Qos::kBestEffort;
-  for (model::Container& container : first_containers_) {
-    for (const model::Resource resource : model::kResources) {
-      const model::Amount least = sizer_.settings().policies[resource].min;
-      if (best_effort) container.spec[resource].request = std::max<model::Amount>(least, 1);
-    }
-    container.in_force = container.spec;
-    container.started_at = container.oom_killed_at = std::nullopt;
-  }
+RecordedWorkload::RecordedWorkload(const model::Target& present, std::vector<Container> containers,
+                                   const model::Settings& settings,
+                                   const forecast::Factory& forecasters,
+                                   model::ResizeSupport support)
+    : first_containers_(resizable(std::move(containers), settings)),
+      autoscaler_(simulation_.add(workload_like(present, first_containers_, settings),
+                                  for_every_container(settings), forecasters)) {
+  simulation_.cluster.limit_ranges = present.limit_ranges;
+  simulation_.cluster.support = support;
 }
 
-void Rehearsal::advance(const history::Frame& frame) {
-  if (frame.at > latest_at_) resize(frame.at);
-  sync_live_pods(frame);
+void RecordedWorkload::advance(const history::Frame& frame) {
+  if (frame.at > latest_at_ && usage().latest_at()) {
+    // Growth that was due before a gap still happens; a cut does not.
+    autoscaler_.health = {Instant::min(), frame.at - latest_at_ <= kStaleSteps * usage().step()};
+    simulation_.reconcile(frame.at);
+    simulation_.cluster.run_controllers(frame.at);
+  }
+  follow_recorded_pods(frame);
   latest_at_ = frame.at;
-  sizer_.observe(frame, &target_);
+  simulation_.observe(autoscaler_, frame);
 }
 
-void Rehearsal::resize(Instant now) {
-  const estimate::Estimator* known = sizer_.longest();
-  if (known == nullptr) return;
-  // Growth that was due before a gap still happens; a cut does not.
-  const bool fresh = now - latest_at_ <= kStaleSteps * known->series().step();
-  for (const sizing::PodPlan& plan : sizer_.plan(target_, {Instant::min(), fresh}, support_, now)) {
-    sizer_.settle(plan, engine::ApplyResult::kApplied, now);
-    apply(plan, *lives_.at(plan.pod->name).pod, now);
-  }
-}
-
-/// A new pod starts as its siblings are, as the webhook would have it.
-void Rehearsal::sync_live_pods(const history::Frame& frame) {
-  bool changed = false;
+void RecordedWorkload::follow_recorded_pods(const history::Frame& frame) {
+  simulator::Cluster& cluster = simulation_.cluster;
+  simulator::Workload& workload = autoscaler_.workload;
+  const bool first = workload.replicas.empty();
   for (const history::Reading& reading : frame.readings) {
-    Life& life = lives_[reading.pod];
-    life.seen_at = frame.at;
-    if (life.pod) continue;
-    const bool first = target_.pods.empty();
-    life.pod = std::make_shared<model::Pod>(
-        model::Pod{.name = reading.pod,
-                   .containers = first ? first_containers_ : typical_containers(target_),
-                   .running = true,
-                   .sized_at_creation = !first,
-                   .created_at = frame.at});
-    for (model::Container& container : life.pod->containers) container.in_force = container.spec;
-    changed = true;
+    if (!seen_at_.insert_or_assign(reading.pod, frame.at).second) continue;
+    model::Pod pod = cluster.new_pod(workload, reading.pod, "", frame.at);
+    if (first) {
+      pod.containers = first_containers_;
+      pod.sized_at_creation = false;
+    }
+    cluster.start_pod(workload, reading.pod, std::move(pod));
   }
-  const auto gone = [&](const auto& entry) { return frame.at - entry.second.seen_at > 15min; };
-  if (std::erase_if(lives_, gone) == 0 && !changed) return;
-  target_.pods.clear();
-  for (const auto& [name, life] : lives_) target_.pods.push_back(life.pod);
+  std::erase_if(seen_at_, [&](const auto& entry) {
+    const bool gone = frame.at - entry.second > kGoneAfter;
+    if (gone) cluster.remove_replica(workload, entry.first);
+    return gone;
+  });
 }
 
-const model::Container* Rehearsal::container(std::string_view pod, std::string_view name) const {
-  const auto found = lives_.find(pod);
-  return found == lives_.end() ? nullptr : find_container(found->second.pod->containers, name);
+const Container* RecordedWorkload::container(std::string_view pod, std::string_view name) const {
+  const simulator::Replica* replica = autoscaler_.workload.find(pod);
+  return replica == nullptr ? nullptr : find_container(replica->pod->containers, name);
 }
 
 }  // namespace na::backtest

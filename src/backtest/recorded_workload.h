@@ -1,17 +1,18 @@
 #pragma once
 
-#include "engine/sizer.h"
+#include "simulator/simulation.h"
 
 namespace na::backtest {
 
-/// The operator's own history, forecast and decision code, at work on imaginary pods. Their nodes
-/// grant every resize at once, and they come and go as the recorded pods did.
-class Rehearsal {
+/// One workload in the simulator, whose pods come, go and use what the recorded ones did. The
+/// past's nodes and quotas are not known, so every resize has room.
+class RecordedWorkload {
  public:
-  /// `surroundings` has no pods; the first ones start with `containers`.
-  Rehearsal(model::Target surroundings, std::vector<model::Container> containers,
-            model::Settings settings, const forecast::Factory& forecasters,
-            model::ResizeSupport support = {});
+  /// `present` gives its kind, template, update strategy, LimitRanges and HPAs. The first pods
+  /// start with `containers`, and later ones as the template and the webhook make them.
+  RecordedWorkload(const model::Target& present, std::vector<model::Container> containers,
+                   const model::Settings& settings, const forecast::Factory& forecasters,
+                   model::ResizeSupport support = {});
 
   /// Decides from earlier frames alone, then learns from this one. The pods are left with the sizes
   /// that were in force when it was taken.
@@ -20,23 +21,16 @@ class Rehearsal {
   /// Null if there is no such pod or container.
   const model::Container* container(std::string_view pod, std::string_view name) const;
 
-  engine::Sizer& sizer() { return sizer_; }
-  const engine::Sizer& sizer() const { return sizer_; }
+  engine::Engine& engine() { return autoscaler_.engine; }
+  const estimate::WorkloadUsage& usage() const { return autoscaler_.engine.usage(); }
 
  private:
-  struct Life {
-    std::shared_ptr<model::Pod> pod;
-    Instant seen_at;
-  };
+  void follow_recorded_pods(const history::Frame& frame);
 
-  void resize(Instant now);
-  void sync_live_pods(const history::Frame& frame);
-
-  model::Target target_;
   std::vector<model::Container> first_containers_;
-  model::ResizeSupport support_;
-  engine::Sizer sizer_;
-  std::map<std::string, Life, std::less<>> lives_;
+  simulator::Simulation simulation_;
+  simulator::Autoscaler& autoscaler_;
+  std::map<std::string, Instant> seen_at_;  ///< By pod.
   Instant latest_at_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sizing/scope.h"
+
 namespace na::backtest {
 namespace {
 
@@ -11,14 +13,6 @@ using model::Resource;
 
 constexpr std::array kContenders{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
                                  Recommender::kKrr};
-
-/// The past's nodes and quotas are not known.
-model::Target surroundings_of(const model::Target& present) {
-  return {.kind = present.kind,
-          .template_containers = present.template_containers,
-          .limit_ranges = present.limit_ranges,
-          .utilisations = present.utilisations};
-}
 
 auto readings_of(const history::Frame& frame, const std::string& container, Resource resource) {
   return frame.readings | std::views::filter([&container, resource](const Reading& reading) {
@@ -57,8 +51,7 @@ void add_pod_extra(const model::Pod& pod, Resource resource, Recommender rule,
 WorkloadBacktest::WorkloadBacktest(const model::Target& present,
                                    const std::vector<model::Container>& today, Options options)
     : options_(std::move(options)),
-      rehearsal_(surroundings_of(present), today, options_.settings, options_.forecasters,
-                 options_.support) {
+      simulated_(present, today, options_.settings, options_.forecasters, options_.support) {
   for (const model::Container& container : today) {
     if (container.role == model::Role::kInit) continue;
     for (const Resource resource : model::kResources) {
@@ -77,7 +70,7 @@ WorkloadBacktest::WorkloadBacktest(const model::Target& present,
 void WorkloadBacktest::observe(const history::Frame& frame, const model::Target* live) {
   if (!scored_from_) scored_from_ = frame.at + warm_up(options_.until - frame.at);
   for (Track& track : tracks_) note_band(track, frame);
-  rehearsal_.advance(frame);
+  simulated_.advance(frame);
   for (Track& track : tracks_) {
     score(track, frame, live);
     teach_peers(track, frame);
@@ -91,7 +84,7 @@ void WorkloadBacktest::note_band(Track& track, const history::Frame& frame) cons
   const auto busiest = std::ranges::max_element(
       readings, {}, [&](const Reading& reading) { return reading.usage[track.resource]; });
   if (busiest != readings.end())
-    track.band = band_of(sizer(), busiest->pod, track.container, track.resource);
+    track.band = band_of(simulated_.usage(), busiest->pod, track.container, track.resource);
 }
 
 void WorkloadBacktest::score(Track& track, const history::Frame& frame,
@@ -99,7 +92,7 @@ void WorkloadBacktest::score(Track& track, const history::Frame& frame,
   for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
     const model::Container* ours = live != nullptr
                                        ? live_container(*live, reading)
-                                       : rehearsal_.container(reading.pod, reading.container);
+                                       : simulated_.container(reading.pod, reading.container);
     if (ours == nullptr) continue;
     const double usage = reading.usage[track.resource];
     const model::Size size = ours->granted(track.resource);
@@ -129,9 +122,13 @@ void WorkloadBacktest::teach_peers(Track& track, const history::Frame& frame) {
   }
 }
 
-sizing::Plan WorkloadBacktest::plan(const model::Target& present, Instant now) {
-  rehearsal_.sizer().watch(present, now);
-  return sizer().plan(present, {Instant::min()}, options_.support, now);
+WorkloadBacktest::Advice WorkloadBacktest::advise(const model::Target& present, Instant now) {
+  engine::Engine& learned = simulated_.engine();
+  learned.forget_events();
+  Advice advice{learned.snapshot({present, options_.support, engine::Mode::kRecommendOnly},
+                                 {Instant::min()}, now)};
+  advice.decision = decide(advice.snapshot, now);
+  return advice;
 }
 
 std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const sizing::Plan& plan) {
@@ -173,8 +170,9 @@ std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
                                               const sizing::Plan& plan) const {
   std::vector<Review> reviews;
   for (const Track& track : tracks_) {
-    const estimate::Estimator* estimator = sizer().estimator(track.container, track.resource);
-    if (estimator == nullptr || !estimator->forecast()) continue;
+    const estimate::Estimator* estimator =
+        simulated_.usage().estimator(track.container, track.resource);
+    if (estimator == nullptr || !estimator->can_forecast()) continue;
     std::optional<Finding> finding = finding_of(track, plan);
     if (!finding) continue;
     if (reviews.empty() || reviews.back().container != track.container) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backtest/peers.h"
-#include "backtest/rehearsal.h"
+#include "backtest/recorded_workload.h"
 #include "backtest/review.h"
 
 namespace na::backtest {
@@ -23,16 +23,18 @@ class WorkloadBacktest {
   WorkloadBacktest(const model::Target& present, const std::vector<model::Container>& today,
                    Options options);
 
-  /// With `live`, the real pods' sizes are shown as ours in place of the rehearsed ones.
+  /// With `live`, the real pods' sizes are shown as ours in place of the simulated ones.
   void observe(const history::Frame& frame, const model::Target* live = nullptr);
 
+  struct Advice {
+    engine::Snapshot snapshot;
+    engine::Decision decision;
+  };
   /// What the operator would make of the real pods, having seen these frames.
-  sizing::Plan plan(const model::Target& present, Instant now);
+  Advice advise(const model::Target& present, Instant now);
 
   /// One for each container that has enough samples.
   std::vector<Review> reviews(const model::Target& present, const sizing::Plan& plan) const;
-
-  const engine::Sizer& sizer() const { return rehearsal_.sizer(); }
 
  private:
   /// One resource of one container.
@@ -58,7 +60,7 @@ class WorkloadBacktest {
   static std::optional<Finding> finding_of(const Track& track, const sizing::Plan& plan);
 
   Options options_;
-  Rehearsal rehearsal_;
+  RecordedWorkload simulated_;
   std::vector<Track> tracks_;
   std::optional<Instant> scored_from_;
 };

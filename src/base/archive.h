@@ -38,10 +38,11 @@ class Archive {
 
   bool is_reading() const { return out_ == nullptr; }
 
-  /// For bytes that were stored by an earlier release. Without this, the format is the latest.
-  void set_format(std::int64_t format) { format_ = format; }
-  /// Whether the bytes have what was added in this format.
-  bool has_format(std::int64_t format) const { return format_ >= format; }
+  /// For bytes that were stored by an earlier release. Without this, the version is the latest.
+  void set_version(std::int64_t version) { version_ = version; }
+  /// Whether the bytes have what was added in this version of their section.
+  bool has_version(std::int64_t version) const { return version_ >= version; }
+
   /// Whether everything was read, and was sound. If not, discard what it gave.
   bool finished() const { return sound_ && in_.empty(); }
   bool sound() const { return sound_; }
@@ -56,6 +57,7 @@ class Archive {
     std::string bytes;
     if (is_reading()) visit(bytes);
     Archive part = is_reading() ? reading(bytes, trust_) : writing(bytes);
+    part.set_version(version_);
     if (!is_reading() || !bytes.empty()) members(part);
     require(part.finished());
     if (!is_reading()) visit(bytes);
@@ -187,7 +189,7 @@ class Archive {
   std::string* out_;
   std::string_view in_;
   Trust trust_;
-  std::int64_t format_ = INT64_MAX;
+  std::int64_t version_ = INT64_MAX;
   bool sound_ = true;
 };
 

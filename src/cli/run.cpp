@@ -103,9 +103,6 @@ class Operator {
     tickers_.push_back(
         controllers::start_ticking(context_.options.quick_interval(), acts,
                                    std::bind_front(&controllers::PauseController::tick, &pauses_)));
-    tickers_.push_back(controllers::start_ticking(
-        context_.options.sample_interval, acts,
-        [this](const std::stop_token& stop) { context_.hand_backs.tick(context_, stop); }));
     if (!context_.options.policies) return;
     policies_.emplace(context_);
     tickers_.push_back(controllers::start_ticking(

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "model/reason.h"
+
 namespace na::controllers {
 
 /// How one step of the loop went: the makings of a condition.
@@ -26,6 +28,12 @@ struct ConditionState {
   }
   static ConditionState problem(std::string reason, std::string message) {
     return {Kind::kProblem, std::move(reason), std::move(message)};
+  }
+
+  /// A problem if waiting will not help.
+  static ConditionState of(model::Reason reason, const std::string& detail) {
+    return {is_obstacle(reason) ? Kind::kProblem : Kind::kWaiting, std::string(name_of(reason)),
+            std::string(explain(reason)) + (detail.empty() ? "" : ": ") + detail};
   }
 
   bool holds() const { return kind == Kind::kGood || kind == Kind::kCaveat; }

@@ -8,12 +8,14 @@
 #include "base/time.h"
 #include "cluster/cluster.h"
 #include "controllers/actuation/rollout_slots.h"
+#include "controllers/actuation/room_reservations.h"
 #include "controllers/autoscaler/hand_back.h"
 #include "controllers/telemetry.h"
 #include "forecast/neural.h"
 #include "http/client.h"
 #include "http/url.h"
 #include "kube/client.h"
+#include "sources/prometheus/reply_budget.h"
 
 namespace na::controllers {
 
@@ -42,6 +44,9 @@ struct Options {
   /// How long a pod may go without samples before it is given a size that needs no watching: ten
   /// minutes at the default interval.
   Duration source_given_up_after() const { return std::min<Duration>(30 * sample_interval, 10min); }
+  /// How long a source may leave a read unanswered before a condition says so: a minute at the
+  /// default interval.
+  Duration source_is_slow_after() const { return std::max<Duration>(3 * sample_interval, 10s); }
   /// How often things that seldom matter are refreshed: five minutes at the default interval.
   Duration slow_interval() const { return std::min<Duration>(15 * sample_interval, 5min); }
 };
@@ -60,6 +65,10 @@ struct Context {
   std::function<bool()> leading;
   RolloutSlots rollouts;
   HandBacks hand_backs;
+  RoomReservations room{cluster};
+  sources::ReplyBudget replies;
+  /// The time that decisions are made at.
+  std::function<Instant()> clock = wall_clock;
   std::atomic<model::ResizeSupport> support;  ///< As last read from the API server.
 };
 

@@ -198,7 +198,10 @@ struct Telemetry::Metrics {
   prometheus::Gauge& pauses =
       family(registry, prometheus::BuildGauge(), "pauses", "NeuralAutoscalerPauses in force.")
           .Add({});
-  prometheus::Histogram& ticks =
+  prometheus::Family<prometheus::Counter>& ticks =
+      family(registry, prometheus::BuildCounter(), "ticks_total",
+             "Ticks in which every autoscaler had its turn, and those that the next one overtook.");
+  prometheus::Histogram& tick_times =
       family(registry, prometheus::BuildHistogram(), "tick_duration_seconds",
              "Time to list usage and hand out a tick's work.")
           .Add({}, prometheus::Histogram::BucketBoundaries{0.01, 0.1, 0.5, 1, 2, 5, 10, 20});
@@ -220,6 +223,9 @@ Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
     metrics_->admissions.Add({{"outcome", outcome}});
   for (const char* outcome : {"written", "restored", "deleted", "corrupt", "newer", "failed"})
     metrics_->checkpoints.Add({{"outcome", outcome}});
+  for (const char* outcome : {"finished", "overtaken"}) metrics_->ticks.Add({{"outcome", outcome}});
+  for (const char* event : {"created", "bound", "unneeded", "timed_out", "failed"})
+    metrics_->placeholders.Add({{"event", event}});
   for (const char* source : {"metrics-server", "prometheus"})
     metrics_->source_failures.Add({{"source", source}});
 }
@@ -274,7 +280,11 @@ void Telemetry::count_clock_jump() { metrics_->clock_jumps.Increment(); }
 
 void Telemetry::set_stale(bool stale) { metrics_->stale.Set(stale ? 1 : 0); }
 
-void Telemetry::count_tick(Duration took) { metrics_->ticks.Observe(seconds(took)); }
+void Telemetry::time_tick(Duration took) { metrics_->tick_times.Observe(seconds(took)); }
+
+void Telemetry::count_tick(std::string_view outcome) {
+  metrics_->ticks.Add({{"outcome", std::string(outcome)}}).Increment();
+}
 
 void Telemetry::set_leader(bool leading) { metrics_->leader.Set(leading ? 1 : 0); }
 

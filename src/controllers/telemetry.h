@@ -31,7 +31,8 @@ class Telemetry {
   void count_postponement();
   void count_clock_jump();
   void set_stale(bool stale);
-  void count_tick(Duration took);
+  void time_tick(Duration took);
+  void count_tick(std::string_view outcome);
   void set_leader(bool leading);
   void set_pauses(size_t count);
 

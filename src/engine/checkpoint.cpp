@@ -29,26 +29,94 @@ Result<std::string> decompress(std::string_view frame) {
   return content;
 }
 
+/// What the sections are read into and written from.
+struct Parts {
+  estimate::WorkloadUsage& usage;
+  sizing::EventHistory& events;
+  Instant saved_at;
+};
+
+struct Section {
+  std::string_view name;
+  std::int64_t version;
+  void (*archive)(Archive&, const Parts&);
+};
+
+constexpr auto kSections = std::to_array<Section>({
+    {"usage", 3,
+     [](Archive& archive, const Parts& parts) {
+       parts.usage.archive_model_and_clock(archive);
+       parts.usage.archive_estimators(archive, parts.saved_at);
+     }},
+    {"events", 2, [](Archive& archive, const Parts& parts) { archive(parts.events); }},
+    {"signals", 1,
+     [](Archive& archive, const Parts& parts) { parts.usage.archive_signals(archive); }},
+});
+
+struct StoredSection {
+  std::string name;
+  std::int64_t version = 0;
+  std::string bytes;
+};
+
+Result<> read_sections(Archive& archive, const Parts& parts) {
+  std::vector<StoredSection> stored;
+  archive(stored);
+  for (const Section& section : kSections) {
+    const auto found = std::ranges::find(stored, section.name, &StoredSection::name);
+    if (found == stored.end()) continue;
+    Archive part = Archive::reading(found->bytes, Archive::Trust::kForeign);
+    part.set_version(found->version);
+    part.require(found->version <= section.version);
+    section.archive(part, parts);
+    if (!part.finished())
+      return fail("its section {} does not follow version {}", section.name, found->version);
+  }
+  return {};
+}
+
+/// Formats 1 and 2 have no sections. They hold those versions of usage and events, interleaved.
+void read_early_format(Archive& archive, std::int64_t format, const Parts& parts) {
+  archive.set_version(format);
+  parts.usage.archive_model_and_clock(archive);
+  archive(parts.events);
+  parts.usage.archive_estimators(archive, parts.saved_at);
+}
+
 }  // namespace
 
-std::string save_checkpoint(const Sizer& sizer, std::uint64_t source, Instant now) {
+std::string save_checkpoint(const Engine& engine, std::uint64_t source, Instant now) {
+  // An Archive that writes changes nothing.
+  const Parts parts{const_cast<estimate::WorkloadUsage&>(engine.usage()),
+                    const_cast<sizing::EventHistory&>(engine.events()), now};
+  std::vector<StoredSection> stored;
+  for (const Section& section : kSections) {
+    Archive part =
+        Archive::writing(stored.emplace_back(std::string(section.name), section.version).bytes);
+    section.archive(part, parts);
+  }
   std::string content;
-  Archive archive = Archive::writing(content);
-  archive(source, now);
-  const_cast<Sizer&>(sizer).archive(archive, now);
+  Archive::writing(content)(source, now, stored);
   return compress(content);
 }
 
 Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters,
                                    std::int64_t format) {
+  constexpr std::int64_t kFirstWithSections = 3;
   const std::string content = NA_TRY(decompress(bytes));
   Archive archive = Archive::reading(content, Archive::Trust::kForeign);
-  archive.set_format(format);
-  Checkpoint checkpoint{Sizer({}, forecasters)};
-  archive(checkpoint.source, checkpoint.saved_at);
-  checkpoint.sizer.archive(archive, checkpoint.saved_at);
+  std::uint64_t source = 0;
+  estimate::WorkloadUsage usage({}, forecasters);
+  sizing::EventHistory events;
+  Parts parts{usage, events};
+  archive(source, parts.saved_at);
+  if (format >= kFirstWithSections) {
+    NA_TRY(read_sections(archive, parts));
+  } else {
+    read_early_format(archive, format, parts);
+  }
   if (!archive.finished()) return fail("its content does not follow format {}", format);
-  return checkpoint;
+  return Checkpoint{Engine(std::move(usage), std::move(events)), source, parts.saved_at};
 }
 
 }  // namespace na::engine

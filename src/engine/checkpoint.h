@@ -1,28 +1,30 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-
 #include "base/result.h"
-#include "engine/sizer.h"
+#include "engine/engine.h"
 
-// A Sizer as bytes: one zstd frame, with its checksum, of what the `archive` members list.
+// An Engine as bytes: one zstd frame, with its checksum, of named sections that each have a
+// version.
+//
+// A new feature adds a section, which needs no new format: a release skips sections that it does
+// not know, and does without those that are missing. A change within a section raises its version
+// and the format too, so that an older release leaves the checkpoint alone. Every earlier version
+// must still be read: tests/data/checkpoints has a file of each format.
+
 namespace na::engine {
 
-/// Raise it with any change to those lists, or to a struct in them, and go on reading the old
-/// formats: tests/data/checkpoints has one of each.
-inline constexpr std::int64_t kCheckpointFormat = 2;
+inline constexpr std::int64_t kCheckpointFormat = 3;
 
 struct Checkpoint {
-  Sizer sizer;  ///< With default settings but for the model, until it is reconfigured.
+  Engine engine;  ///< With default settings but for the model, until it is reconfigured.
   std::uint64_t source = 0;
   Instant saved_at;
 };
 
 /// `source` identifies the samples that it was fed. It must have had some.
-std::string save_checkpoint(const Sizer& sizer, std::uint64_t source, Instant now);
+std::string save_checkpoint(const Engine& engine, std::uint64_t source, Instant now);
 
+/// `format` is stored beside the bytes.
 Result<Checkpoint> load_checkpoint(std::string_view bytes, const forecast::Factory& forecasters,
                                    std::int64_t format = kCheckpointFormat);
 

@@ -1,103 +1,77 @@
 #pragma once
 
-#include <map>
-#include <string>
-
-#include "estimate/estimator.h"
-#include "history/frame.h"
-#include "model/settings.h"
-#include "model/workload.h"
-#include "sizing/plan.h"
+#include "engine/decision.h"
 
 namespace na::engine {
 
-/// How far the samples can be trusted at the time of a decision.
-struct SourceHealth {
-  Instant fresh_since;  ///< A pod with no sample since then is left alone.
-  bool healthy = true;  ///< The source's latest answer was whole.
-  /// A pod with no sample since then either goes back up to a size that needs no watching.
-  Instant given_up_before = Instant::min();
-};
-
-/// What became of a pod's plan.
+/// What became of one pod's resize.
 enum class ApplyResult : std::uint8_t {
-  kAdvice,
-  kPostponed,
+  kApplied,    ///< Also for a plan that changes nothing.
+  kPostponed,  ///< It was not tried.
   kRefused,
   kUnknown,  ///< No answer came, so a cut in it counts as made.
-  kApplied,
 };
 
-/// Everything learned about one workload: frames go in, plans come out. It reads no clock and does
-/// no I/O, so the same samples always give the same plans.
-class Sizer {
- public:
-  explicit Sizer(const model::Settings& settings,
-                 forecast::Factory forecasters = forecast::without_model)
-      : settings_(shared(settings)), forecasters_(std::move(forecasters)) {}
+/// What became of a decision.
+struct Results {
+  std::vector<ApplyResult> resizes;  ///< One for each of its resizes, if its mode applies them.
+  bool shrank_unschedulable = false;
+};
 
-  const model::Settings& settings() const { return *settings_; }
-  /// History is kept.
-  void reconfigure(const model::Settings& settings);
+/// All that is remembered of one workload. The operator, the simulator and through that every
+/// backtest drive it by the same calls, in this order:
+///
+///     engine.observe(frame, &target);     // Any number of times.
+///     snapshot = engine.snapshot(cluster, health, now);
+///     decision = decide(snapshot, now);
+///     ...                                 // Apply it, or some of it.
+///     engine.record(decision, results, now);
+///
+/// It reads no clock and does no I/O. It is not safe to share between threads, but deciding and
+/// applying do not touch it, so frames may be observed meanwhile.
+class Engine {
+ public:
+  explicit Engine(const model::Settings& settings,
+                  forecast::Factory forecasters = forecast::without_model)
+      : usage_(settings, std::move(forecasters)) {}
+  /// From a checkpoint.
+  Engine(estimate::WorkloadUsage usage, sizing::EventHistory events)
+      : usage_(std::move(usage)), events_(std::move(events)) {}
 
   /// `present` gives the sizes in force when the frame was taken; null for a frame from the past.
-  void observe(const history::Frame& frame, const model::Target* present);
-  /// Takes up a model's answers that have come since the last frame.
-  void revise();
-  /// Notes kills, edits and stuck resizes. Call it before each plan.
-  void watch(const model::Target& target, Instant now);
-  sizing::Plan plan(const model::Target& target, SourceHealth health, model::ResizeSupport support,
-                    Instant now) const;
-  /// Call for each pod of the latest plan. A plan without changes counts as carried out.
-  void settle(const sizing::PodPlan& plan, ApplyResult result, Instant now);
+  void observe(const history::Frame& frame, const model::Target* present) {
+    usage_.observe(frame, present);
+  }
 
-  /// Call once for each plan that was meant to be carried out, after `settle`.
-  void note_mins(const sizing::Plan& plan) { events_.note_mins(plan); }
-  void forget_refusals() { events_.forget_refusals(); }
+  /// Notes the kills, edits and stuck resizes that `cluster` shows, and gathers what a decision
+  /// needs. Nothing counts twice if it is called again.
+  Snapshot snapshot(ClusterState cluster, const estimate::SourceHealth& health, Instant now);
 
-  /// Drops all samples, so that older ones can be read. Kills and edits are kept.
-  void forget_usage();
+  /// Call for every decision, even one that is only advice: calibration must know whether requests
+  /// follow it. `decision.resizes` has the refusals that applying it met.
+  void record(const Decision& decision, const Results& results, Instant now);
 
-  /// Takes over from an earlier leader.
+  /// History is kept. What was refused gets a fresh try.
+  void reconfigure(const model::Settings& settings);
+  /// Takes over from an earlier leader, whose stored state is newer than any checkpoint.
   void recall(const model::StoredState& stored) { events_.recall(stored); }
   /// Keeps pacing to real time when the clock has been set forward or back.
   void shift_clock(Duration jump);
+  /// Drops all samples, so that older ones can be read.
+  void forget_usage() { usage_.clear(); }
+  /// Drops all else, so that what was learned on simulated pods can be put to real ones.
+  void forget_events() { events_ = {}; }
 
-  /// The time of the latest frame with samples, if there has been one.
-  std::optional<Instant> latest_at() const;
-
+  const model::Settings& settings() const { return *usage_.settings(); }
+  const estimate::WorkloadUsage& usage() const { return usage_; }
   const sizing::EventHistory& events() const { return events_; }
 
-  /// Null for a container never seen.
-  const estimate::Estimator* estimator(const std::string& container,
-                                       model::Resource resource) const;
-  /// Why a fallback stands in for the model on some series, if one does.
-  std::string_view model_failure() const;
-  /// The one with the most samples, or null.
-  const estimate::Estimator* longest() const;
-
-  /// For engine/checkpoint.h. When reading, it takes on the model that was in use.
-  void archive(Archive& archive, Instant saved_at);
-
  private:
-  using Key = std::pair<std::string, model::Resource>;
+  void record_pod(const sizing::PodPlan& plan, std::optional<ApplyResult> result, Instant now);
 
-  estimate::ReplicaStats* replica(const std::string& pod, const std::string& container,
-                                  model::Resource resource);
-
-  std::optional<estimate::UsageEstimate> estimate_without_source(const model::Pod& pod,
-                                                                 const model::Container& container,
-                                                                 const estimate::Estimator* known,
-                                                                 SourceHealth health) const;
-
-  std::shared_ptr<const model::Settings> settings_;
-  forecast::Factory forecasters_;
-  std::map<Key, estimate::Estimator> estimators_;
+  estimate::WorkloadUsage usage_;
   sizing::EventHistory events_;
-  Instant latest_at_ = Instant::min();
-  /// What is added to the times of samples, so that history goes on after the clock was set back.
-  Duration lead_{};
-  std::optional<Instant> first_watched_at_;
+  Instant shrink_again_at_;
 };
 
 }  // namespace na::engine

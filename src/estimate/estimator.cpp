@@ -1,19 +1,21 @@
 #include "estimate/estimator.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/archive.h"
 #include "base/text.h"
+#include "estimate/cpu_estimator.h"
+#include "estimate/early_checkpoint_fields.h"
+#include "estimate/memory_estimator.h"
 
 namespace na::estimate {
 namespace {
 
-using model::Resource;
+using model::Reason;
 
 /// Long enough for a StatefulSet's pod to come back under its name.
 constexpr Duration kReplicaMemory = 1h;
-/// In memory a climb often comes before a record, so a request stays this far above recent usage.
-constexpr double kAboveRecentMemory = 1.15;
 
 /// The lower median, which a busy minority cannot raise.
 double typical_usage(std::span<Sample> samples) {
@@ -22,23 +24,29 @@ double typical_usage(std::span<Sample> samples) {
   return middle->usage;
 }
 
-double headroom(const model::Settings& settings) {
-  return 1 + settings.headroom_percent.value_or(100 * forecast::Calibrator::kInitialMargin) / 100;
-}
-
 }  // namespace
 
-Estimator::Estimator(Resource resource, std::unique_ptr<forecast::Forecaster> forecaster)
-    : resource_(resource),
-      series_(resource),
+std::unique_ptr<Estimator> Estimator::make(model::Resource resource,
+                                           std::unique_ptr<forecast::Forecaster> forecaster) {
+  if (resource == model::Resource::kCpu)
+    return std::make_unique<CpuEstimator>(std::move(forecaster));
+  return std::make_unique<MemoryEstimator>(std::move(forecaster));
+}
+
+Estimator::Estimator(model::Resource resource, std::unique_ptr<forecast::Forecaster> forecaster)
+    : series_(resource),
       forecaster_(std::move(forecaster)),
-      lasting_(resource) {}
+      lasting_(resource),
+      resource_(resource) {}
+
+double Estimator::headroom(const model::Settings& settings) {
+  return 1 + settings.headroom_percent.value_or(100 * forecast::Calibrator::kInitialMargin) / 100;
+}
 
 void Estimator::replace_forecaster(std::unique_ptr<forecast::Forecaster> forecaster,
                                    const model::Settings& settings) {
   forecaster_ = std::move(forecaster);
   forecast_ = forecaster_->advance(series_, settings.horizon.length());
-  calibrator_ = {};
 }
 
 void Estimator::observe(Instant at, std::span<Sample> samples, const model::Settings& settings) {
@@ -49,65 +57,58 @@ void Estimator::observe(Instant at, std::span<Sample> samples, const model::Sett
     ReplicaStats* known = replicas_.find(pod);
     ReplicaStats& replica = known != nullptr ? *known : replicas_.add(pod);
     replica.add(resource_, at, sample.usage, typical, sample.in_force);
-    if (resource_ != Resource::kMemory) continue;
-    note_start(sample, known == nullptr, at);
-    if (samples.size() > 1) replica.hold_latest();  // A lone replica's peaks are in the series.
+    on_sample(sample, replica, samples.size() == 1, at);
   }
   lasting_.add(std::ranges::max(samples, {}, &Sample::usage).usage);
-  if (series_.samples() > 0) of_gone_pods_.advance(series_.latest_at(), at);
+  on_time_passing(at);
   series_.set_replicas(static_cast<int>(samples.size()));
   const bool ends_step = series_.add(at, typical, settings.horizon.step);
   forget_replicas([&](const ReplicaMap::Entry& entry) {
     return at - entry.replica.load().latest_at() > kReplicaMemory;
   });
   if (ends_step) end_step(settings);
-  find_inherited_peak();
+  on_replicas_changed();
 }
 
 void Estimator::forget_replicas(const std::function<bool(const ReplicaMap::Entry&)>& gone) {
   replicas_.erase_if([&](const ReplicaMap::Entry& entry) {
     if (!gone(entry)) return false;
-    history::HeldPeak peak = entry.replica.load().held_peak();
-    peak.advance(entry.replica.load().latest_at(), series_.latest_at());
-    of_gone_pods_.merge(peak);
+    on_replica_gone(entry.replica);
     return true;
   });
 }
 
-double Estimator::own_peak(const ReplicaStats& replica) const {
-  const double held = replica.load().held_peak().value();
-  // It is rounded up, so the exact figure is better where they agree.
-  const double recent = replica.load().recent_peak();
-  return std::min(held < recent * 1.001 ? std::min(held, recent) : held, lasting_.value());
+void Estimator::end_step(const model::Settings& settings) {
+  on_step_end(settings);
+  lasting_.advance(series_, settings.risk_percent / 100);
+  forecast_ = forecaster_->advance(series_, settings.horizon.length());
+  const Need typical = typical_need(settings);
+  const double least =
+      least_change(resource_, settings.policies[resource_], learned_margin(settings));
+  for (auto& [pod, replica] : replicas_)
+    replica.begin_step(need_of(replica, typical, settings).amount, least, series_.step());
 }
 
-/// The highest peak of any replica is known even if a checkpoint has left out whose it was. If
-/// neither the series nor a present replica shows it, it counts as a gone pod's.
-void Estimator::find_inherited_peak() {
-  constexpr double kRounding = 1.005;
-  if (resource_ != Resource::kMemory) return;
-  double shown =
-      history::decode(series_.coarse().peak_ago(0, 9L * history::CoarseSlots::kPerDay + 1));
-  for (const auto& [pod, replica] : replicas_)
-    shown = std::max(shown, replica.load().held_peak().value());
-  const double highest = lasting_.value();
-  inherited_peak_ = static_cast<float>(
-      highest > shown * kRounding ? highest : std::min(highest, of_gone_pods_.value()));
+void Estimator::sync_live_pods(std::span<const LivePod> pods, bool stable_names,
+                               Instant took_over_at) {
+  const auto live_pod = [&](const ReplicaMap::Entry& entry) {
+    const auto found = std::ranges::lower_bound(pods, entry.pod, {}, &LivePod::pod);
+    return found != pods.end() && found->pod == entry.pod ? &*found : nullptr;
+  };
+  if (!stable_names) forget_replicas(std::not_fn(live_pod));
+  for (ReplicaMap::Entry& entry : replicas_) {
+    if (const LivePod* present = live_pod(entry))
+      entry.replica.account_for(present->resized_at, saved_at_, took_over_at);
+  }
+  on_replicas_changed();
 }
 
-double Estimator::days_peak(std::string_view pod) const {
-  const double typical = history::decode(series_.fine().peak_ago(0, history::FineSlots::kPerDay));
-  const ReplicaStats* known = replica(pod);
-  return known != nullptr ? known->load().scale(typical) : typical;
+void Estimator::shift_clock(Duration jump) {
+  for (auto& [pod, replica] : replicas_) replica.shift_clock(jump);
 }
 
-/// In history there are no start times, but a pod that joins an unbroken series has just started.
-void Estimator::note_start(const Sample& sample, bool is_new, Instant at) {
-  const bool joins =
-      is_new && series_.samples() > 0 && at - series_.latest_at() < 2 * series_.step();
-  start_up_.add(stable_hash(sample.pod),
-                sample.started_at.or_else([&] { return joins ? std::optional(at) : std::nullopt; }),
-                at, sample.usage);
+void Estimator::revise(const model::Settings& settings) {
+  forecast_ = forecaster_->revise(series_, settings.horizon.length()).value_or(forecast_);
 }
 
 ReplicaStats* Estimator::replica(std::string_view pod) { return replicas_.find(stable_hash(pod)); }
@@ -116,92 +117,21 @@ const ReplicaStats* Estimator::replica(std::string_view pod) const {
   return replicas_.find(stable_hash(pod));
 }
 
-void Estimator::sync_live_pods(std::span<const LivePod> pods, bool names_return,
-                               Instant took_over_at) {
-  const auto live_pod = [&](const ReplicaMap::Entry& entry) {
-    const auto found = std::ranges::lower_bound(pods, entry.pod, {}, &LivePod::pod);
-    return found != pods.end() && found->pod == entry.pod ? &*found : nullptr;
-  };
-  if (!names_return) forget_replicas(std::not_fn(live_pod));
-  for (ReplicaMap::Entry& entry : replicas_) {
-    if (const LivePod* present = live_pod(entry))
-      entry.replica.account_for(present->resized_at, saved_at_, took_over_at);
-  }
-  find_inherited_peak();
+double Estimator::days_peak(std::string_view pod) const {
+  const double typical = history::decode(series_.fine().peak_ago(0, history::FineSlots::kPerDay));
+  const ReplicaStats* known = replica(pod);
+  return known != nullptr ? known->load().scale(typical) : typical;
 }
 
-void Estimator::shift_clock(Duration jump) {
-  for (auto& [pod, replica] : replicas_) replica.shift_clock(jump);
+std::optional<forecast::Forecast> Estimator::forecast(const model::Settings& settings) const {
+  if (!can_forecast()) return std::nullopt;
+  const Duration horizon = settings.horizon.length();
+  return forecast::Forecast{forecast_, series_.now() + horizon,
+                            forecaster_->next_ramp(series_, horizon)};
 }
 
-double Estimator::observed_peak() const { return std::max(series_.recent_peak(), peaks_.peak()); }
-
-void Estimator::revise(const model::Settings& settings) {
-  forecast_ = forecaster_->revise(series_, settings.horizon.length()).value_or(forecast_);
-}
-
-void Estimator::end_step(const model::Settings& settings) {
-  if (resource_ == Resource::kCpu) judge_step(settings);
-  if (resource_ == Resource::kMemory) peaks_.advance(series_);
-  lasting_.advance(series_, settings.risk_percent / 100);
-  forecast_ = forecaster_->advance(series_, settings.horizon.length());
-
-  const Need typical = typical_need(settings);
-  const double least =
-      least_change(resource_, settings.policies[resource_], learned_margin(settings));
-  for (auto& [pod, replica] : replicas_) {
-    replica.begin_step(need_of(replica, typical, settings).amount, least, series_.step());
-  }
-}
-
-void Estimator::judge_step(const model::Settings& settings) {
-  RunningMean for_calibration;
-  RunningMean for_report;
-  for (const auto& [pod, replica] : replicas_) {
-    if (const auto outcome = replica.outcome()) {
-      for_calibration.add(outcome->for_calibration ? 1 : 0, 0);
-      for_report.add(outcome->for_report ? 1 : 0, 0);
-    }
-  }
-  if (for_report.count() == 0 || !forecast()) return;
-  observed_risk_.add(for_report.value(), series_.step(), 7 * kDay);
-  // Under a fixed headroom, outcomes say nothing about the learned margin.
-  if (settings.headroom_percent) return;
-  calibrator_.advance(series_, forecast_, for_calibration.value(), settings.risk_percent / 100);
-}
-
-std::optional<double> Estimator::forecast() const {
-  return series_.samples() >= forecast::kFewestSamples ? std::optional(forecast_) : std::nullopt;
-}
-
-bool Estimator::learned_margin(const model::Settings& settings) const {
-  if (settings.headroom_percent) return false;
-  return resource_ == Resource::kCpu ? calibrator_.calibrated() : series_.retained() >= kDay;
-}
-
-std::optional<double> Estimator::observed_risk() const {
-  return observed_risk_.count() > 0 ? std::optional(observed_risk_.value()) : std::nullopt;
-}
-
-Estimator::Need Estimator::typical_need(const model::Settings& settings) const {
-  const bool is_cpu = resource_ == Resource::kCpu;
-  const double peak = is_cpu ? forecast_ : std::max(forecast_, peaks_.peak());
-  if (!learned_margin(settings)) {
-    return {peak * headroom(settings), peak,
-            is_cpu || forecast_ > peaks_.peak() ? model::Reason::kForecast
-                                                : model::Reason::kDailyPeaks};
-  }
-  if (is_cpu) return {calibrator_.with_margin(series_, forecast_), peak, model::Reason::kForecast};
-  const double ahead = forecast_ * (1 + forecast::DailyPeaks::kLeastMargin);
-  return {std::max(ahead, peaks_.need()), peak,
-          ahead > peaks_.need() ? model::Reason::kForecast : model::Reason::kDailyPeaks};
-}
-
-/// The least that a recent peak calls for. Once calibrated, CPU does not chase one: it is over by
-/// the time that the request has grown.
 double Estimator::cover(double recent_peak, const model::Settings& settings) const {
-  if (!learned_margin(settings)) return recent_peak * headroom(settings);
-  return resource_ == Resource::kCpu ? 0 : recent_peak * kAboveRecentMemory;
+  return learned_margin(settings) ? learned_cover(recent_peak) : recent_peak * headroom(settings);
 }
 
 Estimator::Need Estimator::need_of(const ReplicaStats& replica, const Need& typical,
@@ -212,36 +142,12 @@ Estimator::Need Estimator::need_of(const ReplicaStats& replica, const Need& typi
   const double amount =
       typical.peak > 0 ? peak * typical.amount / typical.peak : peak * headroom(settings);
   const double recent = cover(load.recent_peak(), settings);
-  const double own = own_peak(replica);
-  const double floor =
-      std::max(recent, own * (learned_margin(settings) ? 1 + forecast::DailyPeaks::kLeastMargin
-                                                       : headroom(settings)));
-  model::Reason rule = typical.rule;
-  // Rounding must not decide which rule is named.
-  if (floor > amount * 1.0001)
-    rule = floor > recent * 1.0001 ? model::Reason::kDailyPeaks : model::Reason::kRecentPeak;
-  return {std::max(amount, floor), std::max({peak, load.recent_peak(), own}), rule};
-}
-
-/// The typical replica's history leaves out a peak that replicas go through one at a time.
-Estimator::Need Estimator::with_start_up(Need need, const model::Settings& settings) const {
-  const double peak = start_up_.peak();
-  const double amount = peak * (learned_margin(settings) ? 1 + forecast::DailyPeaks::kLeastMargin
-                                                         : headroom(settings));
-  if (amount > need.amount * 1.0001) need = {amount, need.peak, model::Reason::kStartUpPeak};
-  need.peak = std::max(need.peak, peak);
-  return need;
-}
-
-/// Until a day has been seen nothing is known of cycles, so whatever is recent may be what lasts.
-Lasting Estimator::lasting(double level, const ReplicaStats& replica,
-                           const model::Settings& settings) const {
-  const bool is_cpu = resource_ == Resource::kCpu;
-  const double recent = !is_cpu || series_.retained() < kDay ? replica.load().recent_peak() : 0;
-  const double peak = std::max({level, recent, start_up_.peak()});
-  if (is_cpu || !learned_margin(settings)) return {peak * headroom(settings), peak};
-  const double spread = peaks_.need() / peaks_.peak();
-  return {std::max(peak * kAboveRecentMemory, replica.load().scale(peaks_.peak()) * spread), peak};
+  const Need own = own_need(replica, settings);
+  const double floor = std::max(recent, own.amount);
+  Reason rule = typical.rule;
+  if (clearly_above(floor, amount))
+    rule = clearly_above(floor, recent) ? own.rule : Reason::kRecentPeak;
+  return {std::max(amount, floor), std::max({peak, load.recent_peak(), own.peak}), rule};
 }
 
 /// After a day of samples, the replicas that a checkpoint left out have shown their own load again.
@@ -256,55 +162,55 @@ double Estimator::siblings_need(const Need& typical, const model::Settings& sett
 std::optional<UsageEstimate> Estimator::estimate(std::string_view pod,
                                                  const model::Settings& settings,
                                                  Instant fresh_since) const {
-  const ReplicaStats* found = this->replica(pod);
-  if (!forecast() || found == nullptr) return std::nullopt;
-  const ReplicaStats& replica = *found;
-  const history::ReplicaLoad& load = replica.load();
+  const ReplicaStats* stats = replica(pod);
+  if (!can_forecast() || stats == nullptr) return std::nullopt;
+  const history::ReplicaLoad& load = stats->load();
   if (load.latest_at() < fresh_since) return std::nullopt;
-
   const Need typical = typical_need(settings);
-  const Need need = with_start_up(need_of(replica, typical, settings), settings);
-  const double own_level = resource_ == Resource::kCpu
-                               ? lasting_.value()
-                               : std::max(load.scale(peaks_.peak()), own_peak(replica));
-  const bool learned = learned_margin(settings);
+  const Need need = need_of(*stats, typical, settings);
   const bool is_new = load.samples() < forecast::kFewestSamples ||
                       load.observed() < settings.policies[resource_].scale_down.min_history;
-  return UsageEstimate{
-      .need = need.amount,
-      .rule = need.rule,
-      .usage = load.latest(),
-      .sustained = load.scale(series_.sustained()),
-      .peak = need.peak,
-      .siblings_need = is_new ? siblings_need(typical, settings) : 0,
-      .history = series_.retained(),
-      .last_cut = replica.last_cut(),
-      .complete = load.latest_at() == series_.latest_at(),
-      .recently_limited = replica.recently_limited(series_.step()),
-      .learned_margin = learned,
-      .slack =
-          learned && typical.amount > 0 ? calibrator_.slack() * need.amount / typical.amount : 0,
-      .forgone = replica.forgone(),
-      .lasting = lasting(own_level, replica, settings),
-      .lasting_of_busiest = lasting(std::max(own_level, lasting_.value()), replica, settings),
-      .start_seen = resource_ == Resource::kCpu ? load.samples() >= forecast::kFewestSamples
-                                                : start_up_.seen(),
-      .inherited_peak = inherited_peak_};
+  UsageEstimate result{.need = need.amount,
+                       .rule = need.rule,
+                       .usage = load.latest(),
+                       .sustained = load.scale(series_.sustained()),
+                       .peak = need.peak,
+                       .siblings_need = is_new ? siblings_need(typical, settings) : 0,
+                       .history = series_.retained(),
+                       .last_cut = stats->last_cut(),
+                       .complete = load.latest_at() == series_.latest_at(),
+                       .recently_limited = stats->recently_limited(series_.step()),
+                       .learned_margin = learned_margin(settings),
+                       .forgone = stats->forgone()};
+  complete(result, *stats, settings);
+  return result;
 }
 
 void Estimator::archive(Archive& archive, size_t most_replicas, Instant saved_at) {
-  archive(series_, *forecaster_, forecast_, calibrator_, peaks_, start_up_, lasting_,
-          observed_risk_);
-  if (archive.has_format(2)) archive(of_gone_pods_);
-  if (archive.is_reading()) {
-    archive(replicas_, forgotten_load_);
-    saved_at_ = saved_at;
-    covered_when_saved_ = series_.covered();
+  archive(series_, *forecaster_, forecast_);
+  if (archive.has_version(3)) {
+    archive(lasting_);
+    archive_own(archive);
+  } else {
+    EarlyCheckpointFields early;
+    archive(early.calibrator, early.peaks, early.start_up, lasting_, early.observed_risk);
+    if (archive.has_version(2)) archive(early.of_gone_pods);
+    take_own(early);
+  }
+  if (!archive.is_reading()) {
+    save_busiest(archive, most_replicas);
     return;
   }
-  const double peak = std::max({forecast_, peaks_.peak(), 1.0});
+  archive(replicas_, forgotten_load_);
+  saved_at_ = saved_at;
+  covered_when_saved_ = series_.covered();
+}
+
+void Estimator::save_busiest(Archive& archive, size_t most_replicas) const {
+  const model::Settings any;  // They change margins, and no peak.
+  const double peak = std::max(typical_need(any).peak, 1.0);
   const auto load = [&](const ReplicaMap::Entry& entry) {
-    return std::max(entry.replica.load().scale(peak), own_peak(entry.replica)) / peak;
+    return std::max(entry.replica.load().scale(peak), own_need(entry.replica, any).peak) / peak;
   };
   std::vector<ReplicaMap::Entry> busiest(replicas_.begin(), replicas_.end());
   std::erase_if(busiest,
@@ -314,9 +220,8 @@ void Estimator::archive(Archive& archive, size_t most_replicas, Instant saved_at
   for (const auto& [pod, replica] : busiest | std::views::take(most_replicas))
     kept.add(pod) = replica;
   float forgotten = load_of_forgotten();
-  if (busiest.size() > most_replicas) {
+  if (busiest.size() > most_replicas)
     forgotten = std::max(forgotten, static_cast<float>(load(busiest[most_replicas])));
-  }
   archive(kept, forgotten);
 }
 

@@ -2,20 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
-#include <string>
-#include <string_view>
 
 #include "estimate/replica_map.h"
 #include "estimate/usage_estimate.h"
-#include "forecast/calibrator.h"
-#include "forecast/daily_peaks.h"
 #include "forecast/forecaster.h"
 #include "forecast/lasting_peak.h"
-#include "forecast/start_up.h"
-#include "history/series.h"
-#include "model/settings.h"
 
 namespace na::estimate {
 
@@ -32,22 +24,27 @@ struct LivePod {
   std::optional<Instant> resized_at;
 };
 
-/// Learns one resource of one container across a workload's replicas.
+struct EarlyCheckpointFields;
+
+/// Learns one resource of one container across a workload's replicas. The long history is the
+/// typical replica's, and each replica has a few numbers that say how it differs. This class keeps
+/// both; CpuEstimator and MemoryEstimator say what margin they call for.
 class Estimator {
  public:
-  Estimator(model::Resource resource, std::unique_ptr<forecast::Forecaster> forecaster);
+  static std::unique_ptr<Estimator> make(model::Resource resource,
+                                         std::unique_ptr<forecast::Forecaster> forecaster);
+  virtual ~Estimator() = default;
 
   /// History is kept, but what was learned of the old forecaster's errors is not.
-  void replace_forecaster(std::unique_ptr<forecast::Forecaster> forecaster,
-                          const model::Settings& settings);
+  virtual void replace_forecaster(std::unique_ptr<forecast::Forecaster> forecaster,
+                                  const model::Settings& settings);
 
   /// One sample for each replica that has one; reorders them. A time already seen is ignored.
   void observe(Instant at, std::span<Sample> samples, const model::Settings& settings);
 
-  /// `pods` are in order of hash. The replicas of others are forgotten, unless their names
-  /// `return`.
-  void sync_live_pods(std::span<const LivePod> pods, bool names_return, Instant took_over_at);
-
+  /// `pods` are in order of hash. The replicas of others are forgotten, unless pods come back
+  /// under the same names.
+  void sync_live_pods(std::span<const LivePod> pods, bool stable_names, Instant took_over_at);
   void shift_clock(Duration jump);
 
   /// Takes up a model's answer that has come since the last step.
@@ -66,58 +63,84 @@ class Estimator {
 
   const history::Series& series() const { return series_; }
   const forecast::Forecaster& forecaster() const { return *forecaster_; }
-  /// The typical replica's forecast peak, once there are enough samples.
-  std::optional<double> forecast() const;
-  /// The typical replica's peak: of the last three minutes for CPU, and of eight days for memory.
-  double observed_peak() const;
-
+  bool can_forecast() const { return series_.samples() >= forecast::kFewestSamples; }
+  /// For the typical replica, once there are enough samples.
+  std::optional<forecast::Forecast> forecast(const model::Settings& settings) const;
+  /// The typical replica's peak, over the time that matters for this resource.
+  virtual double observed_peak() const = 0;
   /// Whether the margin comes from the series and not from a fixed headroom.
-  bool learned_margin(const model::Settings& settings) const;
-  /// The share of CPU steps that were short over about the last week.
-  std::optional<double> observed_risk() const;
+  virtual bool learned_margin(const model::Settings& settings) const = 0;
+  /// The share of steps that were short over about the last week, where a share is promised.
+  virtual std::optional<double> observed_risk() const { return std::nullopt; }
 
   /// Keeps the `most_replicas` busiest, and of the rest only a bound on their load.
   void archive(Archive& archive, size_t most_replicas, Instant saved_at);
 
- private:
+ protected:
   /// An amount with a margin, the peak that it is meant to cover, and where that came from.
   struct Need {
-    double amount;
-    double peak;
-    model::Reason rule;
+    double amount = 0;
+    double peak = 0;
+    model::Reason rule{};
   };
 
+  Estimator(model::Resource resource, std::unique_ptr<forecast::Forecaster> forecaster);
+
+  /// The factor to use while no margin has been learned.
+  static double headroom(const model::Settings& settings);
+  /// Whether `a` is more than `b` by more than rounding, which must not decide what rule is named.
+  static bool clearly_above(double a, double b) { return a > b * 1.0001; }
+
+  // What `observe` and `sync_live_pods` tell a subclass, in this order.
+  /// `alone`: no other replica has a sample at this time.
+  virtual void on_sample(const Sample& /*sample*/, ReplicaStats& /*replica*/, bool /*alone*/,
+                         Instant /*at*/) {}
+  /// Just before the series takes the typical replica's sample.
+  virtual void on_time_passing(Instant /*to*/) {}
+  virtual void on_replica_gone(const ReplicaStats& /*replica*/) {}
+  /// While the forecast is still the one that was made for that step.
+  virtual void on_step_end(const model::Settings& settings) = 0;
+  virtual void on_replicas_changed() {}
+
+  virtual Need typical_need(const model::Settings& settings) const = 0;
+  /// The least that a recent peak calls for, once the margin is learned.
+  virtual double learned_cover(double recent_peak) const = 0;
+  /// The least that a replica's own peaks of past days call for.
+  virtual Need own_need(const ReplicaStats& /*replica*/,
+                        const model::Settings& /*settings*/) const {
+    return {};
+  }
+  /// Fills in what is particular to the resource.
+  virtual void complete(UsageEstimate& estimate, const ReplicaStats& replica,
+                        const model::Settings& settings) const = 0;
+
+  virtual void archive_own(Archive& archive) = 0;
+  virtual void take_own(const EarlyCheckpointFields& fields) = 0;
+
+  double forecast_peak() const { return forecast_; }
+  /// The highest level that any replica has held through the daily and weekly cycles.
+  double lasting_peak() const { return lasting_.value(); }
+  const ReplicaMap& replicas() const { return replicas_; }
+
+ private:
   void end_step(const model::Settings& settings);
-  void judge_step(const model::Settings& settings);
-  Need typical_need(const model::Settings& settings) const;
   double cover(double recent_peak, const model::Settings& settings) const;
   Need need_of(const ReplicaStats& replica, const Need& typical,
                const model::Settings& settings) const;
-
-  Need with_start_up(Need need, const model::Settings& settings) const;
-  Lasting lasting(double level, const ReplicaStats& replica, const model::Settings& settings) const;
-  void note_start(const Sample& sample, bool is_new, Instant at);
   double siblings_need(const Need& typical, const model::Settings& settings) const;
   float load_of_forgotten() const;
-  double own_peak(const ReplicaStats& replica) const;
-  void find_inherited_peak();
   void forget_replicas(const std::function<bool(const ReplicaMap::Entry&)>& gone);
+  void save_busiest(Archive& archive, size_t most_replicas) const;
 
-  model::Resource resource_;
   history::Series series_;
   std::unique_ptr<forecast::Forecaster> forecaster_;
   double forecast_ = 0;
-  forecast::Calibrator calibrator_;  ///< For CPU.
-  forecast::DailyPeaks peaks_;       ///< For memory.
-  forecast::StartUp start_up_;       ///< For memory.
   forecast::LastingPeak lasting_;
-  RunningMean observed_risk_;
   ReplicaMap replicas_;
   Instant saved_at_;  ///< When the checkpoint that it comes from was made.
   Duration covered_when_saved_{};
   float forgotten_load_ = 1;  ///< Of the busiest replica that that left out, over the typical.
-  float inherited_peak_ = 0;  ///< See UsageEstimate::inherited_peak.
-  history::HeldPeak of_gone_pods_;  ///< As of the series' latest sample.
+  model::Resource resource_;
 };
 
 }  // namespace na::estimate

@@ -33,7 +33,7 @@ class ReplicaLoad {
 
   void archive(auto& archive) {
     archive(first_second_, latest_at_, recent_peak_, latest_, own_peak_, typical_peak_, samples_);
-    if (archive.has_format(2)) archive(held_);
+    if (archive.has_version(2)) archive(held_);
   }
 
  private:

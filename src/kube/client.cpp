@@ -79,7 +79,7 @@ Result<http::Response> Client::attempt(http::Request& request, const std::stop_t
   if (request.method != "GET" && options_.may_write && !options_.may_write()) {
     return fail("this replica is not the leader");
   }
-  auto response = http_.send(request, stop);
+  auto response = options_.transport ? options_.transport(request) : http_.send(request, stop);
   if (options_.on_answer) options_.on_answer(request.method, response ? response->status : 0);
   return response;
 }
@@ -124,10 +124,11 @@ Result<json::Document> Client::list(const Call& call,
   return splitter.finish();
 }
 
-bool Client::wait_for_spare(const std::stop_token& stop) {
-  while (!has_spare() && sleep_for(limiter_.time_until_full(uptime()), stop)) {
+bool Client::wait_for_spare(Duration until, const std::stop_token& stop) {
+  while (!has_spare()) {
+    if (uptime() >= until || !sleep_for(20ms, stop)) return false;
   }
-  return !stop.stop_requested();
+  return true;
 }
 
 Result<> Client::stream(const Call& call, const std::function<bool(std::string_view)>& on_line,

@@ -56,6 +56,8 @@ class Client {
     std::function<void(std::string_view method, int status)> on_answer;
     /// How long each watch lasts. One that has not ended half as long after that is dead.
     Duration watch_timeout = 1min;
+    /// In place of the network, for a server that runs in this process.
+    std::function<Result<http::Response>(const http::Request&)> transport;
   };
 
   Client(Config config, Options options);
@@ -78,8 +80,8 @@ class Client {
 
   /// Whether the rate limit leaves room for a call that could as well be made later.
   bool has_spare() { return limiter_.has_spare(uptime()); }
-  /// Until all of that room is there. False if stopped.
-  bool wait_for_spare(const std::stop_token& stop);
+  /// The same, but it waits for that until the uptime `until`.
+  bool wait_for_spare(Duration until, const std::stop_token& stop);
 
   Duration watch_timeout() const { return options_.watch_timeout; }
 

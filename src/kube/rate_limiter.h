@@ -29,12 +29,6 @@ class RateLimiter {
     return time_until(std::max(burst_ / 2, 1.0)) == 0s;
   }
 
-  Duration time_until_full(Duration now) {
-    const std::scoped_lock lock(mutex_);
-    refill(now);
-    return time_until(burst_);
-  }
-
  private:
   void refill(Duration now) {
     now = std::max(now, last_);

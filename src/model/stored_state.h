@@ -25,7 +25,7 @@ struct Baseline {
 
   void archive(auto& archive) {
     archive(container, resource, size, go_value, java_heap, edited_at);
-    if (archive.has_format(2)) archive(raised_at);
+    if (archive.has_version(2)) archive(raised_at);
   }
 
   static Baseline of(const Container& container, Resource resource) {

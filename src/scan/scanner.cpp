@@ -99,9 +99,9 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
     times.push_back(frame.at);
   });
   NA_TRY(within("Prometheus", read));
-  const sizing::Plan plan = backtest.plan(target, now);
-  ScanResult result{backtest.reviews(target, plan),
-                    controllers::summarise(plan, backtest.sizer(), now)};
+  const auto [snapshot, decision] = backtest.advise(target, now);
+  ScanResult result{backtest.reviews(target, decision.resizes),
+                    controllers::recommendations_of(snapshot, decision, now)};
   if (times.empty()) return fail(ErrorKind::kNoData, "Prometheus has no usage of its pods");
   if (std::ssize(times) < forecast::kFewestSamples) {
     return fail(ErrorKind::kNoData, "it has {}, and a forecast needs {}",

@@ -243,7 +243,7 @@ void EventHistory::observe_kills(const Pod& pod, const KillContext& context, Ins
   }
 }
 
-void EventHistory::settle(const PodPlan& plan, bool refused, Instant now) {
+void EventHistory::record_result(const PodPlan& plan, bool refused, Instant now) {
   const std::string& uid = plan.pod->uid;
   if (refused || of(*plan.pod).pending_since || std::ranges::any_of(plan.items, lacks_room)) {
     PodEvents& events = pods_[uid];

@@ -40,7 +40,7 @@ class EventHistory {
   void observe(const model::Target& target, const model::Settings& settings,
                const RecentPeak& recent_memory, Instant now);
   /// Call after each plan that was meant to be carried out.
-  void settle(const PodPlan& plan, bool refused, Instant now);
+  void record_result(const PodPlan& plan, bool refused, Instant now);
 
   /// A changed spec deserves a fresh try.
   void forget_refusals();
@@ -66,6 +66,11 @@ class EventHistory {
 
   /// Without the resizes that are pending, which pods show for themselves.
   void archive(Archive& archive);
+
+  /// For printing: all of it.
+  void list_fields(auto& visit) const {
+    visit(baselines_, floors_, recalled_floors_, binding_mins_, pods_);
+  }
 
  private:
   struct KillContext;

@@ -271,6 +271,10 @@ std::string ClusterTest::fetch(const std::string& url) {
 
 double ClusterTest::metric(const sandbox::Operator& of, const std::string& prefix) {
   const std::string text = fetch(of.metrics_url + "/metrics");
+  // Or a check that a counter is still 0 would go on passing after it was renamed.
+  const std::string name = "neural_autoscaler_" + prefix.substr(0, prefix.find('{'));
+  EXPECT_TRUE(text.empty() || text.contains(name + ' ') || text.contains(name + '{'))
+      << "there is no metric " << name;
   double sum = 0;
   for (const std::string_view line : split(text, '\n')) {
     if (line.starts_with("neural_autoscaler_" + prefix))
@@ -280,8 +284,8 @@ double ClusterTest::metric(const sandbox::Operator& of, const std::string& prefi
 }
 
 void ClusterTest::pass_ticks(int count) const {
-  const double before = metric("tick_duration_seconds_count");
-  EVENTUALLY(metric("tick_duration_seconds_count") >= before + count);
+  const double before = metric(R"(ticks_total{outcome="finished"})");
+  EVENTUALLY(metric(R"(ticks_total{outcome="finished"})") >= before + count);
 }
 
 }  // namespace na::test

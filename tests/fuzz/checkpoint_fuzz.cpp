@@ -18,18 +18,18 @@ std::string framed(std::string_view content) {
   return frame;
 }
 
-bool behaves(std::string_view bytes) {
-  auto checkpoint = engine::load_checkpoint(framed(bytes), forecast::without_model);
+bool behaves(std::string_view bytes, std::int64_t format) {
+  auto checkpoint = engine::load_checkpoint(framed(bytes), forecast::without_model, format);
   if (!checkpoint) return !checkpoint.error().message.empty();
-  engine::Sizer& sizer = checkpoint->sizer;
+  engine::Engine& loaded = checkpoint->engine;
   const model::Target target{.pods = {std::make_shared<model::Pod>(
                                  model::Pod{.name = "api-0000",
                                             .containers = {{"app", {}, {{100}, {model::kGi}}}},
                                             .running = true})}};
   const Instant now(1'768'781'400s);
-  sizer.observe({now, {{"api-0000", "app", {100, 1e8}}}}, &target);
-  sizer.watch(target, now);
-  return sizer.plan(target, {}, {}, now).size() == 1 && !save_checkpoint(sizer, 0, now).empty();
+  loaded.observe({now, {{"api-0000", "app", {100, 1e8}}}}, &target);
+  return decide(loaded.snapshot({target}, {}, now), now).resizes.size() == 1 &&
+         !save_checkpoint(loaded, 0, now).empty();
 }
 
 }  // namespace
@@ -37,6 +37,8 @@ bool behaves(std::string_view bytes) {
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  if (!na::behaves({data, size})) std::abort();
+  for (std::int64_t format = 1; format <= na::engine::kCheckpointFormat; ++format) {
+    if (!na::behaves({data, size}, format)) std::abort();
+  }
   return 0;
 }

@@ -197,7 +197,7 @@ class DrawnSituation : public DrawnObjects {
         item.hold(model::Reason::kRefused);
         had_refusals = true;
       }
-      events.settle(pod, true, then);
+      events.record_result(pod, true, then);
     }
   }
 

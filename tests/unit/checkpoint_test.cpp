@@ -28,7 +28,7 @@ class Checkpoint : public testing::Test {
   }
   model::Pod& pod(size_t index) { return const_cast<model::Pod&>(*target.pods.at(index)); }
 
-  void feed(const std::vector<engine::Sizer*>& sizers, Duration length, Duration step = 5min) {
+  void feed(const std::vector<engine::Engine*>& engines, Duration length, Duration step = 5min) {
     for (const Instant end = now + length; now < end;) {
       now += step;
       history::Frame frame{now};
@@ -41,23 +41,26 @@ class Checkpoint : public testing::Test {
                container.name,
                {100 * share * load * rough(), (200 + 20 * load) * share * kMi * calm()}});
       }
-      for (engine::Sizer* each : sizers) each->observe(frame, &target);
+      for (engine::Engine* each : engines) each->observe(frame, &target);
     }
-    for (engine::Sizer* each : sizers) each->watch(target, now);
+    for (engine::Engine* each : engines) each->snapshot({target}, {}, now);
   }
-  engine::Sizer loaded(std::string_view bytes,
-                       std::int64_t format = engine::kCheckpointFormat) const {
-    engine::Sizer restored =
-        must(engine::load_checkpoint(bytes, forecast::without_model, format)).sizer;
-    restored.reconfigure(sizer.settings());
+  engine::Engine loaded(std::string_view bytes,
+                        std::int64_t format = engine::kCheckpointFormat) const {
+    engine::Engine restored =
+        must(engine::load_checkpoint(bytes, forecast::without_model, format)).engine;
+    restored.reconfigure(original.settings());
     return restored;
   }
-  std::string saved() const { return save_checkpoint(sizer, 7, now); }
-  sizing::Plan plan_of(engine::Sizer& of) const {
-    of.watch(target, now);
-    return of.plan(target, {}, {}, now);
+  std::string saved() const { return save_checkpoint(original, 7, now); }
+  sizing::Plan plan_of(engine::Engine& of) const {
+    return decide(of.snapshot({target}, {}, now), now).resizes;
   }
-  sizing::SizeDecision decision(engine::Sizer& of, size_t index, Resource resource) const {
+
+  void apply_plan_of_second_pod() {
+    original.record({.resizes = {plan_of(original).at(1)}}, {{engine::ApplyResult::kApplied}}, now);
+  }
+  sizing::SizeDecision decision(engine::Engine& of, size_t index, Resource resource) const {
     return plan_of(of).at(index).find("app", resource)->decision;
   }
 
@@ -65,19 +68,19 @@ class Checkpoint : public testing::Test {
   Noise calm{0.01};
   Instant now = kMonday;
   model::Target target{.name = "api"};
-  engine::Sizer sizer{{.container_name = "*"}};
+  engine::Engine original{{.container_name = "*"}};
 };
 
-TEST_F(Checkpoint, ARestoredSizerDecidesAsIfNothingHadHappened) {
+TEST_F(Checkpoint, ARestoredEngineDecidesAsIfNothingHadHappened) {
   set_pods(10);
   for (const auto model : {model::ForecastModel::kAuto, model::ForecastModel::kHistogram}) {
-    sizer = engine::Sizer({.model = model, .container_name = "*"});
-    feed({&sizer}, 14 * kDay);
-    sizer.settle(plan_of(sizer).at(1), engine::ApplyResult::kApplied, now);
-    engine::Sizer restored = loaded(saved());
+    original = engine::Engine({.model = model, .container_name = "*"});
+    feed({&original}, 14 * kDay);
+    apply_plan_of_second_pod();
+    engine::Engine restored = loaded(saved());
     for (const Duration later : {0min, 10min, 600min}) {
-      feed({&sizer, &restored}, later);
-      for (const auto& [ours, theirs] : std::views::zip(plan_of(sizer), plan_of(restored))) {
+      feed({&original, &restored}, later);
+      for (const auto& [ours, theirs] : std::views::zip(plan_of(original), plan_of(restored))) {
         ASSERT_EQ(ours.items.size(), theirs.items.size());
         for (const auto& [a, b] : std::views::zip(ours.items, theirs.items)) {
           EXPECT_NEAR(a.need, b.need, a.need * (later == 0s ? 0 : 0.01));
@@ -90,14 +93,14 @@ TEST_F(Checkpoint, ARestoredSizerDecidesAsIfNothingHadHappened) {
 
 TEST_F(Checkpoint, StaysNearEightKibibytesAndCutsNoForgottenPodBelowItsLoad) {
   set_pods(12);
-  feed({&sizer}, 14 * kDay);
+  feed({&original}, 14 * kDay);
   set_pods(500);
-  feed({&sizer}, 2h);
+  feed({&original}, 2h);
   EXPECT_LT(saved().size(), 9 * 1024);
 
-  engine::Sizer restored = loaded(saved());
-  feed({&sizer, &restored}, 5min);
-  const sizing::Plan before = plan_of(sizer);
+  engine::Engine restored = loaded(saved());
+  feed({&original, &restored}, 5min);
+  const sizing::Plan before = plan_of(original);
   const sizing::Plan after = plan_of(restored);
   EXPECT_EQ(before[0].items[1].need, after[0].items[1].need);
   for (const auto& [a, b] : std::views::zip(before, after))
@@ -106,9 +109,9 @@ TEST_F(Checkpoint, StaysNearEightKibibytesAndCutsNoForgottenPodBelowItsLoad) {
 
 TEST_F(Checkpoint, AResizeThatItHasNotHeardOfCountsAsACut) {
   set_pods(2);
-  feed({&sizer}, 2 * kDay);
+  feed({&original}, 2 * kDay);
   pod(0).resized_at = now - 1s;
-  engine::Sizer restored = loaded(saved());
+  engine::Engine restored = loaded(saved());
   pod(1).resized_at = now += 1s;
   EXPECT_LT(decision(restored, 0, Resource::kMemory).next.request, 4096 * kMi);
   EXPECT_EQ(decision(restored, 1, Resource::kMemory).reason, model::Reason::kCoolingDown);
@@ -116,8 +119,8 @@ TEST_F(Checkpoint, AResizeThatItHasNotHeardOfCountsAsACut) {
 
 TEST_F(Checkpoint, SoDoesOneThatALaggingCacheShowsLateButNotOurOwn) {
   set_pods(2);
-  feed({&sizer}, 2 * kDay);
-  engine::Sizer restored = loaded(saved());
+  feed({&original}, 2 * kDay);
+  engine::Engine restored = loaded(saved());
   now += 20s;
   plan_of(restored);
   pod(0).resized_at = now - 10s;
@@ -128,14 +131,14 @@ TEST_F(Checkpoint, SoDoesOneThatALaggingCacheShowsLateButNotOurOwn) {
 
 TEST_F(Checkpoint, EveryPodThatWasKilledKeepsItsFloor) {
   set_pods(20);
-  feed({&sizer}, 2 * kDay);
+  feed({&original}, 2 * kDay);
   for (size_t i = 0; i < 20; ++i) {
     pod(i).containers[0].oom_killed_at = now;
     pod(i).containers[0].running = true;
   }
-  feed({&sizer}, 5min);
-  feed({&sizer}, 2h);
-  engine::Sizer restored = loaded(saved());
+  feed({&original}, 5min);
+  feed({&original}, 2h);
+  engine::Engine restored = loaded(saved());
   feed({&restored}, 5min);
   for (const sizing::PodPlan& plan : plan_of(restored))
     EXPECT_EQ(plan.find("app", Resource::kMemory)->decision.recommended.request, 4916 * kMi);
@@ -144,23 +147,23 @@ TEST_F(Checkpoint, EveryPodThatWasKilledKeepsItsFloor) {
 TEST_F(Checkpoint, KeepsAnOomFloorThatThePodNoLongerShows) {
   set_pods(1);
   pod(0).containers[0].oom_killed_at = now + 2h;
-  feed({&sizer}, 2h);
+  feed({&original}, 2h);
   pod(0).containers[0].oom_killed_at.reset();
-  engine::Sizer restored = loaded(saved());
+  engine::Engine restored = loaded(saved());
   EXPECT_EQ(decision(restored, 0, Resource::kMemory).next.request, 4916 * kMi);
 }
 
 TEST_F(Checkpoint, AnyDamageIsNoticed) {
   set_pods(1);
-  feed({&sizer}, 2h);
+  feed({&original}, 2h);
   const std::string whole = saved();
   for (size_t i = 0; i < whole.size(); ++i) {
     std::string damaged = whole;
     damaged[i] ^= 0x20;
     // A few bits of a zstd frame mean nothing.
     if (auto read = engine::load_checkpoint(damaged, forecast::without_model)) {
-      read->sizer.watch(target, now);
-      EXPECT_EQ(save_checkpoint(read->sizer, read->source, read->saved_at), whole) << i;
+      read->engine.snapshot({target}, {}, now);
+      EXPECT_EQ(save_checkpoint(read->engine, read->source, read->saved_at), whole) << i;
     }
     EXPECT_FALSE(engine::load_checkpoint(whole.substr(0, i), forecast::without_model)) << i;
   }
@@ -174,20 +177,21 @@ TEST_F(Checkpoint, EveryReleasedFormatStillOpens) {
   };
   set_pods(3);
   pod(2).containers[0].oom_killed_at = kMonday + 14 * kDay;
-  feed({&sizer}, 14 * kDay);
-  sizer.settle(plan_of(sizer).at(1), engine::ApplyResult::kApplied, now);
+  feed({&original}, 14 * kDay);
+  apply_plan_of_second_pod();
   if (environment("WRITE_CHECKPOINT"))
     must(write_file(fixture(engine::kCheckpointFormat), saved()));
   pod(2).containers[0].oom_killed_at.reset();
 
   for (std::int64_t format = 1; format <= engine::kCheckpointFormat; ++format) {
-    engine::Sizer restored = loaded(must(read_file(fixture(format))), format);
-    const estimate::Estimator& cpu = *restored.estimator("app", Resource::kCpu);
+    engine::Engine restored = loaded(must(read_file(fixture(format))), format);
+    const estimate::Estimator& cpu = *restored.usage().estimator("app", Resource::kCpu);
     EXPECT_EQ(cpu.series().samples(), 14 * 288);
-    EXPECT_EQ(restored.latest_at(), now);
+    EXPECT_EQ(restored.usage().latest_at(), now);
     EXPECT_TRUE(cpu.learned_margin(restored.settings()));
     EXPECT_NEAR(history::decode(cpu.series().coarse().peak_ago(13 * 48L, 48)), 350, 100);
-    EXPECT_NEAR(restored.estimator("proxy", Resource::kMemory)->observed_peak() / kMi, 255, 5);
+    EXPECT_NEAR(restored.usage().estimator("proxy", Resource::kMemory)->observed_peak() / kMi, 255,
+                5);
     EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 750 * kMi);
     EXPECT_EQ(decision(restored, 1, Resource::kCpu).reason, model::Reason::kCoolingDown);
     EXPECT_EQ(restored.events().oom_floor("app", now), 4916 * kMi);

@@ -3,6 +3,7 @@
 #include "http/server.h"
 #include "kube/watcher.h"
 #include "kube/work_queue.h"
+#include "sandbox/host.h"
 #include "support/results.h"
 
 namespace na::test {
@@ -80,7 +81,6 @@ TEST(RateLimiter, KeepsHalfOfItsBurstForWhatCannotWait) {
   for (; limiter.has_spare(10s); ++spare) limiter.reserve(10s);
   EXPECT_EQ(spare, 6);
   EXPECT_EQ(limiter.reserve(10s), 0s);
-  EXPECT_EQ(limiter.time_until_full(10s), 700ms);
 }
 
 class KubeClient : public testing::Test {

@@ -173,8 +173,8 @@ TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
     backtest::WorkloadBacktest backtest(target, pod.containers, options);
     for (Instant at = kMonday; at < options.until; at += 1min)
       backtest.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
-    const report::Fleet fleet{.reviews =
-                                  backtest.reviews(target, backtest.plan(target, options.until))};
+    const report::Fleet fleet{.reviews = backtest.reviews(
+                                  target, backtest.advise(target, options.until).decision.resizes)};
     return fleet.monthly_saving(fleet.reviews.at(0), model::Resource::kCpu) /
            fleet.prices.monthly(model::Resource::kCpu, 1000);
   };

@@ -56,6 +56,13 @@ static void describe(Fields& f, ForecastStatus& forecast) {
   f.value({"peak", "For a query of your own, its forecast peak."}, &forecast.peak);
 }
 
+static void describe(Fields& f, RuleStep& step) {
+  f.value({"rule", "The rule's name."}, &step.rule);
+  f.value({"request", "The request that it left."}, &step.request);
+  f.value({"limit", "The limit that it left, if that is not the pod's present one."}, &step.limit);
+  f.value({"reason", "Why."}, &step.reason);
+}
+
 static void describe(Fields& f, Recommendation& recommendation) {
   f.value({"recommendation", "The request recommended for the median pod."},
           &recommendation.request);
@@ -89,6 +96,14 @@ static void describe(Fields& f, Recommendation& recommendation) {
   f.value({"boundBy", "The object behind heldBy, such as a LimitRange."}, &recommendation.bound_by);
   f.value({"heldUntil", "When heldBy will let a cut through, where that is known."},
           &recommendation.held_until);
+  f.list({"trace", "The rules that took the median pod's size from need to next, in order."},
+         recommendation.trace);
+  f.value({"newPodRequest",
+           "The request that a new pod gets, or would get if the autoscaler resized pods."},
+          &recommendation.new_pod_request);
+  f.value({"rampTo", "The level of a recurring rise in usage that the forecast expects."},
+          &recommendation.ramp_to);
+  f.value({"rampAt", "When that rise is expected, to half an hour."}, &recommendation.ramp_at);
 }
 
 static void describe(Fields& f, ContainerStatus& container) {

@@ -29,6 +29,16 @@ struct ForecastStatus {
   bool operator==(const ForecastStatus&) const = default;
 };
 
+/// What one sizing rule made of a size.
+struct RuleStep {
+  std::string rule;
+  std::string request;
+  std::string limit;
+  std::string reason;
+
+  bool operator==(const RuleStep&) const = default;
+};
+
 struct Recommendation {
   std::string request;
   std::string lowest;
@@ -48,6 +58,10 @@ struct Recommendation {
   std::string next;
   std::string bound_by;
   std::optional<Instant> held_until;
+  std::vector<RuleStep> trace;
+  std::string new_pod_request;
+  std::string ramp_to;
+  std::optional<Instant> ramp_at;
 
   bool operator==(const Recommendation&) const = default;
 };

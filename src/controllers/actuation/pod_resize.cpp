@@ -17,11 +17,6 @@ constexpr int kUnprocessable = 422;
 
 }  // namespace
 
-Urgency urgency_of(const ResourcePlan& item) {
-  if (!item.grows()) return Urgency::kCut;
-  return is_rescue(item.decision.recommended.reason) ? Urgency::kRescue : Urgency::kGrowth;
-}
-
 Result<> PodResize::run() {
   if (const Result<> recorded = record_originals(); !recorded) {
     if (kube::is_race(recorded.error())) return recorded;
@@ -72,7 +67,7 @@ Result<> PodResize::record_originals() {
   return {};
 }
 
-Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) const {
+Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) {
   const std::vector<model::Container> wanted = plan.result();
   kube::Call call{
       .method = "PATCH",
@@ -85,6 +80,7 @@ Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) const {
                           &model::Container::spec))
     return std::unexpected(
         Error{"the API server stored other sizes than those asked for", kUnprocessable});
+  if (!dry_run) pod_.version = stored.version;
   return {};
 }
 
@@ -92,9 +88,10 @@ Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) const {
 /// most urgent first.
 Result<> PodResize::drop_refused_changes(const Error& refusal) {
   sizing::PodPlan trial = plan_;
-  std::vector<std::pair<Urgency, size_t>> order;
+  std::vector<std::pair<size_t, size_t>> order;
   for (size_t i = 0; i < trial.items.size(); ++i) {
-    if (trial.items[i].changes()) order.emplace_back(urgency_of(trial.items[i]), i);
+    if (trial.items[i].changes())
+      order.emplace_back(rank_of(nodes::priority_of(trial.items[i])), i);
     trial.items[i].hold(Reason::kRefused);
   }
   std::ranges::sort(order);
@@ -107,7 +104,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
     return tried.has_value();
   };
   const bool about_size = NA_TRY(accepted());
-  for (const auto& [urgency, i] : order) {
+  for (const auto& [rank, i] : order) {
     ResourcePlan& item = plan_.items[i];
     ResourcePlan& tried = trial.items[i];
     tried.decision.next = item.decision.next;

@@ -7,10 +7,6 @@
 
 namespace na::controllers {
 
-enum class Urgency : std::uint8_t { kRescue, kGrowth, kCut };
-
-Urgency urgency_of(const sizing::ResourcePlan& item);
-
 /// The calls that resize one pod.
 class PodResize {
  public:
@@ -26,10 +22,12 @@ class PodResize {
   /// Afterwards the plan has only the changes that were made, and a `refusal` on those that were
   /// refused. An error is a race, or a failure that may pass.
   Result<> run();
+  /// The pod's resourceVersion, after our writes.
+  const std::string& version() const { return pod_.version; }
 
  private:
   Result<> record_originals();
-  Result<> patch(const sizing::PodPlan& plan, bool dry_run) const;
+  Result<> patch(const sizing::PodPlan& plan, bool dry_run);
   Result<> drop_refused_changes(const Error& refusal);
   void refuse(sizing::ResourcePlan& item, const std::string& message, bool about_size) const;
 

@@ -1,55 +1,16 @@
 #include "controllers/actuation/resizer.h"
 
 #include <algorithm>
-#include <set>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
-#include "api/core/objects.h"
-#include "api/core/patches.h"
 #include "base/log.h"
-#include "base/text.h"
 #include "controllers/actuation/pod_resize.h"
 
 namespace na::controllers {
-namespace {
 
 using engine::ApplyResult;
-using model::ResizeState;
-
-Urgency most_urgent(const sizing::PodPlan& plan) {
-  Urgency most = Urgency::kCut;
-  for (const sizing::ResourcePlan& item : plan.items) {
-    // What a kubelet holds back holds up everything else.
-    const bool withdraws = item.changes() && item.decision.reason == model::Reason::kWithdrawn;
-    most = std::min({most, urgency_of(item), withdraws ? Urgency::kGrowth : Urgency::kCut});
-  }
-  return most;
-}
-
-std::optional<ConditionState> kubelet_trouble(const model::Pod& pod) {
-  const auto because = [&](std::string reason, std::string_view fallback) {
-    return ConditionState::problem(std::move(reason), pod.resize_message.empty()
-                                                          ? std::string(fallback)
-                                                          : printable(pod.resize_message));
-  };
-  switch (pod.resize) {
-    case ResizeState::kDeferred: return because("Deferred", "its node has no room now");
-    case ResizeState::kInfeasible: return because("Infeasible", "its node is too small");
-    case ResizeState::kError: return because("KubeletError", "its kubelet could not resize it");
-    default: return std::nullopt;
-  }
-}
-
-}  // namespace
-
-ConditionState explain_hold(model::Reason reason, const std::string& bound_by,
-                            const std::string& container, model::Resource resource) {
-  return ConditionState::problem(
-      std::string(name_of(reason)),
-      fmt::format("{} of container {}: {}{}{}", name_of(resource), container, bound_by,
-                  bound_by.empty() ? "" : ": ", explain(reason)));
-}
 
 std::string describe_changes(const sizing::PodPlan& plan) {
   std::vector<std::string> changes;
@@ -66,84 +27,69 @@ std::string describe_changes(const sizing::PodPlan& plan) {
   return fmt::format("{}", fmt::join(changes, ", "));
 }
 
-std::vector<ApplyResult> Resizer::apply(const model::Target& target, sizing::Plan& plan,
-                                        model::ResizeSupport support, WriteBudget leeway,
-                                        Instant now, const std::stop_token& stop) {
-  std::vector<ApplyResult> results(plan.size(), ApplyResult::kApplied);
-  std::vector<std::pair<Urgency, size_t>> order;
+ResizeOutcome Resizer::apply(sizing::Plan& plan, const WriteBudget* budget) const {
+  const auto priorities = context.room.prioritise(target, plan, now);
+  ResizeOutcome outcome{std::vector(plan.size(), ApplyResult::kApplied)};
+  std::vector<size_t> order;
   for (size_t i = 0; i < plan.size(); ++i) {
-    if (!plan[i].changes()) continue;
-    results[i] = ApplyResult::kRefused;
-    order.emplace_back(most_urgent(plan[i]), i);
+    if (!priorities[i]) continue;
+    outcome.results[i] = ApplyResult::kPostponed;
+    order.push_back(i);
   }
-  std::ranges::sort(order);
+  if (order.empty()) return outcome;
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return rank_of(*priorities[i]); });
+  if (budget == nullptr) {
+    outcome.left = priorities[order.front()];
+    return outcome;
+  }
 
-  failures_.clear();
-  for (const auto& [urgency, i] : order) {
-    const model::Pod& pod = *plan[i].pod;
-    if (stop.stop_requested() || context_.cluster.pause_of(target.ns, target.lineage)) break;
-    if (urgency == Urgency::kCut && !leeway.allows()) {
-      results[i] = ApplyResult::kPostponed;
+  const auto plan_at = [&](size_t i) -> const sizing::PodPlan* { return &plan[i]; };
+  const std::vector<bool> reserved = context.room.reserve(
+      target, order | std::views::transform(plan_at) | std::ranges::to<std::vector>());
+  bool wanted = true;
+  for (const auto& [i, has_room] : std::views::zip(order, reserved)) {
+    // Waiting for the rate limit comes first, so that the other checks are the last thing before
+    // the write.
+    const bool has_turn = wanted && has_room && budget->allows(*priorities[i]);
+    wanted = wanted && !stop.stop_requested() &&
+             !context.cluster.pause_of(target.ns, target.lineage) &&
+             (!still_wanted || still_wanted());
+    if (wanted && has_turn) {
+      outcome.results[i] = resize(plan[i], outcome);
       continue;
     }
-    const Result<> resized = PodResize(context_, target, plan[i], support, now, stop).run();
-    if (resized && plan[i].changes()) {
-      log::info(
-          "resized a pod",
-          {{"namespace", target.ns}, {"pod", pod.name}, {"changes", describe_changes(plan[i])}});
-      context_.telemetry.count_resize("applied");
-      results[i] = ApplyResult::kApplied;
-    } else if (!resized && kube::is_race(resized.error())) {
-      context_.telemetry.count_resize("conflict");
-      log::debug("a pod changed before its resize", {{"pod", pod.name}});
-    } else if (!resized) {
-      context_.telemetry.count_resize("failed");
-      log::warn("cannot resize a pod", {{"pod", pod.name}, {"error", resized.error().message}});
-      failures_[pod.uid] = resized.error().message;
-      if (resized.error().status == 0 || resized.error().status >= 500)
-        results[i] = ApplyResult::kUnknown;
-    }
+    if (has_room) context.room.finish(*plan[i].pod, std::nullopt);
+    if (!wanted) continue;
+    outcome.left = sooner_of(outcome.left, *priorities[i]);
+    outcome.waits_for_cache = outcome.waits_for_cache || !has_room;
   }
-  return results;
+  return outcome;
 }
 
-std::optional<ConditionState> Resizer::trouble_with(const sizing::PodPlan& plan) const {
-  if (const auto failure = failures_.find(plan.pod->uid); failure != failures_.end())
-    return ConditionState::problem("Refused", failure->second);
-  for (const sizing::ResourcePlan& item : plan.items) {
-    if (item.decision.reason == model::Reason::kRefused)
-      return ConditionState::problem("Refused", item.refusal->message);
+ApplyResult Resizer::resize(sizing::PodPlan& plan, ResizeOutcome& outcome) const {
+  const model::Pod& pod = *plan.pod;
+  PodResize calls(context, target, plan, support, now, stop);
+  const Result<> resized = calls.run();
+  if (resized && plan.changes()) {
+    context.room.finish(pod, calls.version());
+    context.telemetry.count_resize("applied");
+    log::info("resized a pod",
+              {{"namespace", target.ns}, {"pod", pod.name}, {"changes", describe_changes(plan)}});
+    return ApplyResult::kApplied;
   }
-  if (auto trouble = kubelet_trouble(*plan.pod)) return trouble;
-  std::optional<ConditionState> caveat;
-  for (const sizing::ResourcePlan& item : plan.items) {
-    const model::Reason reason = item.decision.reason;
-    const bool yields = reason == model::Reason::kHorizontalAutoscaler;
-    if (!yields && !is_obstacle(reason)) continue;
-    ConditionState condition =
-        explain_hold(reason, item.bound_by, item.container->name, item.resource);
-    if (item.shortfall() > 0)
-      condition.message += fmt::format("; it is {} short", format(item.resource, item.shortfall()));
-    if (!yields) return condition;
-    caveat = {ConditionState::Kind::kCaveat, condition.reason, condition.message};
+  if (resized || kube::is_race(resized.error())) {
+    context.room.finish(pod, std::nullopt);
+    if (resized) return ApplyResult::kRefused;
+    context.telemetry.count_resize("conflict");
+    log::debug("a pod changed before its resize", {{"pod", pod.name}});
+    return ApplyResult::kRefused;
   }
-  return caveat;
-}
-
-ConditionState Resizer::judge(const sizing::Plan& plan) const {
-  std::optional<ConditionState> first;
-  size_t others = 0;
-  for (const sizing::PodPlan& pod_plan : plan) {
-    std::optional<ConditionState> trouble = trouble_with(pod_plan);
-    if (trouble && first) ++others;
-    if (!trouble || (first && (!first->holds() || trouble->holds()))) continue;
-    first = std::move(trouble);
-    first->message = fmt::format("pod {}: {}", pod_plan.pod->name, first->message);
-  }
-  if (!first)
-    return ConditionState::good("UpToDate", "every pod has the size that the rules allow now");
-  if (others > 0) first->message += fmt::format(" (and {})", counted(others, "other pod"));
-  return *first;
+  const bool may_be_made = resized.error().status == 0 || resized.error().status >= 500;
+  context.room.finish(pod, may_be_made ? std::optional<std::string>("") : std::nullopt);
+  context.telemetry.count_resize("failed");
+  log::warn("cannot resize a pod", {{"pod", pod.name}, {"error", resized.error().message}});
+  outcome.failures[pod.uid] = resized.error().message;
+  return may_be_made ? ApplyResult::kUnknown : ApplyResult::kRefused;
 }
 
 }  // namespace na::controllers

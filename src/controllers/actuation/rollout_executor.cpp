@@ -11,20 +11,6 @@ using model::Reason;
 using model::Rollout;
 using Move = rollout::RolloutPlan::Move;
 
-ConditionState condition_for(Reason reason, const std::string& detail) {
-  return {is_obstacle(reason) ? ConditionState::Kind::kProblem : ConditionState::Kind::kWaiting,
-          std::string(name_of(reason)),
-          fmt::format("{}{}{}", explain(reason), detail.empty() ? "" : ": ", detail)};
-}
-
-std::string detail_of(const rollout::RolloutPlan& rollout_plan) {
-  const std::optional<Rollout>& rollout = rollout_plan.stored.rollout;
-  if (rollout_plan.state != Reason::kRolloutStalled || !rollout->retry_at)
-    return rollout_plan.cause;
-  return "no other starts before " + format_rfc3339(*rollout->retry_at) +
-         ", unless the autoscaler is edited";
-}
-
 bool has_become(Rollout::Phase phase, const model::StoredState& stored,
                 const model::StoredState& previous) {
   return stored.rollout && stored.rollout->phase == phase && previous.rollout &&
@@ -33,8 +19,8 @@ bool has_become(Rollout::Phase phase, const model::StoredState& stored,
 
 }  // namespace
 
-std::optional<ConditionState> RolloutExecutor::follow(rollout::RolloutPlan& rollout_plan,
-                                                      const model::StoredState& previous) const {
+std::optional<ConditionState> RolloutExecutor::execute(rollout::RolloutPlan& rollout_plan,
+                                                       const model::StoredState& previous) const {
   std::optional<ConditionState> trouble;
   if (rollout_plan.move == Move::kRestart) trouble = start(rollout_plan);
   if (rollout_plan.move == Move::kRestore)
@@ -47,16 +33,15 @@ std::optional<ConditionState> RolloutExecutor::follow(rollout::RolloutPlan& roll
   }
   if (has_become(Rollout::Phase::kReverting, rollout_plan.stored, previous))
     context.telemetry.count_rollout("stalled");
-  if (trouble || !rollout_plan.state) return trouble;
-  return condition_for(*rollout_plan.state, detail_of(rollout_plan));
+  return trouble;
 }
 
 std::optional<ConditionState> RolloutExecutor::start(rollout::RolloutPlan& rollout_plan) const {
   if (!context.rollouts.try_take(autoscaler.uid, context.options.max_concurrent_rollouts)) {
-    return condition_for(Reason::kRolloutCap, rollout_plan.cause);
+    return ConditionState::of(Reason::kRolloutCap, rollout_plan.cause);
   }
   if (const Result<> serving = context.webhook_serves(target.ns, stop); !serving) {
-    return condition_for(Reason::kWebhookNotServing, serving.error().message);
+    return ConditionState::of(Reason::kWebhookNotServing, serving.error().message);
   }
   if (auto trouble = stamp(rollout_plan.starting->stamp)) return trouble;
   rollout_plan.note_restart();
@@ -75,7 +60,8 @@ std::optional<ConditionState> RolloutExecutor::stamp(const std::string& value) c
                          .content_type = kube::kMergePatch},
                         stop);
   if (patched) return std::nullopt;
-  if (patched.error().status == kube::kConflict) return condition_for(Reason::kRolloutPending, "");
+  if (patched.error().status == kube::kConflict)
+    return ConditionState::of(Reason::kRolloutPending, "");
   return ConditionState::problem("RolloutRefused", patched.error().message);
 }
 
@@ -97,7 +83,7 @@ std::optional<ConditionState> RolloutExecutor::remove(const model::Pod& pod) con
 void RolloutExecutor::announce(const std::string& reason, const std::string& message) const {
   log::info("a rollout moved on",
             {{"workload", target.key()}, {"reason", reason}, {"message", message}});
-  publisher.announce(autoscaler, {false, reason, message}, wall_clock(), stop);
+  publisher.announce(autoscaler, {false, reason, message}, context.clock(), stop);
 }
 
 }  // namespace na::controllers

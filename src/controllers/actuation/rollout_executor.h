@@ -19,9 +19,9 @@ struct RolloutExecutor {
   const model::Target& target;
   const std::stop_token& stop;
 
-  /// Updates `rollout_plan` with what was done. Returns how a rollout stands, if one is called for.
-  std::optional<ConditionState> follow(rollout::RolloutPlan& rollout_plan,
-                                       const model::StoredState& previous) const;
+  /// Updates `rollout_plan` with what was done. Returns what went wrong, if anything did.
+  std::optional<ConditionState> execute(rollout::RolloutPlan& rollout_plan,
+                                        const model::StoredState& previous) const;
 
  private:
   std::optional<ConditionState> start(rollout::RolloutPlan& rollout_plan) const;

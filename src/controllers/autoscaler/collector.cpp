@@ -5,119 +5,204 @@
 #include "controllers/autoscaler/prometheus_access.h"
 
 namespace na::controllers {
+namespace {
 
-Collector::Collector(Context& context, const api::Autoscaler& autoscaler,
-                     std::optional<Instant> known_until)
-    : context_(context) {
+/// A long history is read in turns, so that it holds up nobody's present.
+constexpr Duration kReadingTurn = 2s;
+
+}  // namespace
+
+Collector::Collector(Context& context, const api::Autoscaler& autoscaler, engine::Engine engine)
+    : context_(context), engine_(std::move(engine)) {
   const api::ValidSpec& spec = *autoscaler.spec;
   if (!spec.prometheus) return;
   const Duration interval = context.options.sample_interval;
-  prometheus_ = std::make_unique<Prometheus>(spec.prometheus, autoscaler.ns,
-                                             sources::PrometheusReader(reader_options(spec)),
-                                             Backoff(interval / 2, 6 * interval));
-  if (known_until) prometheus_->reader.resume_at(*known_until);
+  prometheus_ = std::make_unique<Prometheus>(Prometheus{.spec = spec.prometheus,
+                                                        .tenant = autoscaler.ns,
+                                                        .options = reader_options(spec),
+                                                        .backoff = {interval / 2, 6 * interval}});
+  const std::optional<Instant> known_until = engine_.usage().latest_at();
+  if (known_until) prometheus_->connection.reader.resume_at(*known_until);
   prometheus_->has_history = known_until.has_value();
-  prometheus_->options = reader_options(spec);
 }
 
-Collector::Outcome Collector::collect(const model::Target& target, const SharedMetrics& metrics,
-                                      engine::Sizer& sizer, Instant now,
-                                      const std::stop_token& stop) {
-  Result<> read;
+bool Collector::wants_metrics() {
+  const std::scoped_lock lock(mutex_);
+  return !prometheus_ || prometheus_->failing;
+}
+
+bool Collector::is_behind() {
+  const std::scoped_lock lock(mutex_);
+  return behind_since_.has_value();
+}
+
+bool Collector::has_history_to_save() const {
+  return engine_.usage().latest_at() && !(prometheus_ && prometheus_->provisional);
+}
+
+void Collector::take(const Result<sources::PodMetrics>& metrics, const model::Target& target,
+                     Instant now) {
+  const std::scoped_lock lock(mutex_);
   if (prometheus_) {
-    read = poll_prometheus(target, sizer, now, stop);
-  } else if (*metrics) {
-    take((*metrics)->frame_for(target, now), &target, sizer);
-    fetched_at_ = now;
-  } else {
-    read = std::unexpected(metrics->error());
+    prometheus_->fell_back = prometheus_->failing && metrics && fall_back(target, *metrics, now);
+    return;
   }
-  const Instant fresh_since =
-      now - (prometheus_ ? prometheus_->reader.max_age() : sources::kMetricsServerMaxAge);
-  ConditionState condition = read ? judge(target, fresh_since)
-                                  : ConditionState::problem("FetchFailed", read.error().message);
-  if (prometheus_) {
-    prometheus_->failing =
-        condition.kind == ConditionState::Kind::kProblem && prometheus_->spec->query.empty();
-    if (prometheus_->failing && metrics && *metrics && fall_back(target, **metrics, sizer, now))
-      condition.message += "; meanwhile pods grow from metrics-server's samples";
-  }
-  return {condition, {fresh_since, condition.holds() && !lagging_}};
+  behind_since_.reset();
+  failure_ = metrics ? nullptr : std::make_unique<std::string>(metrics.error().message);
+  if (!metrics) return;
+  observe(metrics->frame_for(target, now), &target);
+  fetched_at_ = now;
 }
 
 bool Collector::fall_back(const model::Target& target, const sources::PodMetrics& metrics,
-                          engine::Sizer& sizer, Instant now) {
+                          Instant now) {
   Prometheus& source = *prometheus_;
   const history::Frame frame = metrics.frame_for(target, now);
   if (frame.readings.empty()) return false;
   // A sample of the present would shut out the history that is still to be read.
-  if (!sizer.latest_at() || (!source.has_history && !source.provisional)) {
-    if (sizer.latest_at() && uptime() - source.progressed_at < context_.options.slow_interval())
+  const bool has_samples = engine_.usage().latest_at().has_value();
+  if (!has_samples || (!source.has_history && !source.provisional)) {
+    if (has_samples && uptime() - source.progressed_at < context_.options.slow_interval())
       return false;
-    if (!source.has_history) source.reader = sources::PrometheusReader(source.options);
+    source.starts_over = has_samples;
     source.provisional = true;
-    sizer.forget_usage();
+    engine_.forget_usage();
   }
-  sizer.observe(frame, &target);
+  engine_.observe(frame, &target);
   source.replaced_until = frame.at;
   return true;
 }
 
-void Collector::take(const history::Frame& frame, const model::Target* present,
-                     engine::Sizer& sizer) {
+void Collector::observe(const history::Frame& frame, const model::Target* present) {
   total_usage_ = {history::kGap, history::kGap};
-  sampled_at_.reset();
+  sampled_at_ = {};
   for (const history::Reading& reading : frame.readings) {
     for (const model::Resource resource : model::kResources) {
       const double usage = reading.usage[resource];
-      if (history::is_gap(usage) || !sizer.settings().collected[resource]) continue;
+      if (history::is_gap(usage) || !engine_.settings().collected[resource]) continue;
       total_usage_[resource] = usage + std::fmax(total_usage_[resource], 0);
       sampled_at_ = frame.at;
     }
   }
-  if (!prometheus_ || frame.at > prometheus_->replaced_until) sizer.observe(frame, present);
+  if (!prometheus_ || frame.at > prometheus_->replaced_until) engine_.observe(frame, present);
 }
 
-Result<> Collector::poll_prometheus(const model::Target& target, engine::Sizer& sizer, Instant now,
-                                    const std::stop_token& stop) {
+bool Collector::wants_read(Instant now) {
+  const std::scoped_lock lock(mutex_);
+  if (!prometheus_) return false;
   Prometheus& source = *prometheus_;
-  if (!source.reader.due(now) || uptime() < source.retry_at) return source.last_read;
-  source.last_read = read_prometheus(target, sizer, now, stop);
-  if (source.last_read) {
+  if (source.reading || uptime() < source.retry_at || !source.connection.reader.due(now))
+    return false;
+  if (!source.waiting_since) source.waiting_since = uptime();
+  return true;
+}
+
+void Collector::read_prometheus(const model::Target& target, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!prometheus_ || !prometheus_->waiting_since) return;
+  Prometheus& source = *prometheus_;
+  if (std::exchange(source.starts_over, false))
+    source.connection.reader = sources::PrometheusReader(source.options);
+  // The wait for its turn is not the server's doing, but one that was reported stays so.
+  if (!prometheus_is_slow()) source.waiting_since = uptime();
+  source.reading = true;
+
+  lock.unlock();
+  const Instant now = context_.clock();
+  const Result<bool> any_new = read_frames(target, now, stop);
+  lock.lock();
+
+  const sources::PrometheusReader& reader = source.connection.reader;
+  source.reading = false;
+  source.waiting_since.reset();
+  source.max_age = reader.max_age();
+  source.guessed_owners = reader.guessed_owners();
+  failure_ = any_new ? nullptr : std::make_unique<std::string>(any_new.error().message);
+  if (any_new && (reader.behind() || source.starts_over)) {
+    if (source.starts_over) source.connection.reader = sources::PrometheusReader(source.options);
+    if (!behind_since_) behind_since_ = uptime();
+    return;
+  }
+  behind_since_.reset();
+  if (any_new) {
     fetched_at_ = now;
+    source.lagging = !*any_new;
     source.backoff.reset();
     source.has_history = true;
   } else {
     context_.telemetry.count_source_failure("prometheus");
-    source.endpoint.reset();  // Its Secret may have been rotated.
+    source.connection.endpoint.reset();  // Its Secret may have been rotated.
     source.retry_at = uptime() + source.backoff.next();
   }
-  return source.last_read;
 }
 
-Result<> Collector::read_prometheus(const model::Target& target, engine::Sizer& sizer, Instant now,
+/// Without the lock. Returns whether there was any frame.
+Result<bool> Collector::read_frames(const model::Target& target, Instant now,
                                     const std::stop_token& stop) {
   Prometheus& source = *prometheus_;
-  if (!source.endpoint || uptime() - source.resolved_at >= context_.options.slow_interval()) {
-    source.endpoint =
-        NA_TRY(resolve_endpoint(*source.spec, source.secret_namespace, context_.kube, stop));
-    source.resolved_at = uptime();
+  auto& [reader, endpoint, resolved_at] = source.connection;
+  if (!endpoint || uptime() - resolved_at >= context_.options.slow_interval()) {
+    endpoint = NA_TRY(resolve_endpoint(*source.spec, source.tenant, context_.kube, stop));
+    resolved_at = uptime();
   }
-  const sources::PrometheusApi api(sources::direct_transport(context_.http, *source.endpoint, stop),
-                                   source.endpoint->secrets);
+  sources::ReplyBudget::Share share(context_.replies, source.tenant);
+  const sources::PrometheusApi api(
+      sources::direct_transport(context_.http, *endpoint, stop, &share), endpoint->secrets);
   bool any_new = false;
-  NA_TRY(
-      within("Prometheus", source.reader.read(api, target, now, [&](const history::Frame& frame) {
-        if (std::exchange(source.provisional, false)) {
-          sizer.forget_usage();
-          source.replaced_until = {};
-        }
-        source.progressed_at = uptime();
-        take(frame, now - frame.at <= source.reader.max_age() ? &target : nullptr, sizer);
-        any_new = true;
-      })));
-  lagging_ = !any_new;
-  return {};
+  const auto sink = [&](const history::Frame& frame) {
+    const std::scoped_lock lock(mutex_);
+    if (source.starts_over) return;
+    if (std::exchange(source.provisional, false)) {
+      engine_.forget_usage();
+      source.replaced_until = {};
+    }
+    source.waiting_since = source.progressed_at = uptime();
+    const bool is_present = now - frame.at <= reader.max_age();
+    if (!is_present && !behind_since_) behind_since_ = uptime();
+    observe(frame, is_present ? &target : nullptr);
+    any_new = true;
+  };
+  NA_TRY(within("Prometheus", reader.read(api, target, now, sink, kReadingTurn)));
+  return any_new;
+}
+
+bool Collector::prometheus_is_slow() const {
+  if (!prometheus_ || !prometheus_->waiting_since) return false;
+  // When a fleet starts, a history may well wait minutes for its turn.
+  const bool in_line = behind_since_ && !prometheus_->reading;
+  return uptime() - *prometheus_->waiting_since >
+         std::max(context_.options.source_is_slow_after(),
+                  in_line ? context_.options.slow_interval() : 0s);
+}
+
+Collector::Outcome Collector::outcome(const model::Target& target, Instant now) {
+  const std::scoped_lock lock(mutex_);
+  const Instant fresh_since =
+      now - (prometheus_ ? prometheus_->max_age : sources::kMetricsServerMaxAge);
+  Outcome result{.fetched_at = fetched_at_, .total_usage = total_usage_};
+  if (failure_) {
+    result.condition = ConditionState::problem("FetchFailed", *failure_);
+  } else if (prometheus_is_slow()) {
+    result.condition = ConditionState::problem(
+        "FetchSlow", fmt::format("Prometheus has not answered for over {}",
+                                 format_duration(context_.options.source_is_slow_after())));
+  } else if (behind_since_) {
+    result.condition =
+        ConditionState::waiting("ReadingHistory", "usage has not been read up to the present yet");
+    result.too_early = uptime() - *behind_since_ <= context_.options.source_is_slow_after();
+  } else {
+    result.condition = judge(target, fresh_since);
+  }
+  result.health = {.fresh_since = fresh_since,
+                   .healthy = result.condition.holds() && !(prometheus_ && prometheus_->lagging),
+                   .reading_history = behind_since_ && prometheus_ && !prometheus_->provisional};
+  if (!prometheus_) return result;
+  prometheus_->failing =
+      result.condition.kind == ConditionState::Kind::kProblem && prometheus_->spec->query.empty();
+  prometheus_->fell_back = prometheus_->fell_back && prometheus_->failing;
+  if (prometheus_->fell_back)
+    result.condition.message += "; meanwhile pods grow from metrics-server's samples";
+  return result;
 }
 
 ConditionState Collector::judge(const model::Target& target, Instant fresh_since) const {
@@ -128,7 +213,7 @@ ConditionState Collector::judge(const model::Target& target, Instant fresh_since
     return ConditionState::waiting("NoRunningPods", "the target has no running pods" +
                                                         (failure.empty() ? "" : ": " + failure));
   }
-  if (!sampled_at_ || *sampled_at_ < fresh_since) {
+  if (sampled_at_ < fresh_since) {
     // A source takes a minute or two to notice a new pod.
     const auto is_new = [&](const auto& pod) {
       return !pod->running || pod->created_at > fresh_since;
@@ -137,7 +222,7 @@ ConditionState Collector::judge(const model::Target& target, Instant fresh_since
     return {expected ? ConditionState::Kind::kWaiting : ConditionState::Kind::kProblem, "NoSamples",
             "the source has no fresh, valid sample for the target"};
   }
-  if (prometheus_ && prometheus_->reader.guessed_owners()) {
+  if (prometheus_ && prometheus_->guessed_owners) {
     return {ConditionState::Kind::kCaveat, "OwnerMetricsMissing",
             "Prometheus has no kube_pod_owner series for the target, so its past pods were "
             "recognised by name; kube-state-metrics provides them"};

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <stop_token>
+#include <mutex>
 
 #include "api/crd/autoscaler.h"
 #include "base/backoff.h"
 #include "controllers/condition_state.h"
 #include "controllers/context.h"
-#include "engine/sizer.h"
+#include "engine/engine.h"
 #include "sources/metrics_server.h"
 #include "sources/prometheus/reader.h"
 
@@ -17,67 +16,99 @@ namespace na::controllers {
 /// One tick's list from the metrics API, or why there is none.
 using SharedMetrics = std::shared_ptr<const Result<sources::PodMetrics>>;
 
-/// Brings one autoscaler's usage, from either source, to its Sizer. It serves one `source_key`.
+/// Brings one autoscaler's usage, from either source, to its Engine, and guards that between
+/// threads. It serves one `source_key`.
+///
+/// Its lock is never held across a call to a server, so deciding never waits for a source.
 class Collector {
  public:
+  /// How the source stands.
   struct Outcome {
     ConditionState condition;
-    engine::SourceHealth health;
+    estimate::SourceHealth health;
+    /// It has had no fair chance to answer yet, so there is nothing to report.
+    bool too_early = false;
+    std::optional<Instant> fetched_at;
+    model::PerResource<double>
+        total_usage;  ///< The latest, of all pods; gaps where there was none.
   };
 
-  /// History up to `known_until` is not read again.
-  Collector(Context& context, const api::Autoscaler& autoscaler,
-            std::optional<Instant> known_until);
+  /// History that `engine` has is not read again.
+  Collector(Context& context, const api::Autoscaler& autoscaler, engine::Engine engine);
 
-  /// `metrics` is needed if the source is metrics-server. While Prometheus fails, they stand in for
-  /// it if they are given, and then pods can grow but not shrink.
-  Outcome collect(const model::Target& target, const SharedMetrics& metrics, engine::Sizer& sizer,
-                  Instant now, const std::stop_token& stop);
+  /// `use` must be quick, and keep no reference.
+  auto with_engine(const auto& use) {
+    const std::scoped_lock lock(mutex_);
+    return use(engine_);
+  }
 
-  /// Whether `collect` could use metrics-server's list next time.
-  bool lacks_prometheus() const { return prometheus_ && prometheus_->failing; }
+  /// While Prometheus fails these stand in for it, and then pods can grow but not shrink.
+  void take(const Result<sources::PodMetrics>& metrics, const model::Target& target, Instant now);
 
-  /// Whether the Sizer has only metrics-server's samples, which will give way to Prometheus's
-  /// history. A checkpoint of them would keep that from ever being read.
-  bool provisional() const { return prometheus_ && prometheus_->provisional; }
+  /// Whether `read_prometheus` should be called. The wait for an answer is counted from here.
+  bool wants_read(Instant now);
+  /// Reads for a few seconds, or for as long as the server keeps it waiting. Never call it from two
+  /// threads at once.
+  void read_prometheus(const model::Target& target, const std::stop_token& stop);
 
-  std::optional<Instant> fetched_at() const { return fetched_at_; }
-  /// The latest usage of all pods together; gaps where there was none.
-  model::PerResource<double> total_usage() const { return total_usage_; }
+  /// Whether a read has more to do right away.
+  bool is_behind();
+
+  Outcome outcome(const model::Target& target, Instant now);
+
+  /// Whether it has a use for metrics-server's list.
+  bool wants_metrics();
+
+  /// Whether the Engine's samples are worth a checkpoint. Those that only stand in for Prometheus's
+  /// history are not: a checkpoint of them would keep that from ever being read. Call it within
+  /// `with_engine`.
+  bool has_history_to_save() const;
 
  private:
+  /// Only the thread that reads may touch these while `reading`.
+  struct Connection {
+    sources::PrometheusReader reader;
+    std::optional<sources::Endpoint> endpoint;
+    Duration resolved_at{};  ///< An uptime.
+  };
   struct Prometheus {
     std::shared_ptr<const api::PrometheusSpec> spec;
-    std::string secret_namespace;
-    sources::PrometheusReader reader;
-    Backoff backoff;
-    std::optional<sources::Endpoint> endpoint;
-    // Uptimes.
-    Duration resolved_at{};
-    Duration retry_at{};
-    Result<> last_read;
-    Duration progressed_at{};  ///< The uptime of the latest frame.
-    Instant replaced_until;    ///< metrics-server's samples reach this far.
-    bool has_history = false;  ///< All of it has been read, or came in a checkpoint.
-    bool failing = false;
-    bool provisional = false;
+    std::string tenant;  ///< The autoscaler's namespace, which has its Secrets too.
     sources::PrometheusReader::Options options;
+    Connection connection{sources::PrometheusReader(options)};
+    Backoff backoff;
+    Duration max_age = connection.reader.max_age();
+    // Uptimes.
+    Duration retry_at{};
+    std::optional<Duration> waiting_since;  ///< For a read to start, or to bring its next frame.
+    Duration progressed_at{};               ///< Of the latest frame.
+    Instant replaced_until;                 ///< metrics-server's samples reach this far.
+    bool reading = false;
+    bool has_history = false;  ///< All of it has been read, or came in a checkpoint.
+    bool lagging = false;      ///< It had nothing for a step that has passed.
+    bool guessed_owners = false;
+    bool failing = false;
+    bool fell_back = false;    ///< The latest samples are metrics-server's.
+    bool provisional = false;  ///< All of them are.
+    bool starts_over = false;  ///< A history that was cut short has been dropped.
   };
 
-  void take(const history::Frame& frame, const model::Target* present, engine::Sizer& sizer);
-  Result<> poll_prometheus(const model::Target& target, engine::Sizer& sizer, Instant now,
-                           const std::stop_token& stop);
-  Result<> read_prometheus(const model::Target& target, engine::Sizer& sizer, Instant now,
-                           const std::stop_token& stop);
-  bool fall_back(const model::Target& target, const sources::PodMetrics& metrics,
-                 engine::Sizer& sizer, Instant now);
+  Result<bool> read_frames(const model::Target& target, Instant now, const std::stop_token& stop);
+  // With the lock held.
+  void observe(const history::Frame& frame, const model::Target* present);
+  bool fall_back(const model::Target& target, const sources::PodMetrics& metrics, Instant now);
+  bool prometheus_is_slow() const;
   ConditionState judge(const model::Target& target, Instant fresh_since) const;
 
   Context& context_;
+  std::mutex mutex_;
+  engine::Engine engine_;
   std::unique_ptr<Prometheus> prometheus_;
+  std::unique_ptr<std::string> failure_;  ///< Of the latest read.
+  /// The uptime since which it has been short of the present, without a failure to show for it.
+  std::optional<Duration> behind_since_ = uptime();
   std::optional<Instant> fetched_at_;
-  std::optional<Instant> sampled_at_;
-  bool lagging_ = false;  ///< Prometheus had nothing for a step that has passed.
+  Instant sampled_at_;
   model::PerResource<double> total_usage_{history::kGap, history::kGap};
 };
 

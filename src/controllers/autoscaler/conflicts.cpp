@@ -49,29 +49,29 @@ std::shared_ptr<const ConditionState> vpa_conflict(const model::Target& target,
                   *vpa)));
 }
 
-void mark_conflicts(std::span<ReconcileJob> jobs) {
-  std::vector<ReconcileJob*> acting;
-  for (ReconcileJob& one : jobs) {
-    if (!one.lineage.empty() && !one.conflict && one.autoscaler->spec->changes_pods())
+void mark_conflicts(std::span<ResolvedJob> jobs) {
+  std::vector<ResolvedJob*> acting;
+  for (ResolvedJob& one : jobs) {
+    if (!one.lineage.empty() && !one.job.conflict && one.job.autoscaler->spec->changes_pods())
       acting.push_back(&one);
   }
   // Creation times are whole seconds. Within one, whoever is at work already stays so.
-  std::ranges::stable_sort(acting, {}, [](const ReconcileJob* one) {
-    const api::Autoscaler& autoscaler = *one->autoscaler;
+  std::ranges::stable_sort(acting, {}, [](const ResolvedJob* one) {
+    const api::Autoscaler& autoscaler = *one->job.autoscaler;
     return std::tuple(!autoscaler.policy_uid.empty(), std::string_view(autoscaler.created),
                       !autoscaler.at_work);
   });
 
   Claims claims;
-  for (ReconcileJob* one : acting) {
-    const std::string& ns = one->autoscaler->spec->selection.ns;
+  for (ResolvedJob* one : acting) {
+    const std::string& ns = one->job.autoscaler->spec->selection.ns;
     if (const api::Autoscaler* earlier = claims.holder(ns, one->lineage)) {
-      one->conflict = std::make_shared<ConditionState>(ConditionState::problem(
+      one->job.conflict = std::make_shared<ConditionState>(ConditionState::problem(
           "OtherNeuralAutoscaler",
           fmt::format("the earlier NeuralAutoscaler {}/{} changes these pods", earlier->ns,
                       earlier->name)));
     } else {
-      claims.add(ns, one->lineage, *one->autoscaler);
+      claims.add(ns, one->lineage, *one->job.autoscaler);
     }
   }
 }

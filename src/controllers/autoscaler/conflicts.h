@@ -8,7 +8,7 @@ namespace na::controllers {
 
 /// Sets `conflict` on each assignment whose pods an earlier NeuralAutoscaler changes already.
 /// Two that disagree would undo each other's work for ever.
-void mark_conflicts(std::span<ReconcileJob> jobs);
+void mark_conflicts(std::span<ResolvedJob> jobs);
 
 /// The verdict for a target whose pods a VPA changes; null if none does.
 std::shared_ptr<const ConditionState> vpa_conflict(const model::Target& target,

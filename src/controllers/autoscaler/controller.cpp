@@ -5,43 +5,19 @@
 
 #include "api/core/objects.h"
 #include "base/log.h"
+#include "cluster/owners.h"
 #include "controllers/autoscaler/conflicts.h"
+#include "controllers/ticker.h"
 
 namespace na::controllers {
-namespace {
-
-constexpr size_t kWorkers = 4;
-constexpr size_t kPrometheusWorkers = 12;
-constexpr size_t kQueriesPerPrometheus = 3;
-/// With more namespaces than this, one list of the whole cluster is cheaper than one for each.
-constexpr size_t kMostNamespacedLists = 8;
-
-const std::string& namespace_of(const ReconcileJob& job) {
-  return job.autoscaler->spec->selection.ns;
-}
-
-bool needs_metrics(const ReconcileJob& job, const Reconciler& reconciler) {
-  const auto& spec = job.autoscaler->spec;
-  return spec && !job.lineage.empty() && (!spec->prometheus || reconciler.lacks_prometheus());
-}
-
-/// The Prometheus server that an autoscaler's work waits on, if any.
-std::string lane_of(const api::Autoscaler& autoscaler) {
-  if (!autoscaler.spec || !autoscaler.spec->prometheus) return "";
-  return http::Url::parse(autoscaler.spec->prometheus->url)
-      .transform(&http::Url::origin)
-      .value_or("");
-}
-
-}  // namespace
 
 AutoscalerController::AutoscalerController(Context& context)
     : context_(context),
       checkpoints_(context),
-      backlog_(1, 1),
-      vigil_(1, 1),
-      queue_(kWorkers, kWorkers),
-      prometheus_queue_(kPrometheusWorkers, kQueriesPerPrometheus) {}
+      scheduler_(context),
+      // A crash loop across a large workload then costs it five passes a second, at most.
+      kill_watcher_(start_ticking(200ms, context.leading,
+                                  [this](const std::stop_token&) { answer_kills(); })) {}
 
 AutoscalerController::~AutoscalerController() {
   stop_workers();
@@ -50,7 +26,8 @@ AutoscalerController::~AutoscalerController() {
 }
 
 void AutoscalerController::stop_workers() {
-  for (kube::WorkQueue* queue : {&queue_, &prometheus_queue_, &backlog_, &vigil_}) queue->stop();
+  kill_watcher_ = {};
+  scheduler_.stop();
 }
 
 void AutoscalerController::shut_down(Duration within) {
@@ -65,23 +42,51 @@ void AutoscalerController::tick(const std::stop_token& stop) {
   }
   if (!support_) return;
 
-  std::vector<ReconcileJob> jobs = assign();
-  const std::vector<std::string> newcomers = add_sessions_for(jobs);
+  std::vector<ResolvedJob> jobs = resolve_jobs();
+  const std::vector<std::string> newcomers = add_reconcilers_for(jobs);
   checkpoints_.restore(stop);
   hand_history_to(newcomers);
   forget_all_but(jobs);
 
-  // Those that do not need the metrics API should not wait for it.
-  const auto others = std::ranges::stable_partition(jobs, [&](const ReconcileJob& one) {
-    return needs_metrics(one, *reconcilers_.at(one.autoscaler->uid).reconciler);
+  std::vector<PassScheduler::Pointer> need_metrics;
+  for (auto& [job, lineage] : jobs) {
+    const std::string uid = job.autoscaler->uid;
+    const PassScheduler::Pointer& reconciler = reconcilers_.at(uid).reconciler;
+    job.checkpoint = checkpoints_.trouble_of(uid);
+    reconciler->assign(std::move(job));
+    if (!lineage.empty() && reconciler->wants_metrics()) {
+      need_metrics.push_back(reconciler);
+    } else {
+      scheduler_.decide(reconciler);
+    }
+  }
+  scheduler_.decide_with_metrics(std::move(need_metrics), [this, started] {
+    context_.telemetry.time_tick(uptime() - started);
   });
-  for (ReconcileJob& job : others) dispatch(std::move(job));
-  jobs.erase(others.begin(), others.end());
+  scheduler_.retry_hand_backs();
+}
 
-  list_metrics(jobs, stop);
-  if (stop.stop_requested()) return;
-  for (ReconcileJob& job : jobs) dispatch(std::move(job));
-  context_.telemetry.count_tick(uptime() - started);
+void AutoscalerController::answer_kills() {
+  std::set<std::string> workloads;
+  for (const auto& [ns, pod, controller] : context_.cluster.pods->take_kills()) {
+    workloads.insert(model::workload_key(ns, {model::kPod, pod}));
+    for (const cluster::Owner& owner : walk_owners(context_.cluster, ns, controller))
+      workloads.insert(workload_key(ns, owner.name));
+  }
+  if (workloads.empty()) return;
+  const auto concerned = context_.cluster.autoscalers->all(
+      [&](const api::Autoscaler& one) { return workloads.contains(one.workload); });
+  if (concerned.empty()) return;
+
+  const auto finder = std::make_shared<cluster::TargetFinder>(context_.cluster);
+  const std::scoped_lock lock(mutex_);
+  for (const auto& autoscaler : concerned) {
+    // One that has had no tick yet is about to have its first.
+    const auto known = reconcilers_.find(autoscaler->uid);
+    if (known == reconcilers_.end() || !known->second.reconciler->autoscaler()) continue;
+    known->second.reconciler->use(finder);
+    scheduler_.rescue(known->second.reconciler);
+  }
 }
 
 /// Asked again now and then, since clusters are upgraded under a running operator.
@@ -114,31 +119,36 @@ std::optional<ConditionState> AutoscalerController::doubt() {
   return std::nullopt;
 }
 
-std::vector<ReconcileJob> AutoscalerController::assign() {
+std::vector<ResolvedJob> AutoscalerController::resolve_jobs() {
   const auto autoscalers = context_.cluster.autoscalers->all();
-  const std::shared_ptr<TickContext> tick(new TickContext{cluster::TargetFinder(context_.cluster),
-                                                          *support_, doubt(), clock_jumps_,
+  const auto finder = std::make_shared<cluster::TargetFinder>(context_.cluster);
+  const std::shared_ptr<TickContext> tick(new TickContext{++ticks_,
+                                                          {context_.telemetry, autoscalers.size()},
+                                                          *support_,
+                                                          doubt(),
+                                                          clock_jumps_,
                                                           autoscalers.size()});
-  std::vector<ReconcileJob> jobs;
+  std::vector<ResolvedJob> jobs;
   jobs.reserve(autoscalers.size());
   for (const auto& autoscaler : autoscalers) {
-    ReconcileJob& job = jobs.emplace_back(autoscaler, tick);
-    auto target = resolve_target(*autoscaler, context_.options, tick->finder, Detail::kOutline);
+    auto& [job, lineage] = jobs.emplace_back(ReconcileJob{autoscaler, tick, finder});
+    auto target = resolve_target(*autoscaler, context_.options, *finder, Detail::kOutline);
     if (!target) continue;
     // An earlier leader's rollouts count before any of ours may start.
     if (autoscaler->rolling && rollout_can_move(*target, context_.cluster))
       context_.rollouts.set(autoscaler->uid, true);
-    if (!target->lineage.empty()) job.conflict = vpa_conflict(*target, tick->finder);
-    job.lineage = std::move(target->lineage);
+    if (!target->lineage.empty()) job.conflict = vpa_conflict(*target, *finder);
+    lineage = std::move(target->lineage);
   }
   mark_conflicts(jobs);
   return jobs;
 }
 
-std::vector<std::string> AutoscalerController::add_sessions_for(
-    const std::vector<ReconcileJob>& jobs) {
+std::vector<std::string> AutoscalerController::add_reconcilers_for(
+    const std::vector<ResolvedJob>& jobs) {
   std::vector<std::string> newcomers;
-  for (const ReconcileJob& job : jobs) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [job, lineage] : jobs) {
     const api::Autoscaler& autoscaler = *job.autoscaler;
     Known& known = reconcilers_[autoscaler.uid];
     if (!known.reconciler) {
@@ -148,8 +158,7 @@ std::vector<std::string> AutoscalerController::add_sessions_for(
     }
     known.source_key = autoscaler.source_key;
     known.by_policy = !autoscaler.policy_uid.empty();
-    const bool restores = !job.lineage.empty() && !job.conflict &&
-                          autoscaler.spec->changes_pods() &&
+    const bool restores = !lineage.empty() && !job.conflict && autoscaler.spec->changes_pods() &&
                           autoscaler.spec->settings->restore_on_delete;
     known.to_hand_back = restores ? std::make_unique<std::string>(autoscaler.workload) : nullptr;
   }
@@ -172,9 +181,10 @@ void AutoscalerController::hand_history_to(const std::vector<std::string>& newco
   }
 }
 
-void AutoscalerController::forget_all_but(const std::vector<ReconcileJob>& jobs) {
+void AutoscalerController::forget_all_but(const std::vector<ResolvedJob>& jobs) {
   std::unordered_set<std::string_view> live;
-  for (const ReconcileJob& job : jobs) live.insert(job.autoscaler->uid);
+  for (const auto& [job, lineage] : jobs) live.insert(job.autoscaler->uid);
+  const std::scoped_lock lock(mutex_);
   std::erase_if(reconcilers_, [&](const auto& entry) {
     if (live.contains(entry.first)) return false;
     checkpoints_.remove(entry.first);
@@ -183,54 +193,6 @@ void AutoscalerController::forget_all_but(const std::vector<ReconcileJob>& jobs)
   });
   context_.telemetry.keep_only(live);
   context_.rollouts.keep_only(live);
-}
-
-void AutoscalerController::list_metrics(std::vector<ReconcileJob>& jobs,
-                                        const std::stop_token& stop) {
-  std::map<std::string, SharedMetrics> lists;
-  for (const ReconcileJob& job : jobs) lists[namespace_of(job)];
-
-  const bool whole_cluster = lists.size() > kMostNamespacedLists;
-  const Duration timeout = std::clamp<Duration>(context_.options.sample_interval * 3 / 2, 5s, 1min);
-  SharedMetrics latest;
-  for (auto& [ns, list] : lists) {
-    // A server that is down or overloaded is not waited for once per namespace.
-    const bool reuse = latest && (whole_cluster || (!*latest && kube::is_outage(latest->error())));
-    if (!reuse) {
-      latest = std::make_shared<Result<sources::PodMetrics>>(
-          sources::PodMetrics::fetch(context_.kube, whole_cluster ? "" : ns, stop, timeout));
-      if (!*latest) context_.telemetry.count_source_failure("metrics-server");
-    }
-    list = latest;
-  }
-  for (ReconcileJob& job : jobs) job.metrics = lists.at(namespace_of(job));
-}
-
-void AutoscalerController::dispatch(ReconcileJob job) {
-  const std::string uid = job.autoscaler->uid;
-  const std::string lane = lane_of(*job.autoscaler);
-  job.checkpoint = checkpoints_.trouble_of(uid);
-  job.leeway_until = uptime() + std::max<Duration>(context_.options.sample_interval / 4, 1s);
-  job.lineage = std::vector<model::WorkloadName>();
-  kube::WorkQueue& queue = lane.empty() ? queue_ : prometheus_queue_;
-  queue.add(uid, lane,
-            [this, reconciler = reconcilers_.at(uid).reconciler,
-             taken = std::move(job)](const std::stop_token& stop) {
-              follow_up(reconciler->tick(taken, stop), taken.autoscaler->uid, reconciler);
-            });
-}
-
-void AutoscalerController::follow_up(Progress progress, const std::string& uid,
-                                     const std::shared_ptr<Reconciler>& reconciler) {
-  if (progress == Progress::kDone) return;
-  const bool watching = progress == Progress::kWatching;
-  const Duration due = uptime() + context_.options.quick_interval();
-  (watching ? vigil_ : backlog_)
-      .add(uid, "", [=, this, known = std::weak_ptr(reconciler)](const std::stop_token& stop) {
-        if (!(watching ? sleep_for(due - uptime(), stop) : context_.kube.wait_for_spare(stop)))
-          return;
-        if (const auto live = known.lock()) follow_up(live->catch_up(stop), uid, live);
-      });
 }
 
 }  // namespace na::controllers

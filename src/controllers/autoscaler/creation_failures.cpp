@@ -74,6 +74,14 @@ std::string failure_before(Context& context, const std::string& ns, const Pod& p
 std::string CreationFailures::check(Context& context, const model::Target& target,
                                     const model::StoredState& stored, Instant now,
                                     const std::stop_token& stop) {
+  if (std::string refusal = find(context, target, stored, now, stop); !refusal.empty())
+    found_ = std::make_unique<std::string>(std::move(refusal));
+  return found_ ? *found_ : "";
+}
+
+std::string CreationFailures::find(Context& context, const model::Target& target,
+                                   const model::StoredState& stored, Instant now,
+                                   const std::stop_token& stop) {
   const Pod* unsized = nullptr;
   for (const auto& pod : target.pods) {
     if (!pod->sized_at_creation && (unsized == nullptr || pod->created_at > unsized->created_at))

@@ -29,9 +29,11 @@ Outcome hand_back(Context& context, cluster::TargetFinder& finder, const std::st
   if (context.cluster.pause_of(ns, target->lineage)) return Outcome::kPaused;
 
   const model::ResizeSupport support = context.support;
-  const Instant now = wall_clock();
+  const Instant now = context.clock();
   sizing::Plan plan = sizing::plan_hand_back(*target, support, now);
-  Resizer(context).apply(*target, plan, support, {context.kube, uptime()}, now, stop);
+  // The first try is the only one that survives a crash, so it is not cut short.
+  const WriteBudget budget(context.kube, nodes::Priority::kGrowth, stop, kLongestTry);
+  Resizer{context, *target, support, now, stop}.apply(plan, &budget);
   const auto may_yet_be_raised = [](const sizing::ResourcePlan& item) {
     using enum model::Reason;
     return std::ranges::contains(std::array{kHandedBack, kNodeFull, kResourceQuota},

@@ -9,7 +9,22 @@ namespace {
 
 using Items = std::vector<const sizing::ResourcePlan*>;
 
-std::optional<api::Recommendation> summarise(Items items, const engine::Sizer& sizer, Instant now) {
+/// Without its first step where that only repeats the need, so that a status stays small.
+std::vector<api::RuleStep> trace_of(const sizing::ResourcePlan& item) {
+  std::vector<api::RuleStep> steps;
+  const model::Size need{round_up(item.resource, item.need), item.before().limit};
+  for (const auto& [rule, size, reason] : item.decision.trace) {
+    if (rule == item.decision.trace.front().rule && size == need && reason == item.need_rule)
+      continue;
+    steps.emplace_back(std::string(rule), format(item.resource, size.request),
+                       size.limit == item.before().limit ? "" : format(item.resource, size.limit),
+                       std::string(name_of(reason)));
+  }
+  return steps;
+}
+
+std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot& snapshot,
+                                             const model::NewPodSizes& new_pods, Instant now) {
   if (items.empty()) return std::nullopt;
   const auto recommended = [](const sizing::ResourcePlan* item) {
     return item->decision.recommended.request;
@@ -24,7 +39,7 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Sizer& s
                     decision.reason != decision.recommended.reason;
   model::Amount shortfall = 0;
   for (const sizing::ResourcePlan* item : items) shortfall = std::max(shortfall, item->shortfall());
-  const model::Settings& settings = sizer.settings();
+  const model::Settings& settings = *snapshot.settings;
   const bool promises = median.resource == model::Resource::kCpu && !settings.headroom_percent;
   const auto in_percent = [](double share) { return std::round(share * 1e4) / 100; };
   api::Recommendation summary{
@@ -39,35 +54,45 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Sizer& s
       .need_rule = std::string(name_of(median.need_rule)),
       .current = shown(median.before().request),
       .next = shown(decision.next.request),
-      .bound_by = median.bound_by};
+      .bound_by = median.bound_by,
+      .trace = trace_of(median)};
+  if (const auto* size = find_size(new_pods, median.container->name, median.resource, ""))
+    summary.new_pod_request = shown(size->size.request);
   if (held && decision.paced.wait > 0s)
     summary.held_until = align_down(now + decision.paced.wait, 1min) + 1min;
   // An OOM kill makes a recommendation without a forecast.
-  const estimate::Estimator* estimator = sizer.estimator(median.container->name, median.resource);
-  if (estimator == nullptr || !estimator->forecast()) return summary;
-  summary.forecast = shown(round_up(median.resource, *estimator->forecast()));
-  summary.peak = shown(round_up(median.resource, estimator->observed_peak()));
-  summary.model = estimator->forecaster().name();
-  summary.calibrated = estimator->learned_margin(settings);
-  summary.observed_risk_percent = estimator->observed_risk().transform(in_percent);
+  const auto series = std::ranges::find_if(snapshot.series, [&](const auto& one) {
+    return one.container == median.container->name && one.resource == median.resource;
+  });
+  if (series == snapshot.series.end() || !series->forecast) return summary;
+  summary.forecast = shown(round_up(median.resource, series->forecast->peak));
+  summary.peak = shown(round_up(median.resource, series->observed_peak));
+  summary.model = series->model;
+  summary.calibrated = series->learned_margin;
+  summary.observed_risk_percent = series->observed_risk.transform(in_percent);
+  if (const auto& ramp = series->forecast->ramp) {
+    summary.ramp_to = shown(round_up(median.resource, ramp->level));
+    summary.ramp_at = ramp->at;
+  }
   return summary;
 }
 
 }  // namespace
 
-std::vector<api::ContainerStatus> summarise(const sizing::Plan& plan, const engine::Sizer& sizer,
-                                            Instant now) {
+std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& snapshot,
+                                                     const engine::Decision& decision,
+                                                     Instant now) {
   std::vector<api::ContainerStatus> containers;
   std::map<std::string, model::PerResource<Items>> items;
-  for (const sizing::PodPlan& pod_plan : plan) {
+  for (const sizing::PodPlan& pod_plan : decision.resizes) {
     for (const sizing::ResourcePlan& item : pod_plan.items) {
       if (!items.contains(item.container->name)) containers.emplace_back(item.container->name);
       items[item.container->name][item.resource].push_back(&item);
     }
   }
   for (api::ContainerStatus& container : containers) {
-    container.cpu = summarise(items[container.name].cpu, sizer, now);
-    container.memory = summarise(items[container.name].memory, sizer, now);
+    container.cpu = summarise(items[container.name].cpu, snapshot, decision.new_pods, now);
+    container.memory = summarise(items[container.name].memory, snapshot, decision.new_pods, now);
   }
   return containers;
 }

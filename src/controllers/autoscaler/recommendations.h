@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "api/crd/status.h"
-#include "engine/sizer.h"
+#include "engine/decision.h"
 #include "sizing/plan.h"
 
 namespace na::controllers {
 
-/// A plan's recommendations by container, never by pod, so that a status stays small.
-std::vector<api::ContainerStatus> summarise(const sizing::Plan& plan, const engine::Sizer& sizer,
-                                            Instant now);
+/// A decision's recommendations by container, never by pod, so that a status stays small.
+std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& snapshot,
+                                                     const engine::Decision& decision, Instant now);
 
 /// Nothing if no pod has a recommendation.
 std::optional<api::Totals> totals_of(const sizing::Plan& plan);

@@ -10,9 +10,33 @@
 
 namespace na::controllers {
 
+/// Counts a tick as finished once every autoscaler has decided and has had a turn to write, and as
+/// overtaken if it is dropped before that. Safe to share between threads.
+class TickProgress {
+ public:
+  TickProgress(Telemetry& telemetry, size_t autoscalers)
+      : telemetry_(telemetry), left_(autoscalers) {
+    if (autoscalers == 0) telemetry_.count_tick("finished");
+  }
+  TickProgress(const TickProgress&) = delete;
+  TickProgress& operator=(const TickProgress&) = delete;
+  ~TickProgress() {
+    if (left_ > 0) telemetry_.count_tick("overtaken");
+  }
+
+  void finish_one() {
+    if (--left_ == 0) telemetry_.count_tick("finished");
+  }
+
+ private:
+  Telemetry& telemetry_;
+  std::atomic<size_t> left_;
+};
+
 /// What all autoscalers share in one tick.
 struct TickContext {
-  cluster::TargetFinder finder;
+  std::uint64_t number = 0;  ///< From 1.
+  TickProgress progress;
   model::ResizeSupport support;
   /// Why the view of the cluster or the time cannot be trusted. Pods then only grow, in place.
   std::optional<ConditionState> doubt;
@@ -31,12 +55,16 @@ struct TickContext {
 struct ReconcileJob {
   std::shared_ptr<const api::Autoscaler> autoscaler;
   std::shared_ptr<TickContext> tick;
-  std::vector<model::WorkloadName> lineage;  ///< Of its target; empty if it has none.
-  SharedMetrics metrics;
-  Duration leeway_until{};
-  std::shared_ptr<const ConditionState>
-      conflict;  ///< Why its pods are another autoscaler's to change.
+  std::shared_ptr<cluster::TargetFinder> finder;
+  /// Why its pods are another autoscaler's to change.
+  std::shared_ptr<const ConditionState> conflict;
   std::shared_ptr<const ConditionState> checkpoint;  ///< What is wrong with its checkpoint.
+};
+
+/// A job while a tick is being handed out.
+struct ResolvedJob {
+  ReconcileJob job;
+  std::vector<model::WorkloadName> lineage;  ///< Of its target; empty if it has none.
 };
 
 enum class Detail : std::uint8_t { kOutline, kWithPods };

@@ -93,7 +93,7 @@ Result<StatusPublisher::Known> StatusPublisher::status_of(const api::Autoscaler&
   if (!latest || latest->uid != autoscaler.uid) return fail("it has been deleted");
   if (parse_integer(latest->version).value_or(0) >= written_version_ ||
       (!context_.cluster.autoscalers->stale() &&
-       std::chrono::abs(wall_clock() - written_at_) > kLongestCacheLag)) {
+       std::chrono::abs(context_.clock() - written_at_) > kLongestCacheLag)) {
     written_.reset();
     return Known{latest->status.unpack()};
   }
@@ -105,10 +105,11 @@ Result<StatusPublisher::Known> StatusPublisher::status_of(const api::Autoscaler&
   return Known{written_->unpack(), false};
 }
 
-bool StatusPublisher::publish(const api::Autoscaler& autoscaler, const api::Status& previous,
-                              Report report, size_t fleet, WriteBudget leeway,
-                              const std::stop_token& stop) {
-  const Instant now = wall_clock();
+std::optional<nodes::Priority> StatusPublisher::publish(const api::Autoscaler& autoscaler,
+                                                        const api::Status& previous, Report report,
+                                                        size_t fleet, const WriteBudget* budget,
+                                                        const std::stop_token& stop) {
+  const Instant now = context_.clock();
   // Or each new leader would begin by writing every status.
   if (written_at_ == Instant()) written_at_ = previous.last_fetch_time.value_or(Instant());
   api::Status next = std::move(report.figures);
@@ -138,21 +139,25 @@ bool StatusPublisher::publish(const api::Autoscaler& autoscaler, const api::Stat
   }
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   context_.telemetry.report(autoscaler, next, problems);
+  const auto has_spare = [&] {
+    return budget != nullptr && budget->allows(nodes::Priority::kRoutine);
+  };
   const Duration routine = static_cast<std::int64_t>(fleet) * kBetweenRoutineWrites;
   if (std::chrono::abs(now - written_at_) >=
       write_delay(previous, next, context_.options.slow_interval(), routine)) {
-    if (!is_urgent(previous.stored, next.stored) && !leeway.allows()) return false;
+    const bool urgent = is_urgent(previous.stored, next.stored);
+    if (urgent ? budget == nullptr : !has_spare())
+      return urgent ? nodes::Priority::kGrowth : nodes::Priority::kRoutine;
     write(autoscaler, next, warnings, stop);
   }
-  if (waiting_ && leeway.allows())
-    announce(autoscaler, *std::exchange(waiting_, nullptr), now, stop);
-  return !waiting_;
+  if (waiting_ && has_spare()) announce(autoscaler, *std::exchange(waiting_, nullptr), now, stop);
+  return waiting_ ? std::optional(nodes::Priority::kRoutine) : std::nullopt;
 }
 
 void StatusPublisher::write(const api::Autoscaler& autoscaler, const api::Status& next,
                             const std::map<std::string, std::string>& warnings,
                             const std::stop_token& stop) {
-  const Instant now = wall_clock();
+  const Instant now = context_.clock();
   const auto version = write_status(
       context_.kube, {cluster::kAutoscalers, autoscaler.ns, autoscaler.name, autoscaler.uid},
       api::encode(next), stop);

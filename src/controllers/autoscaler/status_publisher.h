@@ -13,11 +13,11 @@ namespace na::controllers {
 
 /// What a tick has to say about an autoscaler.
 struct Report {
-  api::Status figures;  ///< Its conditions are made from the verdicts.
+  api::Status figures;  ///< Without conditions, which are made from the rest.
   ConditionState metrics;
   ConditionState forecast;
   ConditionState resized;
-  std::optional<ConditionState> fault;  ///< Makes it not Ready, whatever the other verdicts say.
+  std::optional<ConditionState> fault;  ///< Makes it not Ready, whatever the others say.
   std::shared_ptr<const ConditionState> checkpoint;  ///< Null while all is well.
 };
 
@@ -41,10 +41,11 @@ class StatusPublisher {
   /// Its status as the API server has it. It asks only if the cache lacks our latest write.
   Result<Known> status_of(const api::Autoscaler& autoscaler, const std::stop_token& stop);
 
-  /// False if something has to wait, for want of leeway. With a large `fleet` of
-  /// autoscalers, routine writes are rarer.
-  bool publish(const api::Autoscaler& autoscaler, const api::Status& previous, Report report,
-               size_t fleet, WriteBudget leeway, const std::stop_token& stop);
+  /// Writes what is due, as far as `budget` allows; with none, nothing. Returns the priority of
+  /// what is left. With a large `fleet` of autoscalers, routine writes are rarer.
+  std::optional<nodes::Priority> publish(const api::Autoscaler& autoscaler,
+                                         const api::Status& previous, Report report, size_t fleet,
+                                         const WriteBudget* budget, const std::stop_token& stop);
 
   /// With the next `publish` that has room for it. It replaces one that still waits.
   void announce_later(kube::Event event) {

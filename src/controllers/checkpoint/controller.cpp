@@ -95,15 +95,16 @@ void CheckpointController::take(const CheckpointStore::Stored& stored) {
     context_.telemetry.count_checkpoint("newer");
     return;
   }
-  const auto saved_at = stored.format < 1
+  const auto restored = stored.format < 1
                             ? fail("it names no format")
                             : stored.bytes.and_then([&](std::string_view bytes) {
                                 return entry.reconciler->restore(bytes, stored.format);
                               });
-  entry.state = saved_at ? State::kStored : State::kCorrupt;
-  context_.telemetry.count_checkpoint(saved_at ? "restored" : "corrupt");
-  if (saved_at) {
-    entry.turn = saved_at->time_since_epoch().count();
+  entry.state = restored ? State::kStored : State::kCorrupt;
+  context_.telemetry.count_checkpoint(restored ? "restored" : "corrupt");
+  if (restored) {
+    entry.revision = restored->revision;
+    entry.turn = restored->saved_at.time_since_epoch().count();
     last_turn_ = std::max(last_turn_, entry.turn);
     return;
   }
@@ -111,13 +112,15 @@ void CheckpointController::take(const CheckpointStore::Stored& stored) {
       "CheckpointCorrupt",
       fmt::format(
           "learning starts again, as the checkpoint cannot be used: {}; it is kept as ConfigMap {}",
-          saved_at.error().message, store_.name_of(stored.uid, true)));
+          restored.error().message, store_.name_of(stored.uid, true)));
   entry.trouble_ends_at = uptime() + kDay;
 }
 
 void CheckpointController::work(const std::stop_token& stop) {
   for (Duration saved_at = uptime(); sleep_for(kBetweenWrites, stop);) {
-    if (!restored_ || !context_.leading() || !context_.kube.wait_for_spare(stop)) continue;
+    if (!restored_ || !context_.leading()) continue;
+    // A long backlog of cuts takes all the spare calls, and must not stop checkpoints altogether.
+    context_.kube.wait_for_spare(uptime() + 1s, stop);
     if (remove_an_orphan(stop)) continue;
     const std::optional<std::string> uid = next_in_turn(uptime() - saved_at);
     if (!uid) continue;
@@ -194,7 +197,13 @@ Result<> CheckpointController::write(const std::string& uid, Entry& entry,
     NA_TRY(store_.set_aside(uid, stop));
     entry.state = State::kStored;
   }
-  const std::optional<Reconciler::Saved> saved = entry.reconciler->save(entry.revision);
+  std::optional<Reconciler::Saved> saved = entry.reconciler->save(entry.revision);
+  // A workload without pods learns nothing, so no write would show that its ConfigMap has gone.
+  if (!saved && entry.state == State::kStored && !NA_TRY(store_.exists(uid, stop))) {
+    entry.state = State::kAbsent;
+    entry.revision.reset();
+    saved = entry.reconciler->save(std::nullopt);
+  }
   if (!saved) return {};
   // A write that seems to fail may have been made.
   const bool exists = std::exchange(entry.state, State::kStored) == State::kStored;

@@ -12,8 +12,8 @@
 
 namespace na::controllers {
 
-/// Restores sessions once, and from then on saves them in turn on a thread of its own, at no more
-/// than five writes a second. It writes nothing until it has read every checkpoint.
+/// Restores Reconcilers once, and from then on saves them in turn on a thread of its own, at no
+/// more than five writes a second. It writes nothing until it has read every checkpoint.
 class CheckpointController {
  public:
   explicit CheckpointController(Context& context);
@@ -39,7 +39,7 @@ class CheckpointController {
     std::shared_ptr<const ConditionState> trouble;
     std::int64_t turn = 0;  ///< The lowest goes next.
     Duration trouble_ends_at = Duration::max();
-    std::uint32_t revision = 0;
+    std::optional<std::uint64_t> revision;  ///< Of what is stored.
     State state = State::kAbsent;
     bool has_copy = false;
   };

@@ -47,30 +47,36 @@ Result<> CheckpointStore::read_all(const std::function<void(const Stored&)>& eac
   return {};
 }
 
-Result<> CheckpointStore::put(const std::string& name, std::string_view content, bool exists,
+Result<> CheckpointStore::put(const std::string& name, std::string_view content, bool replace,
                               const std::stop_token& stop) {
   const std::string body =
       fmt::format(R"({{"metadata":{{"name":{},"labels":{{"{}":"true"}}}},{}}})",
                   string_literal(name), kLabel, content);
-  const auto send = [&](bool replace) {
-    return client_.send({.method = replace ? "PUT" : "POST",
-                         .path = replace ? kConfigMaps.named(ns_, name) : kConfigMaps.in(ns_),
+  const auto send = [&](bool by_put) {
+    return client_.send({.method = by_put ? "PUT" : "POST",
+                         .path = by_put ? kConfigMaps.named(ns_, name) : kConfigMaps.in(ns_),
                          .body = body},
                         stop);
   };
-  auto sent = send(exists);
-  if (!sent && sent.error().status == (exists ? kube::kNotFound : kube::kConflict))
-    sent = send(!exists);
+  auto sent = send(replace);
+  if (!sent && sent.error().status == (replace ? kube::kNotFound : kube::kConflict))
+    sent = send(!replace);
   NA_TRY(std::move(sent));
   return {};
 }
 
-Result<> CheckpointStore::write(const std::string& uid, std::string_view bytes, bool exists,
+Result<> CheckpointStore::write(const std::string& uid, std::string_view bytes, bool replace,
                                 const std::stop_token& stop) {
   return put(map_name(uid, false),
              fmt::format(R"("data":{{"format":"{}"}},"binaryData":{{"state":"{}"}})",
                          engine::kCheckpointFormat, encode_base64(bytes)),
-             exists, stop);
+             replace, stop);
+}
+
+Result<bool> CheckpointStore::exists(const std::string& uid, const std::stop_token& stop) {
+  const auto map = client_.get(kConfigMaps.named(ns_, map_name(uid, false)), stop);
+  if (map || map.error().status == kube::kNotFound) return map.has_value();
+  return std::unexpected(map.error());
 }
 
 Result<> CheckpointStore::set_aside(const std::string& uid, const std::stop_token& stop) {

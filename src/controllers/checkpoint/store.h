@@ -23,15 +23,17 @@ class CheckpointStore {
   std::string name_of(const std::string& uid, bool copy = false) const;
 
   Result<> read_all(const std::function<void(const Stored&)>& each, const std::stop_token& stop);
-  /// A wrong guess at `exists` costs a second call.
-  Result<> write(const std::string& uid, std::string_view bytes, bool exists,
+  Result<bool> exists(const std::string& uid, const std::stop_token& stop);
+
+  /// A wrong guess at `replace` costs a second call.
+  Result<> write(const std::string& uid, std::string_view bytes, bool replace,
                  const std::stop_token& stop);
   /// Copies it as it is, for whoever wants to find out what happened.
   Result<> set_aside(const std::string& uid, const std::stop_token& stop);
   Result<> remove(const std::string& uid, bool copy, const std::stop_token& stop);
 
  private:
-  Result<> put(const std::string& name, std::string_view content, bool exists,
+  Result<> put(const std::string& name, std::string_view content, bool replace,
                const std::stop_token& stop);
 
   kube::Client& client_;

@@ -1,0 +1,244 @@
+#include "controllers/autoscaler/reconcile_pass.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/text.h"
+#include "controllers/actuation/rollout_executor.h"
+#include "controllers/autoscaler/conditions.h"
+#include "controllers/autoscaler/recommendations.h"
+
+namespace na::controllers {
+namespace {
+
+using engine::Mode;
+using nodes::Priority;
+
+kube::Event resize_event(const std::vector<const sizing::PodPlan*>& applied) {
+  const sizing::PodPlan& first = *applied.front();
+  std::string message = fmt::format("pod {}: {}", first.pod->name, describe_changes(first));
+  if (applied.size() > 1)
+    message += fmt::format(" (and {})", counted(applied.size() - 1, "other pod"));
+  return {false, "Resized", message};
+}
+
+api::Labels usage_figures(const api::ValidSpec& spec, model::PerResource<double> usage) {
+  api::Labels figures;
+  for (const model::Resource resource : model::kResources) {
+    if (history::is_gap(usage[resource])) continue;
+    if (spec.has_own_query())
+      return {{std::string(sources::kOwnQuery), fmt::format("{}", usage[resource])}};
+    figures.emplace(name_of(resource), fmt::format("{:.0f}", usage[resource]));
+  }
+  return figures;
+}
+
+api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& source,
+                       const engine::Snapshot& snapshot, const engine::Decision& decision,
+                       Instant now) {
+  api::Status status{.last_fetch_time = source.fetched_at,
+                     .last_resource_values = usage_figures(spec, source.total_usage),
+                     .containers = recommendations_of(snapshot, decision, now),
+                     .stored = decision.rollout.stored,
+                     .totals = totals_of(decision.resizes)};
+  status.recommendation = one_line(status.containers);
+  const estimate::SeriesSummary* longest = longest_series(snapshot);
+  status.last_metrics_count = longest != nullptr ? longest->samples : 0;
+  if (longest != nullptr && longest->forecast) {
+    status.last_forecast = {
+        spec.settings->horizon.steps, longest->model,
+        spec.has_own_query() ? std::optional(longest->forecast->peak) : std::nullopt};
+  }
+  return status;
+}
+
+}  // namespace
+
+bool ReconcilePass::size(model::Target target, Collector& collector, bool recall) {
+  if (!read_status()) return false;
+  const api::ValidSpec& spec = *autoscaler_.spec;
+  const std::optional<ConditionState>& doubt = job_.tick->doubt;
+  const model::StoredState& stored = known_.status.stored;
+
+  Collector::Outcome source = collector.outcome(target, now_);
+  too_early_ = source.too_early;
+  if (doubt) source.health.healthy = false;
+  if (!doubt) source.health.given_up_before = now_ - context_.options.source_given_up_after();
+  const std::optional<ConditionState> fault = check_container_name(target, *spec.settings);
+  const Restraint restraint = restraint_on(target, fault);
+  const bool hand_back_waits = hand_back_if_leaving(target);
+  recall = recall && stored.workload == target.key();
+
+  engine::ClusterState cluster = cluster_state(std::move(target), restraint.mode);
+  const engine::Snapshot snapshot = collector.with_engine([&](engine::Engine& engine) {
+    if (recall) engine.recall(stored);
+    return engine.snapshot(std::move(cluster), source.health, now_);
+  });
+  engine::Decision decision = decide(snapshot, now_);
+
+  engine::Results results;
+  std::optional<ConditionState> resized;
+  if (resizes_pods(decision.mode)) resized = resize(snapshot, decision, results);
+  follow_up_.look_again_soon = collector.with_engine([&](engine::Engine& engine) {
+    engine.record(decision, results, now_);
+    return engine.events().awaits_a_start(now_);
+  });
+  if (too_early_) return true;
+  if (decision.mode == Mode::kFull) resized = roll_out(snapshot, decision).value_or(*resized);
+
+  Report report{figures_of(spec, source, snapshot, decision, now_), source.condition,
+                forecast_condition(snapshot, context_.model_client != nullptr),
+                restraint.why ? *restraint.why : *resized,
+                fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; })};
+  if (hand_back_waits) {
+    report.figures.stored.workload = stored.workload;
+    report.figures.stored.baselines = stored.baselines;
+  }
+  const bool rolling = report.figures.stored.rolling() &&
+                       rollout_can_move(snapshot.cluster.target, context_.cluster);
+  publish(std::move(report), rolling);
+  return true;
+}
+
+void ReconcilePass::report(const ConditionState& why_not) {
+  if (read_status()) publish({{.stored = known_.status.stored}, why_not, why_not, why_not}, false);
+}
+
+bool ReconcilePass::read_status() {
+  Result<StatusPublisher::Known> known = memory_.publisher.status_of(autoscaler_, stop_);
+  if (known) known_ = std::move(*known);
+  if (!known) context_.telemetry.report_not_ready(autoscaler_.uid);
+  return known.has_value();
+}
+
+const WriteBudget* ReconcilePass::budget() {
+  if (turn_ && !budget_) budget_.emplace(context_.kube, *turn_, stop_);
+  return budget_ ? &*budget_ : nullptr;
+}
+
+std::optional<ConditionState> ReconcilePass::pause_of(const model::Target& target) const {
+  const auto pause = context_.cluster.pause_of(target.ns, target.lineage);
+  if (!pause) return std::nullopt;
+  return ConditionState::waiting("SizingPaused", fmt::format("NeuralAutoscalerPause {} covers {}",
+                                                             pause->name, pause->spec.scope()));
+}
+
+ReconcilePass::Restraint ReconcilePass::restraint_on(
+    const model::Target& target, const std::optional<ConditionState>& fault) const {
+  const api::ValidSpec& spec = *autoscaler_.spec;
+  if (fault) return {Mode::kRecommendOnly, fault};
+  if (!spec.resizes) {
+    return {Mode::kRecommendOnly,
+            ConditionState::waiting("RecommendOnly", spec.has_own_query()
+                                                         ? "a query of your own is forecast only"
+                                                         : "spec.resize is not set")};
+  }
+  if (spec.dry_run || context_.options.dry_run) {
+    return {Mode::kRecommendOnly,
+            ConditionState::waiting("DryRun", spec.dry_run ? "spec.resize.dryRun is set"
+                                                           : "the operator runs with --dry-run")};
+  }
+  if (job_.conflict) return {Mode::kRecommendOnly, *job_.conflict};
+  // A turn may come long after its tick, when the user has set dryRun or deleted the object.
+  if (!context_.cluster.is_current(autoscaler_))
+    return {Mode::kPaused,
+            ConditionState::waiting("SpecChanged", "the spec changed during this tick")};
+  if (auto paused = pause_of(target)) return {Mode::kPaused, std::move(paused)};
+  if (job_.tick->doubt || too_early_) return {Mode::kInPlaceOnly, job_.tick->doubt};
+  return {};
+}
+
+/// The status shows which workload it has been sizing, until a pass with a turn has replaced that.
+/// Returns whether the hand-back is put off, so that the status must go on showing it.
+bool ReconcilePass::hand_back_if_leaving(const model::Target& target) {
+  const model::StoredState& stored = known_.status.stored;
+  const api::ValidSpec& spec = *autoscaler_.spec;
+  const bool stays = spec.resizes && stored.workload == target.key();
+  const bool allowed =
+      context_.options.allow_cross_namespace || stored.workload.starts_with(autoscaler_.ns + '/');
+  if (stored.baselines.empty() || stays || spec.dry_run || !allowed) return false;
+  if (stored.workload == target.key() && pause_of(target)) return true;
+  if (turn_) context_.hand_backs.start(context_, stored.workload, "", stop_);
+  if (!turn_) follow_up_.wants(Priority::kGrowth);
+  return false;
+}
+
+engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mode) {
+  engine::ClusterState cluster{std::move(target), job_.tick->support, mode, known_.status.stored,
+                               known_.cached};
+  model::StoredState& stored = cluster.stored;
+  // An edit of the spec ends every back-off.
+  if (resizes_pods(mode) && known_.status.observed_generation != autoscaler_.generation) {
+    if (stored.rollout) stored.rollout->retry_at.reset();
+    stored.withdrawal.reset();
+  }
+  if (mode == Mode::kFull)
+    cluster.creation_failure =
+        memory_.creation_failures.check(context_, cluster.target, stored, now_, stop_);
+  return cluster;
+}
+
+ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::Decision& decision,
+                                     engine::Results& results) {
+  const Resizer resizer{
+      context_, snapshot.cluster.target, snapshot.cluster.support, now_, stop_, [this] {
+        return context_.cluster.is_current(autoscaler_);
+      }};
+  ResizeOutcome outcome = resizer.apply(decision.resizes, budget());
+  follow_up_.wants(outcome.left);
+  follow_up_.waits_for_cache = outcome.waits_for_cache;
+
+  std::vector<const sizing::PodPlan*> applied;
+  for (const auto& [pod, result] : std::views::zip(decision.resizes, outcome.results)) {
+    if (result == engine::ApplyResult::kApplied && pod.changes()) applied.push_back(&pod);
+  }
+  if (!applied.empty()) {
+    memory_.resized_at = align_down(now_, 1s);
+    memory_.publisher.announce_later(resize_event(applied));
+  }
+  if (turn_) decide_new_pods(snapshot, decision, now_);
+
+  // They are Pending, so they go ahead of the rate limit's spare room although they are cuts.
+  if (!decision.unschedulable.empty() && !turn_) follow_up_.wants(Priority::kGrowth);
+  results.shrank_unschedulable = turn_ && !decision.unschedulable.empty();
+  if (results.shrank_unschedulable) {
+    const WriteBudget enough(context_.kube, Priority::kRoutine, stop_, 10s);
+    resizer.apply(decision.unschedulable, &enough);
+  }
+  results.resizes = std::move(outcome.results);
+  return resize_condition(decision.resizes, outcome.failures);
+}
+
+std::optional<ConditionState> ReconcilePass::roll_out(const engine::Snapshot& snapshot,
+                                                      engine::Decision& decision) {
+  const model::Target& target = snapshot.cluster.target;
+  rollout::RolloutPlan& plan = decision.rollout;
+  if (!turn_) {
+    if (plan.move != rollout::RolloutPlan::Move::kNone || !plan.stuck.empty())
+      follow_up_.wants(Priority::kGrowth);
+    return rollout_condition(plan, snapshot.settings->strategy);
+  }
+  // Resizing has taken a while, in which the user may have stopped us.
+  if (const Restraint restraint = restraint_on(target, std::nullopt); restraint.why) {
+    plan = {snapshot.cluster.stored};
+    return restraint.why;
+  }
+  return RolloutExecutor{context_, memory_.publisher, autoscaler_, target, stop_}
+      .execute(plan, snapshot.cluster.stored)
+      .or_else([&] { return rollout_condition(plan, snapshot.settings->strategy); });
+}
+
+void ReconcilePass::publish(Report report, bool holds_a_rollout) {
+  // Its turn is about to come, and only that will show how things stand.
+  if (!turn_ && follow_up_.write && follow_up_.write != Priority::kRoutine) return;
+  if (stop_.stop_requested()) return;  // Cancelled calls say nothing about the autoscaler.
+  context_.rollouts.set(autoscaler_.uid, holds_a_rollout);
+  report.checkpoint = job_.checkpoint;
+  report.figures.last_resize_time = memory_.resized_at;
+  const std::optional<Priority> left = memory_.publisher.publish(
+      autoscaler_, known_.status, std::move(report), job_.tick->autoscalers, budget(), stop_);
+  follow_up_.wants(left);
+  if (left != Priority::kGrowth) memory_.creation_failures.forget();
+}
+
+}  // namespace na::controllers

@@ -1,0 +1,60 @@
+#include "engine/decision.h"
+
+#include "sizing/plan.h"
+#include "sizing/unschedulable.h"
+
+namespace na::engine {
+namespace {
+
+std::string why_new_pods_fail(const ClusterState& cluster, const sizing::Plan& unschedulable) {
+  if (unschedulable.empty()) return cluster.creation_failure;
+  return fmt::format("pod {}: {}", unschedulable.front().pod->name,
+                     explain(model::Reason::kUnschedulable));
+}
+
+}  // namespace
+
+Decision decide(const Snapshot& snapshot, Instant now) {
+  const ClusterState& cluster = snapshot.cluster;
+  const model::Target& target = cluster.target;
+  const auto estimate_of = [&](const model::Pod& pod, const model::Container& container,
+                               model::Resource resource) {
+    const auto place = std::ranges::lower_bound(target.pods, pod.name, {}, &model::Pod::name);
+    return snapshot.estimates.at(place - target.pods.begin())
+        .at(&container - pod.containers.data())[resource];
+  };
+  Decision decision{cluster.mode, sizing::plan(target, std::cref(estimate_of), *snapshot.settings,
+                                               cluster.support, now, snapshot.events)};
+  // A rollout of ours has a deadline and a way back of its own.
+  if (cluster.mode == Mode::kFull && !cluster.stored.rolling() && snapshot.may_shrink_unschedulable)
+    decision.unschedulable = sizing::plan_unschedulable(target, *snapshot.settings, now);
+  decide_new_pods(snapshot, decision, now);
+  return decision;
+}
+
+void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) {
+  const ClusterState& cluster = snapshot.cluster;
+  if (cluster.mode == Mode::kRecommendOnly) {
+    const model::StoredState known{.baselines = snapshot.events.baselines(),
+                                   .oom_floors = snapshot.events.oom_floors()};
+    decision.new_pods =
+        new_pods::size_new_pods(cluster.target, decision.resizes, *snapshot.settings, known,
+                                new_pods::Watched::kNo, now)
+            .sizes;
+    // Kills are stored even so, since pods forget them.
+    decision.rollout = {{.workload = known.oom_floors.empty() ? "" : cluster.target.key(),
+                         .oom_floors = known.oom_floors}};
+    return;
+  }
+  decision.rollout =
+      cluster.mode == Mode::kFull
+          ? rollout::plan_rollout(cluster.target, decision.resizes, *snapshot.settings,
+                                  snapshot.events,
+                                  {cluster.stored, cluster.stored_is_published,
+                                   why_new_pods_fail(cluster, decision.unschedulable)},
+                                  now)
+          : rollout::RolloutPlan{cluster.stored};
+  decision.new_pods = decision.rollout.stored.new_pods;
+}
+
+}  // namespace na::engine

@@ -1,0 +1,119 @@
+#include "estimate/memory_estimator.h"
+
+#include "base/archive.h"
+#include "base/text.h"
+#include "estimate/early_checkpoint_fields.h"
+
+namespace na::estimate {
+namespace {
+
+using model::Reason;
+
+/// A climb often comes before a record, so a request stays this far above recent usage.
+constexpr double kAboveRecent = 1.15;
+
+}  // namespace
+
+bool MemoryEstimator::learned_margin(const model::Settings& settings) const {
+  return !settings.headroom_percent && series().retained() >= kDay;
+}
+
+void MemoryEstimator::on_sample(const Sample& sample, ReplicaStats& replica, bool alone,
+                                Instant at) {
+  // In history there are no start times, but a pod that joins an unbroken series has just started.
+  const bool joins = replica.load().samples() == 1 && series().samples() > 0 &&
+                     at - series().latest_at() < 2 * series().step();
+  start_up_.add(stable_hash(sample.pod),
+                sample.started_at.or_else([&] { return joins ? std::optional(at) : std::nullopt; }),
+                at, sample.usage);
+  if (!alone) replica.hold_latest();  // A lone replica's peaks are in the series.
+}
+
+void MemoryEstimator::on_time_passing(Instant to) {
+  if (series().samples() > 0) of_gone_pods_.advance(series().latest_at(), to);
+}
+
+void MemoryEstimator::on_replica_gone(const ReplicaStats& replica) {
+  history::HeldPeak peak = replica.load().held_peak();
+  peak.advance(replica.load().latest_at(), series().latest_at());
+  of_gone_pods_.merge(peak);
+}
+
+/// The highest peak of any replica is known even if a checkpoint has left out whose it was. If
+/// neither the series nor a present replica shows it, it counts as a gone pod's.
+void MemoryEstimator::on_replicas_changed() {
+  constexpr double kRounding = 1.005;
+  double shown =
+      history::decode(series().coarse().peak_ago(0, 9L * history::CoarseSlots::kPerDay + 1));
+  for (const auto& [pod, replica] : replicas())
+    shown = std::max(shown, replica.load().held_peak().value());
+  const double highest = lasting_peak();
+  inherited_peak_ = static_cast<float>(
+      highest > shown * kRounding ? highest : std::min(highest, of_gone_pods_.value()));
+}
+
+double MemoryEstimator::least_margin(const model::Settings& settings) const {
+  return learned_margin(settings) ? 1 + forecast::DailyPeaks::kLeastMargin : headroom(settings);
+}
+
+Estimator::Need MemoryEstimator::typical_need(const model::Settings& settings) const {
+  const double peak = std::max(forecast_peak(), peaks_.peak());
+  if (!learned_margin(settings)) {
+    return {peak * headroom(settings), peak,
+            forecast_peak() > peaks_.peak() ? Reason::kForecast : Reason::kDailyPeaks};
+  }
+  const double ahead = forecast_peak() * least_margin(settings);
+  return {std::max(ahead, peaks_.need()), peak,
+          ahead > peaks_.need() ? Reason::kForecast : Reason::kDailyPeaks};
+}
+
+double MemoryEstimator::learned_cover(double recent_peak) const {
+  return recent_peak * kAboveRecent;
+}
+
+double MemoryEstimator::own_peak(const ReplicaStats& replica) const {
+  const double held = replica.load().held_peak().value();
+  // It is rounded up, so the exact figure is better where they agree.
+  const double recent = replica.load().recent_peak();
+  return std::min(held < recent * 1.001 ? std::min(held, recent) : held, lasting_peak());
+}
+
+Estimator::Need MemoryEstimator::own_need(const ReplicaStats& replica,
+                                          const model::Settings& settings) const {
+  const double peak = own_peak(replica);
+  return {peak * least_margin(settings), peak, Reason::kDailyPeaks};
+}
+
+Lasting MemoryEstimator::lasting(double level, const ReplicaStats& replica,
+                                 const model::Settings& settings) const {
+  const double peak = std::max({level, replica.load().recent_peak(), start_up_.peak()});
+  if (!learned_margin(settings)) return {peak * headroom(settings), peak};
+  const double spread = peaks_.need() / peaks_.peak();
+  return {std::max(peak * kAboveRecent, replica.load().scale(peaks_.peak()) * spread), peak};
+}
+
+void MemoryEstimator::complete(UsageEstimate& estimate, const ReplicaStats& replica,
+                               const model::Settings& settings) const {
+  // The typical replica's history leaves out a peak that replicas go through one at a time.
+  const double start = start_up_.peak();
+  if (const double need = start * least_margin(settings); clearly_above(need, estimate.need)) {
+    estimate.need = need;
+    estimate.rule = Reason::kStartUpPeak;
+  }
+  estimate.peak = std::max(estimate.peak, start);
+  const double own_level = std::max(replica.load().scale(peaks_.peak()), own_peak(replica));
+  estimate.lasting = lasting(own_level, replica, settings);
+  estimate.lasting_of_busiest = lasting(std::max(own_level, lasting_peak()), replica, settings);
+  estimate.start_seen = start_up_.seen();
+  estimate.inherited_peak = inherited_peak_;
+}
+
+void MemoryEstimator::archive_own(Archive& archive) { archive(peaks_, start_up_, of_gone_pods_); }
+
+void MemoryEstimator::take_own(const EarlyCheckpointFields& fields) {
+  peaks_ = fields.peaks;
+  start_up_ = fields.start_up;
+  of_gone_pods_ = fields.of_gone_pods;
+}
+
+}  // namespace na::estimate

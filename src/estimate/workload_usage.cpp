@@ -1,0 +1,184 @@
+#include "estimate/workload_usage.h"
+
+#include <algorithm>
+
+#include "base/archive.h"
+#include "base/text.h"
+
+namespace na::estimate {
+namespace {
+
+using model::Resource;
+
+/// Containers get renamed and removed; after this long none of their history would be left anyway.
+constexpr Duration kContainerMemory = 14 * kDay;
+/// A fresh sample is never this much older than the one before, unless the clock was set back.
+constexpr Duration kMostDisorder = 3min;
+/// Of all series together, which keeps a checkpoint near 8 KiB however many pods there are.
+constexpr size_t kMostSavedReplicas = 40;
+
+const model::Container* container_of(const history::Reading& reading, const model::Target* target) {
+  if (target == nullptr) return nullptr;
+  const auto pod = std::ranges::lower_bound(target->pods, reading.pod, {}, &model::Pod::name);
+  if (pod == target->pods.end() || (*pod)->name != reading.pod) return nullptr;
+  return find_container((*pod)->containers, reading.container);
+}
+
+}  // namespace
+
+void WorkloadUsage::reconfigure(const model::Settings& settings) {
+  const bool same_model = settings.model == settings_->model;
+  settings_ = shared(settings);
+  if (same_model) return;
+  for (auto& [key, estimator] : estimators_)
+    estimator->replace_forecaster(forecasters_(settings_->model, key.second), *settings_);
+}
+
+Estimator& WorkloadUsage::estimator_for(const Key& key) {
+  std::unique_ptr<Estimator>& estimator = estimators_[key];
+  if (!estimator)
+    estimator = Estimator::make(key.second, forecasters_(settings_->model, key.second));
+  return *estimator;
+}
+
+void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
+  if (frame.readings.empty()) return;
+  if (present != nullptr && frame.at + lead_ + kMostDisorder < latest_at_)
+    lead_ = latest_at_ - frame.at + 1s;
+  const Instant at = frame.at + lead_;
+  std::map<Key, std::vector<Sample>> samples;
+  for (const history::Reading& reading : frame.readings) {
+    const model::Container* container = container_of(reading, present);
+    for (const Resource resource : model::kResources) {
+      const double usage = history::usage_or_gap(resource, reading.usage[resource]);
+      if (history::is_gap(usage) || !settings_->collected[resource]) continue;
+      std::vector<Sample>& of_replicas = samples[{reading.container, resource}];
+      if (present != nullptr) of_replicas.reserve(present->pods.size());
+      Sample& sample = of_replicas.emplace_back(reading.pod, usage);
+      if (container == nullptr) continue;
+      if (container->in_force) sample.in_force = (*container->in_force)[resource];
+      if (container->started_at) sample.started_at = *container->started_at + lead_;
+    }
+  }
+  for (auto& [key, of_replicas] : samples) estimator_for(key).observe(at, of_replicas, *settings_);
+
+  const Duration step = settings_->horizon.step;
+  for (const auto& [name, value] : frame.signals) signals_.add(name, at, value, step);
+  if (present != nullptr ? !present->utilisations.empty() : under_hpa_)
+    signals_.add_load(frame, at, step);
+
+  latest_at_ = std::max(latest_at_, at);
+  signals_.forget_those_silent_since(at - kContainerMemory);
+  std::erase_if(estimators_, [&](const auto& entry) {
+    return entry.second->series().latest_at() + kContainerMemory < at;
+  });
+}
+
+void WorkloadUsage::refresh(const model::Target& target, const SourceHealth& health, Instant now) {
+  under_hpa_ = !target.utilisations.empty();
+  if (first_refreshed_at_ == Instant::max()) first_refreshed_at_ = now;
+  std::vector<LivePod> pods;
+  pods.reserve(target.pods.size());
+  for (const auto& pod : target.pods) pods.emplace_back(stable_hash(pod->name), pod->resized_at);
+  std::ranges::sort(pods, {}, &LivePod::pod);
+  // A query of one's own has no target, and its one replica no pod.
+  const bool keeps_others =
+      target.kind.traits().stable_names || target.name.empty() || health.reading_history;
+  for (auto& [key, estimator] : estimators_) {
+    estimator->revise(*settings_);
+    estimator->sync_live_pods(pods, keeps_others, first_refreshed_at_);
+  }
+}
+
+std::optional<UsageEstimate> WorkloadUsage::estimate(const model::Pod& pod,
+                                                     const model::Container& container,
+                                                     Resource resource,
+                                                     const SourceHealth& health) const {
+  const Estimator* known = estimator(container.name, resource);
+  std::optional<UsageEstimate> found =
+      known != nullptr ? known->estimate(pod.name, *settings_, health.fresh_since + lead_)
+                       : std::nullopt;
+  if (!found) return estimate_without_source(pod, container, known, health);
+  if (!health.healthy || known->series().latest_at() < latest_at_) found->complete = false;
+  return found;
+}
+
+std::optional<UsageEstimate> WorkloadUsage::estimate_without_source(
+    const model::Pod& pod, const model::Container& container, const Estimator* known,
+    const SourceHealth& health) const {
+  const ReplicaStats* sampled = known != nullptr ? known->replica(pod.name) : nullptr;
+  // A new leader first gives its source time to answer.
+  const Instant since =
+      std::max({sampled != nullptr ? sampled->load().latest_at() - lead_ : Instant(),
+                pod.created_at, first_refreshed_at_});
+  if (since >= std::min(health.given_up_before, health.fresh_since) || !container.running)
+    return std::nullopt;
+  return UsageEstimate{.need = known != nullptr ? known->days_peak(pod.name) : 0,
+                       .rule = model::Reason::kSourceDown,
+                       .complete = false,
+                       .start_seen = false};
+}
+
+std::vector<SeriesSummary> WorkloadUsage::summaries() const {
+  std::vector<SeriesSummary> all;
+  all.reserve(estimators_.size());
+  for (const auto& [key, one] : estimators_) {
+    all.emplace_back(key.first, key.second, one->series().samples(), one->forecast(*settings_),
+                     one->observed_peak(), one->learned_margin(*settings_), one->observed_risk(),
+                     std::string(one->forecaster().name()),
+                     std::string(one->forecaster().failure()));
+  }
+  return all;
+}
+
+ReplicaStats* WorkloadUsage::replica(const std::string& pod, const std::string& container,
+                                     Resource resource) {
+  const auto known = estimators_.find({container, resource});
+  return known == estimators_.end() ? nullptr : known->second->replica(pod);
+}
+
+const Estimator* WorkloadUsage::estimator(const std::string& container, Resource resource) const {
+  const auto found = estimators_.find({container, resource});
+  return found == estimators_.end() ? nullptr : found->second.get();
+}
+
+Duration WorkloadUsage::step() const {
+  const auto longest = std::ranges::max_element(
+      estimators_, {}, [](const auto& entry) { return entry.second->series().samples(); });
+  return longest == estimators_.end() ? Duration() : longest->second->series().step();
+}
+
+std::optional<Instant> WorkloadUsage::latest_at() const {
+  return estimators_.empty() ? std::nullopt : std::optional(latest_at_ - lead_);
+}
+
+void WorkloadUsage::clear() {
+  estimators_.clear();
+  signals_ = {};
+  latest_at_ = Instant::min();
+  lead_ = {};
+}
+
+void WorkloadUsage::shift_clock(Duration jump) {
+  for (auto& [key, estimator] : estimators_) estimator->shift_clock(jump);
+}
+
+void WorkloadUsage::archive_model_and_clock(Archive& archive) {
+  model::Settings saved{.model = settings_->model};
+  archive(saved.model, latest_at_, lead_);
+  if (archive.is_reading()) settings_ = shared(saved);
+}
+
+void WorkloadUsage::archive_estimators(Archive& archive, Instant saved_at) {
+  const size_t count = archive.count(estimators_.size());
+  auto next = estimators_.begin();
+  for (size_t i = 0; i < count && archive.sound(); ++i) {
+    Key key = archive.is_reading() ? Key() : (next++)->first;
+    archive(key.first, key.second);
+    archive.require(std::ranges::contains(model::kResources, key.second) &&
+                    !estimators_.contains(key));
+    estimator_for(key).archive(archive, std::max<size_t>(kMostSavedReplicas / count, 2), saved_at);
+  }
+}
+
+}  // namespace na::estimate

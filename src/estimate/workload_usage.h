@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+
+#include "estimate/estimator.h"
+#include "history/signals.h"
+#include "model/workload.h"
+
+namespace na::estimate {
+
+/// How far the samples can be trusted at the time of a decision.
+struct SourceHealth {
+  Instant fresh_since;  ///< A pod with no sample since then is left alone.
+  bool healthy = true;  ///< The source's latest answer was whole. If not, nothing is cut.
+  /// A pod with no sample since then either goes back up to a size that needs no watching.
+  Instant given_up_before = Instant::min();
+  /// Frames from the past are still coming, so a pod that is gone may yet have more samples.
+  bool reading_history = false;
+};
+
+/// One resource of one container, for the typical replica.
+struct SeriesSummary {
+  std::string container;
+  model::Resource resource{};
+  std::int64_t samples = 0;
+  std::optional<forecast::Forecast> forecast;
+  double observed_peak = 0;
+  bool learned_margin = false;
+  std::optional<double> observed_risk;
+  std::string model;
+  std::string model_failure;  ///< Why a fallback stands in for the model, if one does.
+};
+
+/// All that has been learned from one workload's samples: an Estimator for each resource of each
+/// container, and its other signals.
+class WorkloadUsage {
+ public:
+  WorkloadUsage(const model::Settings& settings, forecast::Factory forecasters)
+      : settings_(shared(settings)), forecasters_(std::move(forecasters)) {}
+
+  const std::shared_ptr<const model::Settings>& settings() const { return settings_; }
+  /// History is kept.
+  void reconfigure(const model::Settings& settings);
+
+  /// `present` gives the sizes in force when the frame was taken; null for a frame from the past.
+  void observe(const history::Frame& frame, const model::Target* present);
+
+  /// Call before `estimate`. It takes up a model's late answers, and forgets pods that have gone.
+  void refresh(const model::Target& target, const SourceHealth& health, Instant now);
+
+  /// Nothing while there are too few samples, or the latest is stale.
+  std::optional<UsageEstimate> estimate(const model::Pod& pod, const model::Container& container,
+                                        model::Resource resource, const SourceHealth& health) const;
+  std::vector<SeriesSummary> summaries() const;
+
+  /// Null for one without samples.
+  ReplicaStats* replica(const std::string& pod, const std::string& container,
+                        model::Resource resource);
+  const Estimator* estimator(const std::string& container, model::Resource resource) const;
+  /// Of the series with the most samples; 0 if there is none.
+  Duration step() const;
+  /// The workload's load is among these while an HPA scales it.
+  const history::Signals& signals() const { return signals_; }
+  /// The time of the latest frame with samples, if there has been one.
+  std::optional<Instant> latest_at() const;
+
+  /// Drops all samples, so that older ones can be read.
+  void clear();
+  /// Keeps pacing to real time when the clock has been set forward or back.
+  void shift_clock(Duration jump);
+
+  // For engine/checkpoint.h. When reading, the first takes on the model that was in use.
+  void archive_model_and_clock(Archive& archive);
+  void archive_estimators(Archive& archive, Instant saved_at);
+  void archive_signals(Archive& archive) { signals_.archive(archive); }
+
+ private:
+  using Key = std::pair<std::string, model::Resource>;
+
+  Estimator& estimator_for(const Key& key);
+  std::optional<UsageEstimate> estimate_without_source(const model::Pod& pod,
+                                                       const model::Container& container,
+                                                       const Estimator* known,
+                                                       const SourceHealth& health) const;
+
+  std::shared_ptr<const model::Settings> settings_;
+  forecast::Factory forecasters_;
+  std::map<Key, std::unique_ptr<Estimator>> estimators_;
+  history::Signals signals_;
+  Instant latest_at_ = Instant::min();
+  /// What is added to the times of samples, so that history goes on after the clock was set back.
+  Duration lead_{};
+  Instant first_refreshed_at_ = Instant::max();
+  bool under_hpa_ = false;
+};
+
+}  // namespace na::estimate
