@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 
+#include <boost/nowide/utf/utf.hpp>
 #include <openssl/evp.h>
 
 namespace na {
@@ -18,28 +18,6 @@ std::optional<Number> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return value;
-}
-
-struct Character {
-  char32_t code = 0;
-  size_t length = 0;
-};
-
-/// The UTF-8 character that starts `text`, if one does.
-std::optional<Character> first_character(std::string_view text) {
-  const auto byte = [&](size_t i) { return static_cast<unsigned char>(text[i]); };
-  if (byte(0) < 0x80) return Character{byte(0), 1};
-  const size_t length = std::countl_one(byte(0));
-  if (length < 2 || length > 4 || length > text.size()) return std::nullopt;
-  char32_t code = byte(0) & (0x7fU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if (std::countl_one(byte(i)) != 1) return std::nullopt;
-    code = (code << 6U) | (byte(i) & 0x3fU);
-  }
-  constexpr std::array<char32_t, 3> kLowest{0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kLowest.at(length - 2) || code > 0x10ffff || surrogate) return std::nullopt;
-  return Character{code, length};
 }
 
 /// Whether it commands a terminal, reorders the text around it, or makes two names look the same.
@@ -106,14 +84,18 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
 }
 
 std::string printable(std::string_view text, size_t limit) {
+  namespace utf = boost::nowide::utf;
   std::string shown;
   while (!text.empty()) {
-    const Character character = first_character(text).value_or(Character{0, 1});
-    std::string next(character.code < ' ' ? " " : text.substr(0, character.length));
-    if (is_hidden(character.code)) next = escaped(character.code);
+    const char* end = text.begin();
+    const utf::code_point code = utf::utf_traits<char>::decode(end, text.end());
+    const bool valid = utf::is_valid_codepoint(code);
+    const size_t length = valid ? end - text.begin() : 1;
+    std::string next(valid && code >= ' ' ? text.substr(0, length) : " ");
+    if (is_hidden(code)) next = escaped(code);
     if (shown.size() + next.size() > limit) return shown + "...";
     shown += next;
-    text.remove_prefix(character.length);
+    text.remove_prefix(length);
   }
   return shown;
 }

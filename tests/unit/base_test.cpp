@@ -69,6 +69,16 @@ TEST(Time, ReadsZonesAndFractions) {
   }
 }
 
+TEST(Text, ShowsASpaceForEachByteThatIsNotUtf8) {
+  // Overlong, a surrogate, above U+10FFFF, cut short, and a stray continuation.
+  for (const std::string bad :
+       {"\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82", "\x80"}) {
+    const std::string spaces(bad.size(), ' ');
+    EXPECT_EQ(printable(bad), spaces);
+    EXPECT_EQ(printable(bad + "z€"), spaces + "z€");
+  }
+}
+
 TEST(Text, MakesForeignTextSafeToShow) {
   EXPECT_EQ(printable("a\x1b[2J\nb\xff\xc2\x9bé"), "a [2J b \\u009bé");
   EXPECT_EQ(printable("a\u202e\u202c\u200b\U000e0041"), R"(a\u202e\u202c\u200b\udb40\udc41)");
