@@ -123,6 +123,7 @@ std::string format_duration(Duration duration) {
   return text.empty() ? "0s" : text;
 }
 
+/// std::chrono::parse takes twice as long, and this runs for every pod at every tick.
 Result<Instant> parse_rfc3339(std::string_view text) {
   const auto invalid = [&] {
     return fail("{} is not a time such as 2026-01-02T15:04:05Z", excerpt(text));
@@ -136,10 +137,10 @@ Result<Instant> parse_rfc3339(std::string_view text) {
                             ? parse_double(take(rest, rest.find_first_not_of(kNumberCharacters)))
                             : 0.0;
   const auto zone = parse_zone(rest);
-  const int day = fields.tm_mday;
-  const std::time_t whole = timegm(&fields);  // Turns 30 February into March.
-  if (!fraction || !zone || fields.tm_mday != day) return invalid();
-  return from_unix_seconds(static_cast<double>(whole) + *fraction) - *zone;
+  const auto date = std::chrono::year(fields.tm_year + 1900) / (fields.tm_mon + 1) / fields.tm_mday;
+  if (!fraction || !zone || !date.ok()) return invalid();
+  return std::chrono::sys_days(date) + fields.tm_hour * 1h + fields.tm_min * 1min +
+         fields.tm_sec * 1s + Duration(std::llround(*fraction * 1e3)) - *zone;
 }
 
 std::string format_rfc3339(Instant at) { return format_to_the_second(at) + "Z"; }

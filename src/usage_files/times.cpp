@@ -1,7 +1,6 @@
 #include "usage_files/times.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 #include <ctime>
@@ -12,7 +11,8 @@
 namespace na::usage_files {
 namespace {
 
-/// Reads one of `formats` from the start of `text`, and moves past it.
+/// Reads one of `formats` from the start of `text`, and moves past it. std::chrono::parse
+/// lacks %s, %k and %-d, which --time-format allows, and its %z stops at the colon of +05:30.
 bool take(const char*& text, std::initializer_list<const char*> formats, std::tm& fields) {
   return std::ranges::any_of(formats, [&](const char* format) {
     std::tm read = fields;
@@ -37,30 +37,21 @@ bool take_date(const char*& text, DateOrder order, std::tm& fields) {
          take(text, {"%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y"}, fields);
 }
 
-std::optional<Duration> parse_zone(std::string_view zone) {
+/// `rest` is what follows the seconds: a fraction and a zone, or less.
+std::optional<Instant> instant_of(const std::tm& fields, std::string_view rest) {
+  std::string_view fraction;
+  if (rest.starts_with('.') || rest.starts_with(','))
+    fraction = rest.substr(0, rest.find_first_not_of("0123456789", 1));
+  std::string_view zone = trim(rest.substr(fraction.size()));
   for (const std::string_view name : {"utc", "gmt", "z"}) {
     if (lower_case(zone).starts_with(name)) zone.remove_prefix(name.size());
   }
   if (zone.ends_with(" UTC")) zone.remove_suffix(4);
-  if (zone.empty()) return 0s;
-  const auto epoch = parse_rfc3339("1970-01-01T00:00:00" + std::string(zone));
-  return epoch ? std::optional(Instant() - *epoch) : std::nullopt;
-}
-
-/// `rest` is what follows the seconds: a fraction and a zone, or less.
-std::optional<Instant> instant_of(std::tm fields, std::string_view rest) {
-  double fraction = 0;
-  if (rest.starts_with('.') || rest.starts_with(',')) {
-    const size_t end = std::min(rest.find_first_not_of("0123456789", 1), rest.size());
-    fraction = parse_double("0." + std::string(rest.substr(1, end - 1))).value_or(0);
-    rest.remove_prefix(end);
-  }
-  const auto zone = parse_zone(trim(rest));
-  const int day = fields.tm_mday;
-  const std::chrono::seconds offset(fields.tm_gmtoff);
-  const std::time_t whole = timegm(&fields);  // Turns 30 February into March.
-  if (!zone || fields.tm_mday != day) return std::nullopt;
-  return from_unix_seconds(static_cast<double>(whole) + fraction) - *zone - offset;
+  const auto at = parse_rfc3339(
+      fmt::format("{}-{}-{}T{}:{}:{}.{} {}", fields.tm_year + 1900L, fields.tm_mon + 1,
+                  fields.tm_mday, fields.tm_hour, fields.tm_min, fields.tm_sec,
+                  fraction.size() > 1 ? fraction.substr(1) : "0", zone.empty() ? "Z" : zone));
+  return at ? std::optional(*at - fields.tm_gmtoff * 1s) : std::nullopt;
 }
 
 std::optional<Instant> parse_date(const std::string& text, DateOrder order) {

@@ -69,6 +69,15 @@ TEST(Time, ReadsZonesAndFractions) {
   }
 }
 
+TEST(Time, FollowsTheCalendar) {
+  EXPECT_EQ(must(parse_rfc3339("2024-02-29T00:00:00.123456789-0330")),
+            Instant(1'709'177'400'123ms));
+  EXPECT_EQ(must(parse_rfc3339("0001-01-01T00:00:00Z")), Instant(-62'135'596'800s));
+  EXPECT_EQ(must(parse_rfc3339("2016-12-31T23:59:60Z")), Instant(1'483'228'800s));
+  for (const char* bad : {"2100-02-29T00:00:00Z", "2026-04-31T00:00:00Z", "2026-01-02T24:00:00Z"})
+    EXPECT_FALSE(parse_rfc3339(bad)) << bad;
+}
+
 TEST(Text, ShowsASpaceForEachByteThatIsNotUtf8) {
   // Overlong, a surrogate, above U+10FFFF, cut short, and a stray continuation.
   for (const std::string bad :

@@ -1,6 +1,7 @@
 #include "usage_files/usage_file.h"
 
 #include "support/command_line.h"
+#include "usage_files/times.h"
 
 namespace na::test {
 namespace {
@@ -43,6 +44,19 @@ TEST(UsageFile, ReadsTheSameRowsHoweverTheyWereSaved) {
     EXPECT_TRUE(history::is_gap(file.rows[1].usage.memory));
     EXPECT_EQ(file.step(), 1min);
   }
+}
+
+TEST(UsageFile, ReadsFractionsZonesAndStrptimeFormats) {
+  for (const auto& [time, format] : {std::pair{"2025-12-25 12:45:00,25", ""},
+                                     {"2025-12-25T12:45:00.250000000z", ""},
+                                     {"2025-12-25 18:15:00.25 GMT+05:30", ""},
+                                     {"2025-12-25 12:45:00.25 +0000 UTC", ""},
+                                     {"1766666700.25", "%s"},
+                                     {"25/12/2025  9:45.25-03", "%-d/%-m/%Y %k:%M"}})
+    EXPECT_EQ(usage_files::parse_written_time(time, {format}), Instant(1'766'666'700'250ms))
+        << time;
+  for (const char* bad : {"2026-02-30 12:45", "2025-12-25 12:45:00 CET", "2025-12-25 12:45:00 5Z"})
+    EXPECT_FALSE(usage_files::parse_written_time(bad, {})) << bad;
 }
 
 TEST(UsageFile, ReadsTimesInAnyUsualForm) {
