@@ -1,7 +1,8 @@
 #include "usage_files/table.h"
 
+#include <algorithm>
+#include <cerrno>
 #include <cstdint>
-#include <cstring>
 
 #include <iconv.h>
 
@@ -25,6 +26,8 @@ std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
   return whole ? std::optional(std::move(text)) : std::nullopt;
 }
 
+/// Detectors guess from prose, and a table of numbers has none: ICU takes some valid UTF-8 for
+/// Latin-2 and some Windows-1252 for UTF-16, and uchardet misses UTF-16 without a byte order mark.
 std::optional<std::string> decode(std::string bytes) {
   if (bytes.size() < 2) return bytes;
   if (bytes.starts_with("\xff\xfe") || bytes[1] == 0) return to_utf8(bytes, "UTF-16LE");
@@ -62,6 +65,7 @@ Result<std::string> normalise_text(std::string bytes) {
 }
 
 /// Stops before the separator or line end. A quote counts only at the start of a cell.
+/// Boost.Tokenizer would drop doubled quotes, and take the one in `5" disk` to open a cell.
 std::string Records::next_cell() {
   std::string cell;
   while (!rest_.empty() && (rest_[0] == ' ' || (rest_[0] == '\t' && separator_ != '\t')))

@@ -1,6 +1,7 @@
 #include "usage_files/usage_file.h"
 
 #include "support/command_line.h"
+#include "usage_files/table.h"
 #include "usage_files/times.h"
 
 namespace na::test {
@@ -44,6 +45,50 @@ TEST(UsageFile, ReadsTheSameRowsHoweverTheyWereSaved) {
     EXPECT_TRUE(history::is_gap(file.rows[1].usage.memory));
     EXPECT_EQ(file.step(), 1min);
   }
+}
+
+TEST(UsageFile, DecodesUtf16InEitherOrderWithOrWithoutAMark) {
+  for (const std::u16string_view text : {u"time,Größe €\r\n", u"\ufefftime,Größe €\r\n"}) {
+    std::string little;
+    std::string big;
+    for (const char16_t unit : text) {
+      little += {static_cast<char>(unit), static_cast<char>(unit >> 8U)};
+      big += {static_cast<char>(unit >> 8U), static_cast<char>(unit)};
+    }
+    for (const std::string& bytes : {little, big, little + '6', big + '\0'})
+      EXPECT_EQ(must(usage_files::normalise_text(bytes)), "time,Größe €\n");
+  }
+}
+
+TEST(UsageFile, TellsUtf8FromWindows1252AmongNumbers) {
+  std::string table = "time,cpu,memory\n";
+  std::string micro_1252 = "time,cpu\n";
+  std::string micro = micro_1252;
+  for (int at = 60; at <= 3600; at += 60) {
+    table += fmt::format("{},0.5,120Mi\n", at);
+    micro_1252 += fmt::format("{},250000\xb5\n", at);
+    micro += fmt::format("{},250000µ\n", at);
+  }
+  EXPECT_EQ(must(usage_files::normalise_text(micro_1252)), micro);
+  for (const auto& [last, decoded] : {std::pair{"1\u00a0MiB", "1\u00a0MiB"},
+                                      {"1\xa0MiB", "1\u00a0MiB"},
+                                      {"\x80 s\xf8k", "€ søk"},
+                                      {"caf\xc3", "caf"}})
+    EXPECT_EQ(must(usage_files::normalise_text(table + last)), table + decoded);
+}
+
+TEST(UsageFile, RefusesWhatIsNotText) {
+  EXPECT_THAT(refusal("PK\x03\x04time,cpu"), HasSubstr("a workbook or an archive"));
+  EXPECT_THAT(refusal("\x1f\x8b\x08"), HasSubstr("a workbook or an archive"));
+  EXPECT_THAT(refusal(std::string("\x89PNG\r\n") + '\0'), HasSubstr("is not text"));
+}
+
+TEST(UsageFile, QuotesOpenOnlyAtTheStartOfACellAndMaySpanLines) {
+  usage_files::Records records("5\" disk, \"a,\n\"\"b\"\"\",C:\\dir\n\n\"open,1", ',');
+  EXPECT_THAT(records.next()->cells, ElementsAre("5\" disk", "a,\n\"b\"", "C:\\dir"));
+  const usage_files::Record last = *records.next();
+  EXPECT_EQ(last.line, 4);
+  EXPECT_THAT(last.cells, ElementsAre("\"open", "1"));
 }
 
 TEST(UsageFile, ReadsFractionsZonesAndStrptimeFormats) {
