@@ -13,6 +13,10 @@ inline constexpr std::array kRecommenders{Recommender::kToday, Recommender::kOur
                                           Recommender::kVpa, Recommender::kKrr,
                                           Recommender::kTortoise};
 
+/// A file has no request of today.
+inline constexpr std::array kRecommendersOfFiles{Recommender::kOurs, Recommender::kVpa,
+                                                 Recommender::kKrr, Recommender::kTortoise};
+
 constexpr std::string_view name_of(Recommender rule) {
   constexpr std::array<std::string_view, 5> kNames{"today", "ours", "vpa", "krr", "tortoise"};
   return kNames.at(static_cast<size_t>(rule));

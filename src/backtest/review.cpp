@@ -13,21 +13,26 @@ bool is_under_sized(const Review& review, Resource resource, double risk) {
   return finding->peak > static_cast<double>(today.request) || !review.oom_kills.empty();
 }
 
-std::string_view lost_to(const Finding& finding, Resource resource, std::optional<double> promise) {
-  if (!finding.rules[Recommender::kOurs]) return {};
+std::optional<Recommender> better_than_ours(const Finding& finding, Resource resource) {
   const Score& ours = finding.rules[Recommender::kOurs]->score;
-  std::string_view winner;
+  std::optional<Recommender> winner;
   double least = ours.reserved;
   for (const Recommender rule : kRecommenders) {
     const std::optional<Outcome>& theirs = finding.rules[rule];
     if (!theirs || !beats(theirs->score, ours, resource) || theirs->score.reserved > least)
       continue;
-    winner = name_of(rule);
+    winner = rule;
     least = theirs->score.reserved;
   }
+  return winner;
+}
+
+std::string_view lost_to(const Finding& finding, Resource resource, std::optional<double> promise) {
+  if (!finding.rules[Recommender::kOurs]) return {};
+  if (const auto winner = better_than_ours(finding, resource)) return name_of(*winner);
   const bool broken = resource == Resource::kCpu && promise && finding.hold.empty() &&
-                      breaks_promise(ours, *promise);
-  return winner.empty() && broken ? "promise" : winner;
+                      breaks_promise(finding.rules[Recommender::kOurs]->score, *promise);
+  return broken ? "promise" : "";
 }
 
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
@@ -38,19 +43,19 @@ model::PerResource<std::optional<Finding>> review_trace(const history::Trace& tr
   model::PerResource<std::optional<Finding>> findings;
   for (const Resource resource : model::kResources) {
     if (!score(trace, ours, resource, step)) continue;
-    Finding& finding =
-        findings[resource].emplace(Finding{.chart = Chart(trace.step(resource), chart_points)});
-    const auto contenders = std::span(kRecommenders).subspan(1);
-    for (const Recommender rule : contenders) {
+    Finding& finding = findings[resource].emplace();
+    for (const Recommender rule : kRecommendersOfFiles) {
       const Tally tally = tally_of(trace, made[rule], resource, step);
       finding.rules[rule] = {made[rule].back()[resource], tally.mean_request(), *tally.score()};
       finding.mean_usage = tally.mean_usage();
     }
+    if (chart_points == 0) continue;
+    finding.chart.emplace(trace.step(resource), chart_points);
     for (size_t i = 0; i < trace.rows.size(); ++i) {
       const double usage = trace.rows[i].usage[resource];
       finding.peak = std::fmax(finding.peak, usage);
       Chart::Point point{static_cast<float>(usage), bands[i][resource]};
-      for (const Recommender rule : contenders)
+      for (const Recommender rule : kRecommendersOfFiles)
         point.requests[rule] = static_cast<float>(made[rule][i][resource]);
       finding.chart->add(trace.rows[i].at, point);
     }

@@ -40,18 +40,23 @@ struct Review {
   size_t replicas = 1;
   model::PerResource<std::optional<Finding>> findings;
   std::vector<Instant> oom_kills;
+  Duration step{};  ///< For a file, the usual time between its samples.
 };
 
 /// Whether today's request has run short: CPU for clearly more than `risk` of the time, memory
 /// ever.
 bool is_under_sized(const Review& review, model::Resource resource, double risk);
 
-/// The rule that did better than ours, "promise" if we only broke that, or nothing.
+/// Of those that beat ours, the one that reserved least.
+std::optional<Recommender> better_than_ours(const Finding& finding, model::Resource resource);
+
+/// The name of that, "promise" if we only broke that, or nothing.
 std::string_view lost_to(const Finding& finding, model::Resource resource,
                          std::optional<double> promise);
 
 /// One pod's recorded usage under every rule but today's. `step` is the forecast's. Nothing for a
-/// resource of which the trace is too short.
+/// resource of which the trace is too short. With no `chart_points` there is no chart, and `bands`
+/// may be empty.
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
                                                         const Requests& ours, const Bands& bands,
                                                         Duration step, size_t chart_points);

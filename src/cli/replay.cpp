@@ -18,14 +18,12 @@ using model::Resource;
 /// The series of one file or of all, in the form that the output needs.
 struct Replayed {
   report::BacktestReport report;
-  std::vector<backtest::Review> reviews;
   std::vector<std::string> warnings;
   bool finer_than_step = false;
 
   void add(Replayed other) {
-    report.backtests.append_range(other.report.backtests);
+    report.reviews.append_range(other.report.reviews | std::views::as_rvalue);
     report.skipped.append_range(other.report.skipped);
-    reviews.append_range(other.reviews | std::views::as_rvalue);
     warnings.append_range(other.warnings);
     finer_than_step = finer_than_step || other.finer_than_step;
   }
@@ -65,30 +63,27 @@ struct Replayer {
                  const backtest::Bands& bands, const std::string& name,
                  const std::string& set) const {
     const Duration step = settings.horizon.step;
-    const auto scores = backtest::score_every_rule(trace, ours, step);
+    auto findings = review_trace(trace, ours, bands, step, draws() ? report::kChartPoints : 0);
     Replayed scored;
     for (const Resource resource : model::kResources) {
-      if (!trace.has[resource] || scores[resource]) continue;
+      if (!trace.has[resource] || findings[resource]) continue;
       scored.report.skipped.emplace_back(
           set, name,
           backtest::too_short(trace, resource)
               .value_or(
                   fmt::format("no time passes in its {} after the warm-up", name_of(resource))));
     }
-    if (!scores.cpu && !scores.memory) return scored;
-    scored.report.backtests.emplace_back(name, set, trace.step(), scores);
-    scored.finer_than_step = scores.cpu && backtest::is_finer_than(trace, step);
-    if (!draws()) return scored;
-    scored.reviews.emplace_back(printable(set), printable(name), "", 1,
-                                review_trace(trace, ours, bands, step, report::kChartPoints));
+    if (!findings.cpu && !findings.memory) return scored;
+    scored.finer_than_step = findings.cpu && backtest::is_finer_than(trace, step);
+    scored.report.reviews.push_back(
+        {.ns = set, .workload = name, .findings = std::move(findings), .step = trace.step()});
     return scored;
   }
 
   std::vector<std::string> notes_on(const Replayed& all) const {
     std::vector<std::string> notes;
     Duration coarsest{};
-    for (const backtest::Backtest& one : all.report.backtests)
-      coarsest = std::max(coarsest, one.step);
+    for (const backtest::Review& one : all.report.reviews) coarsest = std::max(coarsest, one.step);
     if (coarsest > settings.horizon.step) {
       notes.push_back(
           fmt::format("Samples are up to {} apart, so shorter bursts are hidden from these figures",
@@ -112,11 +107,15 @@ struct Replayer {
         all.report.notes.push_back(printable(warning, std::string::npos));
     }
     if (!draws()) return report::render_backtests(all.report, settings, options.format);
+    for (backtest::Review& review : all.report.reviews) {
+      review.ns = printable(review.ns);
+      review.workload = printable(review.workload);
+    }
     report::Fleet fleet{.title = "Replay of recorded usage",
                         .facts = {fmt::format("{} series from {}, each taken for one pod",
-                                              all.reviews.size(), counted(files, "file"))},
+                                              all.report.reviews.size(), counted(files, "file"))},
                         .notes = std::move(all.report.notes),
-                        .reviews = std::move(all.reviews),
+                        .reviews = std::move(all.report.reviews),
                         .prices = options.prices,
                         .promise = report::promise_of(settings)};
     for (const auto& [set, name, reason] : all.report.skipped)

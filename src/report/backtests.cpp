@@ -8,11 +8,11 @@
 namespace na::report {
 namespace {
 
-using backtest::Backtest;
-using backtest::kRuleNames;
+using backtest::kRecommendersOfFiles;
+using backtest::Recommender;
 using backtest::Score;
 using model::Resource;
-using Backtests = std::span<const Backtest>;
+using Backtests = std::span<const backtest::Review>;
 
 constexpr std::string_view kLegend = R"(
 RESERVED is mean request over mean usage. SHORT is the share of time that usage was above the
@@ -24,12 +24,13 @@ std::string summary_table(Backtests backtests) {
   Rows rows{{"RESOURCE", "SET", "SERIES", "RULE", "RESERVED", "SHORT", "UNMET", "BAD DAYS",
              "CHANGES/DAY"}};
   for (const auto& [resource, set, series, scores] : summarise(backtests)) {
-    for (size_t rule = 0; rule < scores.size(); ++rule) {
-      const Score& s = scores.at(rule);
+    for (const Recommender rule : kRecommendersOfFiles) {
+      const Score& s = scores[rule];
       auto& row = rows.emplace_back(3);
-      if (rule == 0) row = {std::string(name_of(resource)), set, std::to_string(series)};
+      if (rule == kRecommendersOfFiles.front())
+        row = {std::string(name_of(resource)), set, std::to_string(series)};
       row.insert(row.end(),
-                 {std::string(kRuleNames.at(rule)), times(s.reserved), percent(s.time_short),
+                 {std::string(name_of(rule)), times(s.reserved), percent(s.time_short),
                   percent(s.unmet), percent(s.bad_days), fmt::format("{:.1f}", s.changes_per_day)});
     }
   }
@@ -42,11 +43,11 @@ std::string loss_table(Backtests backtests, const model::Settings& settings) {
        find_losses(backtests, promise_of(settings))) {
     auto& row = rows.emplace_back(std::vector{name, std::string(name_of(resource)),
                                               times(ours.reserved), percent(ours.risk(resource))});
-    if (winner.empty()) {
+    if (!winner) {
       row.insert(row.end(), {"the promise", "", percent(*promise_of(settings))});
     } else {
-      row.insert(row.end(),
-                 {std::string(winner), times(theirs.reserved), percent(theirs.risk(resource))});
+      row.insert(row.end(), {std::string(name_of(*winner)), times(theirs.reserved),
+                             percent(theirs.risk(resource))});
     }
   }
   if (rows.size() == 1) return "\nWe lose on no series.\n";
@@ -59,15 +60,20 @@ std::string skipped_table(std::span<const Skipped> skipped) {
   return skipped.empty() ? "" : "\nSkipped:\n" + aligned(rows);
 }
 
-json::Value by_rule(const backtest::Scores& scores) {
+backtest::PerRecommender<Score> scores_of(const backtest::Finding& finding) {
+  backtest::PerRecommender<Score> scores;
+  for (const Recommender rule : kRecommendersOfFiles) scores[rule] = finding.rules[rule]->score;
+  return scores;
+}
+
+json::Value by_rule(const backtest::PerRecommender<Score>& scores) {
   json::Value rules;
-  for (size_t rule = 0; rule < scores.size(); ++rule)
-    rules[kRuleNames.at(rule)] = to_json(scores.at(rule));
+  for (const Recommender rule : kRecommendersOfFiles) rules[name_of(rule)] = to_json(scores[rule]);
   return rules;
 }
 
 std::string backtests_json(const BacktestReport& report, const model::Settings& settings) {
-  const Backtests backtests = report.backtests;
+  const Backtests backtests = report.reviews;
   const json::Value none = json::Value::array();
   json::Value out{{"sets", none},
                   {"series", none},
@@ -80,20 +86,20 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                            {"series", series},
                            {"rules", by_rule(scores)}});
   }
-  for (const auto& [name, set, step, scores] : backtests) {
+  for (const backtest::Review& review : backtests) {
     for (const Resource resource : model::kResources) {
-      if (!scores[resource]) continue;
-      out["series"].push_back({{"name", name},
-                               {"set", set},
+      if (!review.findings[resource]) continue;
+      out["series"].push_back({{"name", review.workload},
+                               {"set", review.ns},
                                {"resource", name_of(resource)},
-                               {"stepSeconds", seconds(step)},
-                               {"rules", by_rule(*scores[resource])}});
+                               {"stepSeconds", seconds(review.step)},
+                               {"rules", by_rule(scores_of(*review.findings[resource]))}});
     }
   }
   for (const backtest::Loss& loss : find_losses(backtests, promise_of(settings))) {
     out["losses"].push_back({{"name", loss.name},
                              {"resource", name_of(loss.resource)},
-                             {"to", loss.winner.empty() ? "promise" : loss.winner}});
+                             {"to", loss.winner ? name_of(*loss.winner) : "promise"}});
   }
   for (const auto& [set, name, reason] : report.skipped)
     out["skipped"].push_back({{"name", name}, {"set", set}, {"reason", reason}});
@@ -103,12 +109,14 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
 std::string backtests_csv(Backtests backtests) {
   Rows rows{{"series", "set", "resource", "rule", "reserved", "short", "unmet", "bad_days",
              "changes_per_day"}};
-  for (const auto& [name, set, step, scores] : backtests) {
+  for (const backtest::Review& review : backtests) {
     for (const Resource resource : model::kResources) {
-      for (size_t rule = 0; scores[resource] && rule < kRuleNames.size(); ++rule) {
-        auto& row = rows.emplace_back(std::vector{name, set, std::string(name_of(resource)),
-                                                  std::string(kRuleNames.at(rule))});
-        for (const json::Value& figure : to_json(scores[resource]->at(rule)))
+      if (!review.findings[resource]) continue;
+      for (const Recommender rule : kRecommendersOfFiles) {
+        auto& row = rows.emplace_back(std::vector{review.workload, review.ns,
+                                                  std::string(name_of(resource)),
+                                                  std::string(name_of(rule))});
+        for (const json::Value& figure : to_json(review.findings[resource]->rules[rule]->score))
           row.push_back(fmt::format("{:.6g}", figure.get<double>()));
       }
     }
@@ -120,7 +128,7 @@ std::string backtests_csv(Backtests backtests) {
 
 std::string render_backtests(const BacktestReport& report, const model::Settings& settings,
                              Format format) {
-  const Backtests backtests = report.backtests;
+  const Backtests backtests = report.reviews;
   if (format == Format::kJson) return backtests_json(report, settings);
   if (format == Format::kCsv) return backtests_csv(backtests);
   if (backtests.empty())

@@ -4,13 +4,13 @@
 #include <span>
 #include <string>
 
-#include "backtest/backtest.h"
+#include "backtest/summary.h"
 #include "report/fleet.h"
 
 namespace na::report {
 
 struct BacktestReport {
-  std::vector<backtest::Backtest> backtests;
+  std::vector<backtest::Review> reviews;
   std::vector<Skipped> skipped;    ///< Series that are too short, and files that were not read.
   std::vector<std::string> notes;  ///< What limits the figures.
 };

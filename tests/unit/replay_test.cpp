@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "backtest/backtest.h"
+#include "backtest/summary.h"
 #include "backtest/workload_backtest.h"
 #include "report/fleet.h"
 #include "support/results.h"
@@ -147,16 +147,22 @@ TEST(Score, CpuThatIsFinerThanAStepIsJudgedByItsMean) {
 
 TEST(Score, ALossIsABetterPeerOrABrokenPromise) {
   const auto series = [](const char* name, backtest::Score ours, backtest::Score krr) {
-    return backtest::Backtest{.name = name,
-                              .scores = {backtest::Scores{ours, {9, 0}, krr, {9, 0}}}};
+    backtest::Review review{.workload = name};
+    backtest::Finding& finding = review.findings.cpu.emplace();
+    finding.rules[backtest::Recommender::kOurs] = {.score = ours};
+    finding.rules[backtest::Recommender::kVpa] = {.score = {9, 0}};
+    finding.rules[backtest::Recommender::kKrr] = {.score = krr};
+    return review;
   };
   const auto losses = backtest::find_losses(
       std::vector{series("traded", {1.5, 0.01}, {1.1, 0.05}), series("broken", {1.5, 0.02}, {2, 0}),
                   series("beaten", {1.5, 0.01}, {1.2, 0.01})},
       0.01);
   ASSERT_EQ(losses.size(), 2);
-  EXPECT_EQ(std::tie(losses[0].name, losses[0].winner), std::tuple("beaten", "krr"));
-  EXPECT_EQ(std::tie(losses[1].name, losses[1].winner), std::tuple("broken", ""));
+  EXPECT_EQ(std::tie(losses[0].name, losses[0].winner),
+            std::tuple("beaten", backtest::Recommender::kKrr));
+  EXPECT_EQ(std::tie(losses[1].name, losses[1].winner),
+            std::tuple("broken", std::optional<backtest::Recommender>()));
 }
 
 TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
