@@ -30,7 +30,7 @@ Error with_advice(Error error) {
 
 }  // namespace
 
-Result<bool> pause(kube::Client& client, const api::PauseSpec& scope, Duration patience) {
+Result<bool> pause(kube::Client& client, const api::PauseSpec& scope, Duration timeout) {
   const std::string name = name_for(scope);
   const std::string path = kPauses.named("", name);
   const kube::Call apply{
@@ -41,7 +41,7 @@ Result<bool> pause(kube::Client& client, const api::PauseSpec& scope, Duration p
                   api::kApiVersion, api::kPauseKind, string_literal(name), api::encode(scope)),
       kube::kApplyPatch};
   NA_TRY(client.send(apply).transform_error(with_advice));
-  for (const Duration until = uptime() + patience; uptime() < until; sleep_for(200ms, {})) {
+  for (const Duration until = uptime() + timeout; uptime() < until; sleep_for(200ms, {})) {
     if (api::decode_pause(NA_TRY(client.get(path)).root()).acknowledged) return true;
   }
   return false;

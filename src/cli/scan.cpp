@@ -14,8 +14,8 @@ namespace {
 
 using ScanResults = std::vector<Result<scan::ScanResult>>;
 
-ScanResults examine_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
-                        size_t concurrency) {
+ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
+                     size_t concurrency) {
   ScanResults results(targets.size());
   Progress progress("Scanning " + counted(targets.size(), "workload"));
   std::atomic<size_t> done = 0;
@@ -111,7 +111,7 @@ Result<> run_scan(const ScanOptions& options) {
   fmt::println(stderr, "Reading history from {}", prometheus.name);
   const auto scanner =
       NA_TRY(scan::Scanner::start(prometheus, {backtest, options.history, options.step}));
-  ScanResults results = examine_all(*scanner, inventory.targets, options.concurrency);
+  ScanResults results = scan_all(*scanner, inventory.targets, options.concurrency);
 
   report::Fleet fleet = gather(inventory, results);
   fleet.title = "What right-sizing would have done";

@@ -25,7 +25,7 @@ using model::Size;
 constexpr size_t kMostSizeGroups = 16;
 constexpr double kStandsOutBy = 1.1;
 
-/// A running pod's say in one resource of one container.
+/// What a running pod proposes for one resource of one container.
 struct PodProposal {
   std::string size_group;
   sizing::Replacement replacement;
@@ -130,7 +130,7 @@ class NewPodSizer {
     PodProposal proposal{target_.size_group_of(pod), *item.replacement};
     sizing::Replacement& replacement = proposal.replacement;
     Amount& request = replacement.paced.request;
-    // A pod that is born below both its template and its need would fit a full node, and no node
+    // A pod that is created below both its template and its need would fit a full node, and no node
     // would be added for it. A daemon has no other node to go to.
     const Amount least =
         pod.daemon ? 0 : std::min(written.spec[item.resource].request, replacement.recommended);
@@ -180,8 +180,8 @@ class NewPodSizer {
     return all;
   }
 
-  /// With no pod to speak for it, an entry goes once it is out of bounds, or seems to be what keeps
-  /// a pod from starting.
+  /// With no pod to propose a size, an entry goes once it is out of bounds, or seems to be what
+  /// keeps a pod from starting.
   bool may_stand(const NewPodSize& entry, const Container& container) const {
     const model::ResourcePolicy policy = policy_of(container, entry.resource);
     const auto is_stranded = [&](const auto& pod) {
@@ -213,7 +213,7 @@ class NewPodSizer {
                                                     .least_limit = limit};
   }
 
-  /// A kill counts even if it left no pod with samples to speak of it.
+  /// A kill counts even if it left no pod with samples to show it.
   std::vector<PodProposal> proposals_or_kill(const Container& container, Resource resource) const {
     std::vector<PodProposal> all = proposals(container, resource);
     const Amount floor = oom_floor(container, resource);
@@ -249,7 +249,8 @@ class NewPodSizer {
         chosen_[general->size_group][key] = general->replacement;
       }
     } else {
-      // A pod that cannot grow later, or is replaced for lack of room, must be born large enough.
+      // A pod that cannot grow later, or is replaced for lack of room, must be created large
+      // enough.
       general = std::find_if(all.begin(), all.begin() + (std::ssize(all) - 1) / 2,
                              [](const PodProposal& proposal) {
                                return !proposal.replacement.resizable ||
@@ -257,7 +258,7 @@ class NewPodSizer {
                              });
     }
     sizing::Replacement& chosen = chosen_[""][key] =
-        without_cut_on_silence(general->replacement, container, resource);
+        keep_size_of_unsampled_pods(general->replacement, container, resource);
     // A new pod may take over from any that has no entry of its own.
     for (auto other = target_.has_size_groups() ? general : all.begin();
          resource == Resource::kMemory && other != all.end(); ++other) {
@@ -268,8 +269,9 @@ class NewPodSizer {
   }
 
   /// A pod with no samples may be the busy one, so a rollout does not cut it.
-  sizing::Replacement without_cut_on_silence(sizing::Replacement replacement,
-                                             const Container& container, Resource resource) const {
+  sizing::Replacement keep_size_of_unsampled_pods(sizing::Replacement replacement,
+                                                  const Container& container,
+                                                  Resource resource) const {
     if (replacement.resizable || target_.has_size_groups()) return replacement;
     const bool any_sized = std::ranges::any_of(
         plan_, [](const sizing::PodPlan& pod) { return pod.pod->sized_at_creation; });

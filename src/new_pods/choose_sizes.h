@@ -27,8 +27,9 @@ struct NewPods {
 /// Only a rollout of ours is watched and undone, so only there may a pod have to wait for a node.
 enum class Watched : std::uint8_t { kNo, kYes };
 
-/// The sizes for pods created from now on: those of the running pods' successors, shaped from the
-/// template. Where no pod has a say, `stored.new_pods` stands. `stored` has the present baselines.
+/// The sizes for pods created from now on: those of the running pods' replacements, shaped from the
+/// template. Where no pod proposes a size, `stored.new_pods` stands. `stored` has the present
+/// baselines.
 NewPods size_new_pods(const model::Target& target, const sizing::Plan& plan,
                       const model::Settings& settings, const model::StoredState& stored,
                       Watched watched, Instant now);

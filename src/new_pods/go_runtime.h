@@ -5,8 +5,8 @@
 
 namespace na::new_pods {
 
-/// GOMAXPROCS or GOMEMLIMIT for a container that is born with `size`, in proportion to `original`,
-/// which must be the template's or they would compound. 0 leaves it alone.
+/// GOMAXPROCS or GOMEMLIMIT for a container that is created with `size`, in proportion to
+/// `original`, which must be the template's or they would compound. 0 leaves it alone.
 model::Amount go_value_for(const model::Container& original, model::Resource resource,
                            model::Size size, const sizing::Replacement& replacement);
 

@@ -24,7 +24,8 @@ constexpr Duration kFirstRetry = 1h;
 constexpr Duration kLatestRetry = kDay;
 constexpr Duration kWithdrawnFor = 1h;
 
-/// The ledger so far, without what it says about parts of the template that have been edited since.
+/// The stored state so far, without what it says about parts of the template that have been edited
+/// since.
 model::StoredState carried_over(const model::StoredState& previous, const model::Target& target,
                                 const sizing::EventHistory& events) {
   model::StoredState stored =

@@ -28,7 +28,7 @@ bool gains(const sizing::ResourcePlan& item, Amount given) {
          static_cast<double>(gained) >= item.least_change * static_cast<double>(has);
 }
 
-/// A pod that outlived the rollout shows that someone undid it, as a GitOps tool may. One born
+/// A pod that outlived the rollout shows that someone undid it, as a GitOps tool may. One created
 /// since has missed the webhook, or has been resized; that earns another try, but not soon.
 bool would_repeat(const model::Pod& pod, const model::NewPodSizes& sizes,
                   const std::optional<model::Rollout>& last, Instant now) {

@@ -34,7 +34,7 @@ class EventHistory {
  public:
   using RecentPeak = std::function<double(const model::Pod&, const model::Container&)>;
 
-  /// Takes over from an earlier leader. The ledger is newer than any checkpoint.
+  /// Takes over from an earlier leader. The stored state is newer than any checkpoint.
   void recall(const model::StoredState& stored);
   /// Call before each plan. `recent_memory` gives 0 where there are no samples.
   void observe(const model::Target& target, const model::Settings& settings,
@@ -51,7 +51,7 @@ class EventHistory {
   const PodEvents& of(const model::Pod& pod) const;
   /// The highest floor of any pod, past or present.
   model::Amount oom_floor(std::string_view container, Instant now) const;
-  /// That floor, if the pod was made after the kill and so should have been born with it.
+  /// That floor, if the pod was made after the kill and so should have been created with it.
   model::Amount oom_floor_at_creation(const model::Pod& pod, std::string_view container,
                                       Instant now) const;
 

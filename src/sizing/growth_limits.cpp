@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::array kParts{&Size::request, &Size::limit};
 
-/// `room` gives the allowance for requests or limits from what the quota has free of them.
+/// `room` gives the limit on growth of requests or limits from what the quota has free of them.
 template <class Room>
 GrowthLimit from_quota(const model::Quota& quota, Room room) {
   GrowthLimit growth_limit{Reason::kResourceQuota, "ResourceQuota " + quota.name};
@@ -69,7 +69,7 @@ GrowthBudget::GrowthBudget(const model::Target& target, const Plan& plan) : targ
       const auto growing = std::ranges::count_if(
           plan, [&](const PodPlan& pod) { return growth_of(pod, resource, part) > 0; });
       // Replicas that are still to come need their template's size, if that fits. A surge pod is
-      // born as large as the others will then be.
+      // created as large as the others will then be.
       const Amount each = total_of(target.template_containers, resource).*part;
       const Amount reserved = each > 0 ? std::clamp<Amount>(free / each, 0, missing) * each : 0;
       return (free - reserved - surge * totals_of(target, resource, part).largest) /

@@ -35,7 +35,7 @@ std::vector<GrowthLimit> growth_limits_at_creation(const model::Target& target,
                                                    const model::Pod& pod, bool on_present_nodes);
 
 /// The quota as it will be once those of a namespace's pods that are on their way out have gone. A
-/// pod that is refused until then is tried again, but one that is born too small stays so.
+/// pod that is refused until then is tried again, but one that is created too small stays so.
 model::Quota once_settled(model::Quota quota, const model::NamespaceUsage& namespace_usage);
 
 /// What is allowed at the moment of admission, when `missing` pods are still to be made. `free` is

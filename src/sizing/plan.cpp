@@ -30,7 +30,7 @@ Plan plan(const model::Target& target, const UsageEstimates& estimates,
   for (const auto& pod : target.pods) {
     if (pod->running) plans.push_back(plan_pod(pod, estimates, context_of(*pod)));
   }
-  discount_the_unsized(plans);
+  cap_unsized_pods(plans);
 
   // Room is shared out only once every pod has said what it wants.
   GrowthBudget budget(target, plans);

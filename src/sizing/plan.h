@@ -13,7 +13,8 @@
 namespace na::sizing {
 
 /// Runs the rules for each running pod. It is pure. What it changes in
-/// place never changes a pod's QoS class or restarts a container; the rest it leaves to successors.
+/// place never changes a pod's QoS class or restarts a container; the rest it leaves to
+/// replacements.
 Plan plan(const model::Target& target, const UsageEstimates& estimates,
           const model::Settings& settings, model::ResizeSupport support, Instant now,
           const EventHistory& events = {});

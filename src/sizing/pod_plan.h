@@ -30,7 +30,7 @@ struct Replacement {
   model::Amount fits = model::kLargestAmount;  ///< The most that its present node could give it.
   bool resizable = true;                       ///< In place.
   Need need = Need::kNone;
-  Reason cause{};  ///< Of the urge.
+  Reason cause{};  ///< Of the need.
   /// Its pod is kept above its need for a passing reason of its own, which a new pod will not have.
   bool temporary = false;
   double peak = 0;  ///< Of usage, over several days.

@@ -67,7 +67,7 @@ void resize_or_replace(ResourcePlan& plan, std::optional<Reason> obstacle, model
   plan.hold(obstacle.value_or(plan.decision.reason));
 }
 
-void discount_the_unsized(Plan& plan) {
+void cap_unsized_pods(Plan& plan) {
   std::map<std::pair<std::string_view, model::Resource>, Amount> most_given;
   for (const PodPlan& pod : plan) {
     for (const ResourcePlan& item : pod.items) {

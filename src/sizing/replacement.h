@@ -7,18 +7,18 @@
 
 namespace na::sizing {
 
-/// What bears on a replacement beyond the pod's own situation.
+/// What bears on a replacement beyond the pod's own input.
 struct ReplacementContext {
   model::Amount oom_floor = 0;       ///< The whole workload's.
   std::optional<Instant> rolled_at;  ///< Since when pods have had sizes of our giving.
   bool keeps_size_group = false;     ///< See Target::has_size_groups.
 };
 
-/// The same container's situation if only a new pod can change its size. It is sized for all the
+/// The same container's input if only a new pod can change its size. It is sized for all the
 /// time until the next rollout, and cut by the conservative rules.
 SizeInput by_replacement(SizeInput input, const ReplacementContext& context);
 
-/// From a decision in either kind of situation.
+/// From a decision in either kind of input.
 Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
                            const ReplacementContext& context);
 
@@ -29,6 +29,6 @@ void resize_or_replace(ResourcePlan& plan, std::optional<Reason> obstacle, model
 
 /// A pod that missed the webhook has the template's size for no better reason than that, so it must
 /// not pass more on than its siblings were given.
-void discount_the_unsized(Plan& plan);
+void cap_unsized_pods(Plan& plan);
 
 }  // namespace na::sizing

@@ -14,7 +14,7 @@ Size shrunk(const model::Container& container, Resource resource, bool guarantee
   const Size has = container.spec[resource];
   // A resize cannot remove a request.
   model::Amount request = std::max((*container.original)[resource].request, granule(resource));
-  // GOMEMLIMIT may have been raised at birth, and cannot be taken back.
+  // GOMEMLIMIT may have been raised at creation, and cannot be taken back.
   if (guaranteed && resource == Resource::kMemory)
     request = std::max(request, heap_with_overhead({.go = container.runtime.go}));
   if (request >= has.request) return has;

@@ -87,18 +87,18 @@ Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) {
 /// A refusal does not say which change it minds, so they are added to a dry run one by one, the
 /// most urgent first.
 Result<> PodResize::drop_refused_changes(const Error& refusal) {
-  sizing::PodPlan trial = plan_;
+  sizing::PodPlan dry_run_plan = plan_;
   std::vector<std::pair<size_t, size_t>> order;
-  for (size_t i = 0; i < trial.items.size(); ++i) {
-    if (trial.items[i].changes())
-      order.emplace_back(rank_of(nodes::priority_of(trial.items[i])), i);
-    trial.items[i].hold(Reason::kRefused);
+  for (size_t i = 0; i < dry_run_plan.items.size(); ++i) {
+    if (dry_run_plan.items[i].changes())
+      order.emplace_back(rank_of(nodes::priority_of(dry_run_plan.items[i])), i);
+    dry_run_plan.items[i].hold(Reason::kRefused);
   }
   std::ranges::sort(order);
 
   std::string message = refusal.message;
   const auto accepted = [&]() -> Result<bool> {
-    const Result<> tried = patch(trial, true);
+    const Result<> tried = patch(dry_run_plan, true);
     if (!tried && !kube::is_refusal(tried.error())) return std::unexpected(tried.error());
     if (!tried) message = tried.error().message;
     return tried.has_value();
@@ -106,7 +106,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
   const bool about_size = NA_TRY(accepted());
   for (const auto& [rank, i] : order) {
     ResourcePlan& item = plan_.items[i];
-    ResourcePlan& tried = trial.items[i];
+    ResourcePlan& tried = dry_run_plan.items[i];
     tried.decision.next = item.decision.next;
     if (about_size && NA_TRY(accepted())) continue;
     const model::Amount limit = std::min(item.decision.needed_limit, item.decision.next.limit);

@@ -191,7 +191,7 @@ Collector::Outcome Collector::outcome(const model::Target& target, Instant now) 
         ConditionState::waiting("ReadingHistory", "usage has not been read up to the present yet");
     result.too_early = uptime() - *behind_since_ <= context_.options.source_is_slow_after();
   } else {
-    result.condition = judge(target, fresh_since);
+    result.condition = source_condition(target, fresh_since);
   }
   result.health = {.fresh_since = fresh_since,
                    .healthy = result.condition.holds() && !(prometheus_ && prometheus_->lagging),
@@ -205,7 +205,7 @@ Collector::Outcome Collector::outcome(const model::Target& target, Instant now) 
   return result;
 }
 
-ConditionState Collector::judge(const model::Target& target, Instant fresh_since) const {
+ConditionState Collector::source_condition(const model::Target& target, Instant fresh_since) const {
   const bool own_query = prometheus_ && !prometheus_->spec->query.empty();
   if (!own_query &&
       std::ranges::none_of(target.pods, [](const auto& pod) { return pod->running; })) {

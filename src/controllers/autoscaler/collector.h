@@ -98,7 +98,7 @@ class Collector {
   void observe(const history::Frame& frame, const model::Target* present);
   bool fall_back(const model::Target& target, const sources::PodMetrics& metrics, Instant now);
   bool prometheus_is_slow() const;
-  ConditionState judge(const model::Target& target, Instant fresh_since) const;
+  ConditionState source_condition(const model::Target& target, Instant fresh_since) const;
 
   Context& context_;
   std::mutex mutex_;

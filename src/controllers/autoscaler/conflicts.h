@@ -10,7 +10,7 @@ namespace na::controllers {
 /// Two that disagree would undo each other's work for ever.
 void mark_conflicts(std::span<ResolvedJob> jobs);
 
-/// The verdict for a target whose pods a VPA changes; null if none does.
+/// The condition for a target whose pods a VPA changes; null if none does.
 std::shared_ptr<const ConditionState> vpa_conflict(const model::Target& target,
                                                    cluster::TargetFinder& finder);
 

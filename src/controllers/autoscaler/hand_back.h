@@ -23,7 +23,7 @@ class HandBacks {
   /// Leaves even the first try to `tick`.
   void add(const std::string& workload, const std::string& leaving);
 
-  /// Tries again, for an hour: room may come, and a cut or a birth may have been in flight.
+  /// Tries again, for an hour: room may come, and a cut or a new pod may have been in flight.
   void tick(Context& context, const std::stop_token& stop);
 
  private:
