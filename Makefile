@@ -79,6 +79,7 @@ bench-scale: build/build.ninja $(DEPS)/chronos/small-random/model.safetensors ##
 	$(ninja) neural-autoscaler bench-scale
 	build/bench-scale real 5000 $(CHRONOS_SMALL)
 	for pods in 10000 30000 100000; do build/bench-scale replay $$pods || exit; done
+	build/bench-scale resize 100000
 	build/bench-scale churn 10000
 
 bench-scan: build/build.ninja ## Time a scan of 1,000 containers with 14 days of history

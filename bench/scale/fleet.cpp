@@ -229,6 +229,11 @@ void Fleet::forget(int index) {
   workloads_.erase(index);
 }
 
+void Fleet::scale_load(int index, double factor) {
+  const std::scoped_lock lock(mutex_);
+  workloads_.at(index).load *= factor;
+}
+
 std::vector<sandbox::PodUsage> Fleet::usage() const {
   const std::scoped_lock lock(mutex_);
   sandbox::PodUsage each{.measured_at = wall_clock()};
@@ -237,6 +242,7 @@ std::vector<sandbox::PodUsage> Fleet::usage() const {
   for (const auto& [index, workload] : workloads_) {
     each.ns = namespace_of(index);
     each.owner_name = name_of(index);
+    each.containers.front().usage.cpu = kUsage.front().second.cpu * workload.load;
     for (const std::string& name : workload.pods) all.emplace_back(each).name = name;
   }
   return all;

@@ -42,6 +42,8 @@ class Fleet {
   /// New pods for a workload, under new names. The old ones no longer report usage.
   Result<std::vector<Object>> create_pods(int index, int revision);
   void forget(int index);
+  /// From now on its first container uses this much more CPU.
+  void scale_load(int index, double factor);
 
   int workloads() const { return pods_ / replicas_; }
   std::vector<sandbox::PodUsage> usage() const;
@@ -52,6 +54,7 @@ class Fleet {
   struct Workload {
     std::string set_uid;
     std::vector<std::string> pods;
+    double load = 1;
   };
 
   Object pod(int index, const std::string& name, const std::string& set_uid, int place,

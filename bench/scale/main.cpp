@@ -1,5 +1,5 @@
 // Measures the operator with many pods.
-// Usage: bench-scale real PODS [MODEL] | replay PODS | churn PODS
+// Usage: bench-scale real PODS [MODEL] | replay PODS | resize PODS | churn PODS
 
 #include <csignal>
 
@@ -108,6 +108,32 @@ Result<> on_replay_server(int pods) {
   return {};
 }
 
+/// The load of one workload after another rises or falls by a step, and the operator follows it.
+Result<> while_resizing(int pods) {
+  // Each step is followed by about one resize of each of its pods.
+  constexpr int kStepsPerDay = 20;
+  Replay replay(pods);
+  Fleet& fleet = replay.fleet;
+  fmt::println("{} pods, {} workloads, replayed and being resized", pods, fleet.workloads());
+  const Subject subject = NA_TRY(replay.start("20s"));
+  const std::jthread load([&](const std::stop_token& stop) {
+    for (int step = 0; sleep_for(kDay / kStepsPerDay / fleet.workloads(), stop); ++step)
+      fleet.scale_load(step % fleet.workloads(), step % 2 == 0 ? 1.25 : 0.7);
+  });
+  NA_TRY(subject.pass_ticks(12));
+
+  const auto resized = [&] { return subject.metric(R"(resizes_total{outcome="applied")"); };
+  const auto before = std::tuple(resized(), subject.metric("api_requests_total"), uptime());
+  NA_TRY(subject.measure_steady(6));
+  const double elapsed = seconds(uptime() - std::get<2>(before));
+  fmt::println("  each pod is resized {:.1f} times a day; {:.0f} API calls a second in all",
+               (resized() - std::get<0>(before)) / pods / elapsed * seconds(kDay),
+               (subject.metric("api_requests_total") - std::get<1>(before)) / elapsed);
+  NA_TRY(subject.measure_webhook(fleet));
+  print_peak(subject);
+  return {};
+}
+
 /// In each round, a tenth of the workloads are replaced, autoscalers and all, and as many get new
 /// pods.
 Result<> under_churn(int pods) {
@@ -142,8 +168,9 @@ Result<> run(std::vector<std::string> arguments) {
   const auto pods = static_cast<int>(parse_integer(arguments[2]).value_or(0));
   if (pods >= 500 && arguments[1] == "real") return on_real_server(pods, arguments[3]);
   if (pods >= 500 && arguments[1] == "replay") return on_replay_server(pods);
+  if (pods >= 500 && arguments[1] == "resize") return while_resizing(pods);
   if (pods >= 500 && arguments[1] == "churn") return under_churn(pods);
-  return fail("usage: bench-scale real|replay|churn PODS [MODEL], with 500 pods or more");
+  return fail("usage: bench-scale real|replay|resize|churn PODS [MODEL], with 500 pods or more");
 }
 
 }  // namespace

@@ -77,8 +77,8 @@ http::Response ReplayServer::answer(const http::Incoming& request) {
 
   const std::scoped_lock lock(mutex_);
   const std::vector<std::string_view> parts = split(request.path, '/');
-  if (request.method == "PATCH") {  // .../NAMESPACE/PLURAL/NAME/SUBRESOURCE
-    const auto tail = std::span(parts).last(4);
+  if (request.method == "PATCH") {  // .../NAMESPACE/PLURAL/NAME[/SUBRESOURCE]
+    const auto tail = std::span(std::ranges::find(parts, "namespaces") + 1, parts.end());
     return patch(collections_[std::string(tail[1])], fmt::format("{}/{}", tail[0], tail[2]),
                  request);
   }
@@ -137,6 +137,8 @@ http::Response ReplayServer::patch(Collection& collection, const std::string& ke
   const json::Document body = json::Document::parse(request.body).value();
   if (request.path.ends_with("/status")) {
     object.status = body.root().items().back()["value"].dump();
+  } else if (const json::View annotations = body["metadata"]["annotations"]) {
+    object.metadata += fmt::format(R"("annotations":{},)", annotations.dump());
   } else {  // A resize, which the kubelet applies at once.
     json::Value content = json::Value::parse('{' + object.content + '}');
     json::Value status = json::Value::parse(object.status);
