@@ -43,5 +43,7 @@ endforeach()
 
 add_test(NAME browser COMMAND ${NA_ENV}/bin/python -B -m pytest -q -rs -p no:cacheprovider
                               ${CMAKE_CURRENT_SOURCE_DIR}/browser)
-set_tests_properties(browser PROPERTIES
+# A suite in which nothing ran has not passed.
+set_tests_properties(unit cluster-0 cluster-1 PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+set_tests_properties(browser PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
   ENVIRONMENT "NEURAL_AUTOSCALER=$<TARGET_FILE:neural-autoscaler>;no_proxy=localhost,127.0.0.1")

@@ -33,6 +33,8 @@ struct Options {
   Duration resize_timeout = model::Settings().resize_timeout;
   Duration rollout_timeout = model::Settings().rollout_timeout;
 
+  Duration turn_length = 500ms;  ///< In the ActuationQueue.
+
   /// For what someone is waiting on.
   Duration quick_interval() const { return std::min<Duration>(sample_interval, 1s); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Every sizing rule, in the order in which they run. A later rule has the last word. docs/safety.md
-// says the same in prose, and `explain` prints these names.
+// Every sizing rule, in the order in which they run. A later rule has the last word. `explain`
+// prints these names, and docs/safety.md has the promises that they keep together.
 //
 // Rules are inline, and only sizing/rules.cpp includes this, since 400,000 sizes go through each of
 // them at every tick.

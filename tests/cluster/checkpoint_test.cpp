@@ -110,5 +110,16 @@ TEST_F(Checkpoints, OneFromANewerReleaseIsLeftUntouched) {
   EXPECT_EQ(stored("-corrupt"), "");
 }
 
+TEST_F(Checkpoints, OneThatIsDeletedIsWrittenAgainThoughThereAreNoPods) {
+  learn({"--checkpoint-interval=200ms"});
+  kubectl({"scale", "deploy/api", "--replicas=0"});
+  EVENTUALLY(condition("MetricsReady").reason == "NoRunningPods" && !stored().empty());
+  // The first time, its last samples may not have been saved yet.
+  for (int time = 0; time < 2; ++time) {
+    must(client().send({"DELETE", kConfigMaps.named(sandbox::kOperatorNamespace, name)}));
+    EVENTUALLY(!stored().empty());
+  }
+}
+
 }  // namespace
 }  // namespace na::test

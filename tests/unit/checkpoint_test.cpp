@@ -1,5 +1,8 @@
 #include "engine/checkpoint.h"
 
+#include <zstd.h>
+
+#include "base/archive.h"
 #include "base/system.h"
 #include "sandbox/host.h"
 #include "support/printers.h"
@@ -151,6 +154,37 @@ TEST_F(Checkpoint, KeepsAnOomFloorThatThePodNoLongerShows) {
   pod(0).containers[0].oom_killed_at.reset();
   engine::Engine restored = loaded(saved());
   EXPECT_EQ(decision(restored, 0, Resource::kMemory).next.request, 4916 * kMi);
+}
+
+TEST_F(Checkpoint, ASectionMayBeUnknownOrMissingButNotOfALaterVersion) {
+  struct Section {
+    std::string name;
+    std::int64_t version = 0;
+    std::string bytes;
+  };
+  set_pods(1);
+  feed({&original}, 2h);
+  const auto edited = [&](const std::function<void(std::vector<Section>&)>& edit) {
+    std::string frame = saved();
+    std::string content(1U << 16U, 0);
+    content.resize(ZSTD_decompress(content.data(), content.size(), frame.data(), frame.size()));
+    std::uint64_t source = 0;
+    std::vector<Section> sections;
+    Archive::reading(content, Archive::Trust::kOwn)(source, now, sections);
+    edit(sections);
+    content.clear();
+    Archive::writing(content)(source, now, sections);
+    frame.resize(ZSTD_compressBound(content.size()));
+    frame.resize(ZSTD_compress(frame.data(), frame.size(), content.data(), content.size(), 1));
+    return engine::load_checkpoint(frame, forecast::without_model);
+  };
+
+  const engine::Checkpoint of_another_release = must(edited([](std::vector<Section>& sections) {
+    sections.back() = {"a later feature", 1, "anything"};
+  }));
+  EXPECT_EQ(of_another_release.engine.usage().latest_at(), now);
+  EXPECT_THAT(error_of(edited([](std::vector<Section>& sections) { ++sections.front().version; })),
+              HasSubstr("section usage"));
 }
 
 TEST_F(Checkpoint, AnyDamageIsNoticed) {

@@ -627,6 +627,34 @@ spec:
                             description: When heldBy will let a cut through, where that is known.
                             type: string
                             format: date-time
+                          trace:
+                            description: The rules that took the median pod's size from need to next, in order.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                rule:
+                                  description: The rule's name.
+                                  type: string
+                                request:
+                                  description: The request that it left.
+                                  type: string
+                                limit:
+                                  description: The limit that it left, if that is not the pod's present one.
+                                  type: string
+                                reason:
+                                  description: Why.
+                                  type: string
+                          newPodRequest:
+                            description: The request that a new pod gets, or would get if the autoscaler resized pods.
+                            type: string
+                          rampTo:
+                            description: The level of a recurring rise in usage that the forecast expects.
+                            type: string
+                          rampAt:
+                            description: When that rise is expected, to half an hour.
+                            type: string
+                            format: date-time
                       memory:
                         description: The recommendation for memory.
                         type: object
@@ -684,6 +712,34 @@ spec:
                             type: string
                           heldUntil:
                             description: When heldBy will let a cut through, where that is known.
+                            type: string
+                            format: date-time
+                          trace:
+                            description: The rules that took the median pod's size from need to next, in order.
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                rule:
+                                  description: The rule's name.
+                                  type: string
+                                request:
+                                  description: The request that it left.
+                                  type: string
+                                limit:
+                                  description: The limit that it left, if that is not the pod's present one.
+                                  type: string
+                                reason:
+                                  description: Why.
+                                  type: string
+                          newPodRequest:
+                            description: The request that a new pod gets, or would get if the autoscaler resized pods.
+                            type: string
+                          rampTo:
+                            description: The level of a recurring rise in usage that the forecast expects.
+                            type: string
+                          rampAt:
+                            description: When that rise is expected, to half an hour.
                             type: string
                             format: date-time
                 totals:

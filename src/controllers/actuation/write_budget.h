@@ -9,11 +9,8 @@ namespace na::controllers {
 /// short, so that a large workload cannot keep others waiting; what is left goes back in the queue.
 class WriteBudget {
  public:
-  static constexpr Duration kTurn = 500ms;
-
   /// Make it just before the first write. `granted` is the priority that the turn was given for.
-  WriteBudget(kube::Client& kube, nodes::Priority granted, std::stop_token stop,
-              Duration length = kTurn)
+  WriteBudget(kube::Client& kube, nodes::Priority granted, std::stop_token stop, Duration length)
       : kube_(kube), granted_(granted), stop_(std::move(stop)), until_(uptime() + length) {}
 
   /// A routine write needs half of the rate limit to be unused, so it never delays the others.
@@ -22,14 +19,20 @@ class WriteBudget {
     using enum nodes::Priority;
     if (priority == kRescue) return true;
     if (uptime() >= until_) return false;
-    return priority != kRoutine || kube_.wait_for_spare(granted_ == kRoutine ? until_ : 0s, stop_);
+    if (priority != kRoutine || kube_.has_spare()) return true;
+    rate_limited_ = true;
+    return granted_ == kRoutine && kube_.wait_for_spare(until_, stop_);
   }
+
+  /// Whether a write has had to wait for the rate limit, or has been put off by it.
+  bool rate_limited() const { return rate_limited_; }
 
  private:
   kube::Client& kube_;
   nodes::Priority granted_;
   std::stop_token stop_;
   Duration until_;  ///< An uptime.
+  mutable bool rate_limited_ = false;
 };
 
 }  // namespace na::controllers

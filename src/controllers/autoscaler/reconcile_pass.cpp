@@ -112,7 +112,8 @@ bool ReconcilePass::read_status() {
 }
 
 const WriteBudget* ReconcilePass::budget() {
-  if (turn_ && !budget_) budget_.emplace(context_.kube, *turn_, stop_);
+  if (turn_ && !budget_)
+    budget_.emplace(context_.kube, *turn_, stop_, context_.options.turn_length);
   return budget_ ? &*budget_ : nullptr;
 }
 

@@ -45,6 +45,7 @@ class ReconcilePass {
   void report(const ConditionState& why_not);
 
   const FollowUp& follow_up() const { return follow_up_; }
+  bool rate_limited() const { return budget_ && budget_->rate_limited(); }
   /// Whether the source has had its say. If not, a tick has not really been through.
   bool had_samples_or_failure() const { return !too_early_; }
 

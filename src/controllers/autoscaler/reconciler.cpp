@@ -59,8 +59,7 @@ FollowUp Reconciler::reconcile(std::optional<nodes::Priority> turn, const std::s
   }
   FollowUp follow_up = pass.follow_up();
   follow_up.read_prometheus = read;
-  if (turn && follow_up.write && !follow_up.waits_for_cache)
-    context_.telemetry.count_postponement();
+  if (pass.rate_limited()) context_.telemetry.count_postponement();
 
   lock.lock();
   if (memory_.resized_at != resized_at) ++resize_passes_;
