@@ -69,8 +69,9 @@ Priority RoomLedger::priority_of(const model::Target& target, const sizing::PodP
   for (const sizing::ResourcePlan& item : plan.items) {
     if (!item.changes()) continue;
     soonest = sooner_of(soonest, nodes::priority_of(item));
-    // What a kubelet holds back holds up everything else.
-    if (item.decision.reason == Reason::kWithdrawn) soonest = sooner_of(soonest, Priority::kGrowth);
+    // What a kubelet holds back holds up everything else, and a pod without a node serves nobody.
+    if (item.decision.reason == Reason::kWithdrawn || plan.pod->lacks_node[item.resource])
+      soonest = sooner_of(soonest, Priority::kGrowth);
     if (item.decision.next.request < item.before().request && is_short_of(item.resource))
       soonest = sooner_of(soonest, Priority::kMakesRoom);
   }

@@ -34,12 +34,12 @@ ResizeOutcome Resizer::apply(sizing::Plan& plan, const WriteBudget* budget) cons
   for (size_t i = 0; i < plan.size(); ++i) {
     if (!priorities[i]) continue;
     outcome.results[i] = ApplyResult::kPostponed;
-    order.push_back(i);
+    if (!note_failure(*plan[i].pod, *priorities[i], outcome)) order.push_back(i);
   }
   if (order.empty()) return outcome;
   std::ranges::stable_sort(order, {}, [&](size_t i) { return rank_of(*priorities[i]); });
   if (budget == nullptr) {
-    outcome.left = priorities[order.front()];
+    outcome.left = sooner_of(outcome.left, *priorities[order.front()]);
     return outcome;
   }
 
@@ -55,7 +55,8 @@ ResizeOutcome Resizer::apply(sizing::Plan& plan, const WriteBudget* budget) cons
              !context.cluster.pause_of(target.ns, target.lineage) &&
              (!still_wanted || still_wanted());
     if (wanted && has_turn) {
-      outcome.results[i] = resize(plan[i], outcome);
+      outcome.results[i] = resize(plan[i]);
+      note_failure(*plan[i].pod, *priorities[i], outcome);
       continue;
     }
     if (has_room) context.room.finish(*plan[i].pod, std::nullopt);
@@ -66,7 +67,24 @@ ResizeOutcome Resizer::apply(sizing::Plan& plan, const WriteBudget* budget) cons
   return outcome;
 }
 
-ApplyResult Resizer::resize(sizing::PodPlan& plan, ResizeOutcome& outcome) const {
+bool Resizer::note_failure(const model::Pod& pod, nodes::Priority priority,
+                           ResizeOutcome& outcome) const {
+  // Longer than a healthy watch takes to show what the conflict was with.
+  constexpr Duration kWatchesFor = 3s;
+  const auto known = failed.find(pod.uid);
+  if (known == failed.end() || known->second.version != pod.version) return false;
+  const FailedWrite& write = known->second;
+  if (!write.message.empty()) {
+    outcome.failures[pod.uid] = write.message;
+  } else if (priority == nodes::Priority::kRescue && uptime() - write.at < kWatchesFor) {
+    // The kubelet rewrites a pod's status just after a kill, so a rescue often meets a conflict.
+    outcome.left = priority;
+    outcome.waits_for_cache = true;
+  }
+  return true;
+}
+
+ApplyResult Resizer::resize(sizing::PodPlan& plan) const {
   const model::Pod& pod = *plan.pod;
   PodResize calls(context, target, plan, support, now, stop);
   const Result<> resized = calls.run();
@@ -80,6 +98,7 @@ ApplyResult Resizer::resize(sizing::PodPlan& plan, ResizeOutcome& outcome) const
   if (resized || kube::is_race(resized.error())) {
     context.room.finish(pod, std::nullopt);
     if (resized) return ApplyResult::kRefused;
+    failed[pod.uid] = {pod.version, "", uptime()};
     context.telemetry.count_resize("conflict");
     log::debug("a pod changed before its resize", {{"pod", pod.name}});
     return ApplyResult::kRefused;
@@ -88,7 +107,7 @@ ApplyResult Resizer::resize(sizing::PodPlan& plan, ResizeOutcome& outcome) const
   context.room.finish(pod, may_be_made ? std::optional<std::string>("") : std::nullopt);
   context.telemetry.count_resize("failed");
   log::warn("cannot resize a pod", {{"pod", pod.name}, {"error", resized.error().message}});
-  outcome.failures[pod.uid] = resized.error().message;
+  failed[pod.uid] = {pod.version, resized.error().message, uptime()};
   return may_be_made ? ApplyResult::kUnknown : ApplyResult::kRefused;
 }
 

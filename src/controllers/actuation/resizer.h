@@ -8,6 +8,15 @@
 
 namespace na::controllers {
 
+/// A resize that met a conflict or an outage. It is not tried again until the pod has changed or
+/// the next tick has begun, or the same few pods would take every turn.
+struct FailedWrite {
+  std::string version;  ///< The pod's.
+  std::string message;  ///< Empty for a conflict.
+  Duration at{};        ///< An uptime.
+};
+using FailedWrites = std::map<std::string, FailedWrite>;  ///< By the pod's UID.
+
 /// What became of one workload's plans in one turn.
 struct ResizeOutcome {
   std::vector<engine::ApplyResult> results;     ///< One for each pod.
@@ -23,6 +32,7 @@ struct Resizer {
   model::ResizeSupport support;
   Instant now;
   const std::stop_token& stop;
+  FailedWrites& failed;
   /// Asked just before each write, as are the pauses. Empty for always.
   std::function<bool()> still_wanted;
 
@@ -32,7 +42,9 @@ struct Resizer {
   ResizeOutcome apply(sizing::Plan& plan, const WriteBudget* budget) const;
 
  private:
-  engine::ApplyResult resize(sizing::PodPlan& plan, ResizeOutcome& outcome) const;
+  engine::ApplyResult resize(sizing::PodPlan& plan) const;
+  /// Returns whether the pod, as it is, has a failed write.
+  bool note_failure(const model::Pod& pod, nodes::Priority priority, ResizeOutcome& outcome) const;
 };
 
 /// "app cpu 100m -> 600m (Forecast), app memory ...".

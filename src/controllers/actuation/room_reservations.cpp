@@ -44,6 +44,9 @@ std::vector<bool> RoomReservations::reserve(const model::Target& target,
     const auto node = cluster_.host(pod.node);
     const nodes::Room room{node ? std::optional(node->free) : std::nullopt,
                            cluster_.quotas(target.ns, pod.priority_class)};
+    if (const auto last = in_flight_.find(pod.uid);
+        last != in_flight_.end() && last->second.in_doubt)
+      in_flight_.erase(last);
     reserved.push_back(!in_flight_.contains(pod.uid) && ledger_.reserve(target, *plan, room));
     if (reserved.back()) in_flight_[pod.uid] = {target.ns, pod.name};
   }
@@ -60,6 +63,7 @@ void RoomReservations::finish(const model::Pod& pod, const std::optional<std::st
   // A write that got no answer was made on this version or not at all.
   InFlight& write = in_flight_.at(pod.uid);
   write.version = parse_integer(*version).value_or(parse_integer(pod.version).value_or(0) + 1);
+  write.in_doubt = version->empty();
   write.until = uptime() + kLongestInFlight;
 }
 

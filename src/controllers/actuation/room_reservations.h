@@ -33,6 +33,7 @@ class RoomReservations {
     std::string name;
     std::int64_t version = INT64_MAX;  ///< The cache shows the write from this one on.
     Duration until = Duration::max();  ///< An uptime, in case it never does.
+    bool in_doubt = false;             ///< It got no answer, so it may be tried again.
   };
 
   void release_those_in_the_cache();

@@ -31,13 +31,19 @@ bool Collector::wants_metrics() {
   return !prometheus_ || prometheus_->failing;
 }
 
+void Collector::skip_read() {
+  const std::scoped_lock lock(mutex_);
+  if (prometheus_) prometheus_->waiting_since.reset();
+}
+
 bool Collector::is_behind() {
   const std::scoped_lock lock(mutex_);
   return behind_since_.has_value();
 }
 
 bool Collector::has_history_to_save() const {
-  return engine_.usage().latest_at() && !(prometheus_ && prometheus_->provisional);
+  return engine_.usage().latest_at() &&
+         (!prometheus_ || (prometheus_->has_history && !prometheus_->provisional));
 }
 
 void Collector::take(const Result<sources::PodMetrics>& metrics, const model::Target& target,

@@ -51,6 +51,8 @@ class Collector {
   /// threads at once.
   void read_prometheus(const model::Target& target, const std::stop_token& stop);
 
+  /// In place of that, while there is no target.
+  void skip_read();
   /// Whether a read has more to do right away.
   bool is_behind();
 
@@ -59,9 +61,9 @@ class Collector {
   /// Whether it has a use for metrics-server's list.
   bool wants_metrics();
 
-  /// Whether the Engine's samples are worth a checkpoint. Those that only stand in for Prometheus's
-  /// history are not: a checkpoint of them would keep that from ever being read. Call it within
-  /// `with_engine`.
+  /// Whether the Engine's samples are worth a checkpoint. A part of Prometheus's history is not,
+  /// nor are samples that stand in for it: the next leader would take them for the whole. Call it
+  /// within `with_engine`.
   bool has_history_to_save() const;
 
  private:

@@ -33,7 +33,8 @@ Outcome hand_back(Context& context, cluster::TargetFinder& finder, const std::st
   sizing::Plan plan = sizing::plan_hand_back(*target, support, now);
   // The first try is the only one that survives a crash, so it is not cut short.
   const WriteBudget budget(context.kube, nodes::Priority::kGrowth, stop, kLongestTry);
-  Resizer{context, *target, support, now, stop}.apply(plan, &budget);
+  FailedWrites failed;
+  Resizer{context, *target, support, now, stop, failed}.apply(plan, &budget);
   const auto may_yet_be_raised = [](const sizing::ResourcePlan& item) {
     using enum model::Reason;
     return std::ranges::contains(std::array{kHandedBack, kNodeFull, kResourceQuota},

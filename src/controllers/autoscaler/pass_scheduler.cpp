@@ -31,6 +31,9 @@ void PassScheduler::stop() {
 void PassScheduler::decide(const Pointer& reconciler) {
   deciders_.add(reconciler->autoscaler()->uid, "", [this, reconciler](const std::stop_token& stop) {
     follow_up(reconciler, reconciler->reconcile(std::nullopt, stop));
+    // Only a tick starts a read, or a source that always has something due would be read without
+    // pause.
+    if (reconciler->wants_read()) read_prometheus(reconciler);
   });
 }
 
@@ -65,9 +68,7 @@ void PassScheduler::decide_with_metrics(std::vector<Pointer> reconcilers,
                       });
 }
 
-void PassScheduler::rescue(const Pointer& reconciler) {
-  write(reconciler->autoscaler()->uid, reconciler, Priority::kRescue, 0s);
-}
+void PassScheduler::rescue(const Pointer& reconciler) { write(reconciler, Priority::kRescue, 0s); }
 
 void PassScheduler::retry_hand_backs() {
   writers_.add("hand-backs", Priority::kGrowth,
@@ -76,11 +77,10 @@ void PassScheduler::retry_hand_backs() {
                });
 }
 
-void PassScheduler::write(const std::string& key, const Pointer& reconciler, Priority priority,
-                          Duration delay) {
+void PassScheduler::write(const Pointer& reconciler, Priority priority, Duration delay) {
   // An autoscaler that is deleted meanwhile must not be kept alive by its own follow-ups.
   writers_.add(
-      key, priority,
+      reconciler->autoscaler()->uid, priority,
       [this, known = std::weak_ptr(reconciler)](Priority granted, const std::stop_token& stop) {
         if (const Pointer live = known.lock()) follow_up(live, live->reconcile(granted, stop));
       },
@@ -107,25 +107,26 @@ void PassScheduler::read_prometheus(const Pointer& reconciler) {
       autoscaler->ns);
 }
 
-/// It asks for no further read, or a source that always has something due would be read without
-/// pause.
+/// Under a key of its own, so that it does not replace a tick's pass.
 void PassScheduler::decide_on_read(const Pointer& reconciler) {
   deciders_.add(reconciler->autoscaler()->uid + "/read", "",
                 [this, reconciler](const std::stop_token& stop) {
-                  FollowUp next = reconciler->reconcile(std::nullopt, stop);
-                  next.read_prometheus = false;
-                  follow_up(reconciler, next);
+                  follow_up(reconciler, reconciler->reconcile(std::nullopt, stop));
                 });
 }
 
 void PassScheduler::follow_up(const Pointer& reconciler, const FollowUp& follow_up) {
-  const std::string uid = reconciler->autoscaler()->uid;
-  if (follow_up.read_prometheus) read_prometheus(reconciler);
   if (follow_up.write)
-    write(uid, reconciler, *follow_up.write, follow_up.waits_for_cache ? kCacheLag : 0s);
-  // Under a key of its own, or its routine writes would be brought forward with it.
-  if (follow_up.look_again_soon)
-    write(uid + "/again", reconciler, Priority::kRescue, context_.options.quick_interval());
+    write(reconciler, *follow_up.write, follow_up.waits_for_cache ? kCacheLag : 0s);
+  if (!follow_up.look_again_soon) return;
+  // Only a timer, or the workload's routine writes would be brought forward with it at once.
+  writers_.add(
+      reconciler->autoscaler()->uid + "/again", Priority::kRescue,
+      [this, known = std::weak_ptr(reconciler)](Priority /*granted*/,
+                                                const std::stop_token& /*stop*/) {
+        if (const Pointer live = known.lock()) rescue(live);
+      },
+      context_.options.quick_interval());
 }
 
 }  // namespace na::controllers

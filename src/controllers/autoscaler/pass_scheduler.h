@@ -21,7 +21,7 @@ class PassScheduler {
   /// Waits for what is running. Nothing else will.
   void stop();
 
-  /// A pass without a turn, and whatever follows from it.
+  /// A tick's pass without a turn, whatever follows from it, and a read if one is due.
   void decide(const Pointer& reconciler);
   /// The same for each, once metrics-server has answered. If it has yet to answer for an earlier
   /// tick, they decide on the samples that they have. `listed` is called when they are under way.
@@ -31,8 +31,7 @@ class PassScheduler {
   void retry_hand_backs();
 
  private:
-  void write(const std::string& key, const Pointer& reconciler, nodes::Priority priority,
-             Duration delay);
+  void write(const Pointer& reconciler, nodes::Priority priority, Duration delay);
   void read_prometheus(const Pointer& reconciler);
   void decide_on_read(const Pointer& reconciler);
   void follow_up(const Pointer& reconciler, const FollowUp& follow_up);

@@ -63,17 +63,25 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   Collector::Outcome source = collector.outcome(target, now_);
   too_early_ = source.too_early;
   if (doubt) source.health.healthy = false;
-  if (!doubt) source.health.given_up_before = now_ - context_.options.source_given_up_after();
+  const bool making_progress = source.health.reading_history && !source.condition.warns();
+  if (!doubt && !making_progress)
+    source.health.given_up_before = now_ - context_.options.source_given_up_after();
   const std::optional<ConditionState> fault = check_container_name(target, *spec.settings);
-  const Restraint restraint = restraint_on(target, fault);
+  Restraint restraint = restraint_on(target, fault);
   const bool hand_back_waits = hand_back_if_leaving(target);
   recall = recall && stored.workload == target.key();
 
   engine::ClusterState cluster = cluster_state(std::move(target), restraint.mode);
-  const engine::Snapshot snapshot = collector.with_engine([&](engine::Engine& engine) {
+  engine::Snapshot snapshot = collector.with_engine([&](engine::Engine& engine) {
     if (recall) engine.recall(stored);
     return engine.snapshot(std::move(cluster), source.health, now_);
   });
+  // A kill must reach the status and new pods, whether or not the source has answered.
+  if (too_early_ && snapshot.events.oom_floors() != stored.oom_floors) {
+    too_early_ = false;
+    restraint = restraint_on(snapshot.cluster.target, fault);
+    snapshot.cluster.mode = restraint.mode;
+  }
   engine::Decision decision = decide(snapshot, now_);
 
   engine::Results results;
@@ -181,10 +189,15 @@ engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mod
 
 ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::Decision& decision,
                                      engine::Results& results) {
-  const Resizer resizer{
-      context_, snapshot.cluster.target, snapshot.cluster.support, now_, stop_, [this] {
-        return context_.cluster.is_current(autoscaler_);
-      }};
+  if (std::exchange(memory_.tick, job_.tick->number) != job_.tick->number)
+    memory_.failed_writes.clear();
+  const Resizer resizer{context_,
+                        snapshot.cluster.target,
+                        snapshot.cluster.support,
+                        now_,
+                        stop_,
+                        memory_.failed_writes,
+                        [this] { return context_.cluster.is_current(autoscaler_); }};
   ResizeOutcome outcome = resizer.apply(decision.resizes, budget());
   follow_up_.wants(outcome.left);
   follow_up_.waits_for_cache = outcome.waits_for_cache;
@@ -199,12 +212,11 @@ ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::D
   }
   if (turn_) decide_new_pods(snapshot, decision, now_);
 
-  // They are Pending, so they go ahead of the rate limit's spare room although they are cuts.
-  if (!decision.unschedulable.empty() && !turn_) follow_up_.wants(Priority::kGrowth);
-  results.shrank_unschedulable = turn_ && !decision.unschedulable.empty();
-  if (results.shrank_unschedulable) {
-    const WriteBudget enough(context_.kube, Priority::kRoutine, stop_, 10s);
-    resizer.apply(decision.unschedulable, &enough);
+  if (!decision.unschedulable.empty()) {
+    const std::optional<Priority> left = resizer.apply(decision.unschedulable, budget()).left;
+    results.shrank_unschedulable = turn_ && !left;
+    if (!results.shrank_unschedulable) follow_up_.wants(left.value_or(Priority::kGrowth));
+    follow_up_.waits_for_cache = follow_up_.waits_for_cache || (turn_ && left);
   }
   results.resizes = std::move(outcome.results);
   return resize_condition(decision.resizes, outcome.failures);

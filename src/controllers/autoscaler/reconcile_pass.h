@@ -11,7 +11,6 @@ namespace na::controllers {
 struct FollowUp {
   std::optional<nodes::Priority> write;  ///< It wants a turn in the ActuationQueue.
   bool waits_for_cache = false;          ///< That turn would be of no use at once.
-  bool read_prometheus = false;
   /// A rescue has to be completed while a container in a crash loop runs, which may be for less
   /// than a tick.
   bool look_again_soon = false;
@@ -26,6 +25,8 @@ struct PassMemory {
   StatusPublisher publisher;
   CreationFailures creation_failures;
   std::optional<Instant> resized_at;
+  FailedWrites failed_writes;
+  std::uint64_t tick = 0;  ///< That those are of.
 };
 
 /// One pass through the loop for one autoscaler: snapshot, decide, apply, record, publish.

@@ -46,9 +46,8 @@ FollowUp Reconciler::reconcile(std::optional<nodes::Priority> turn, const std::s
   const std::shared_ptr<Collector> collector = target ? adopt(job) : nullptr;
   if (target && !collector) return {};
   if (collector && metrics) collector->take(*metrics, *target, now);
-  const bool read = collector && collector->wants_read(now);
   // Another pass is writing. The samples are in, and the queue runs this one right after that.
-  if (!pass_lock) return {.write = nodes::Priority::kGrowth, .read_prometheus = read};
+  if (!pass_lock) return {.write = nodes::Priority::kGrowth};
 
   const std::optional<Instant> resized_at = memory_.resized_at;
   ReconcilePass pass(context_, job, memory_, turn, now, stop);
@@ -57,8 +56,7 @@ FollowUp Reconciler::reconcile(std::optional<nodes::Priority> turn, const std::s
   } else if (pass.size(std::move(*target), *collector, recalled_.lock() != collector)) {
     recalled_ = collector;
   }
-  FollowUp follow_up = pass.follow_up();
-  follow_up.read_prometheus = read;
+  const FollowUp& follow_up = pass.follow_up();
   if (pass.rate_limited()) context_.telemetry.count_postponement();
 
   lock.lock();
@@ -100,6 +98,11 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
   return collector_;
 }
 
+bool Reconciler::wants_read() {
+  const std::scoped_lock lock(mutex_);
+  return collector_ && collector_->wants_read(context_.clock());
+}
+
 bool Reconciler::read_prometheus(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   const ReconcileJob job = job_;
@@ -110,7 +113,7 @@ bool Reconciler::read_prometheus(const std::stop_token& stop) {
   if (!current) return false;
   const auto target =
       resolve_target(*job.autoscaler, context_.options, *job.finder, Detail::kWithPods);
-  if (target) collector->read_prometheus(*target, stop);
+  target ? collector->read_prometheus(*target, stop) : collector->skip_read();
   return target && collector->is_behind() && collector->wants_read(context_.clock());
 }
 

@@ -34,7 +34,9 @@ class Reconciler {
   /// One ReconcilePass. `turn` is what the ActuationQueue has granted, if anything.
   FollowUp reconcile(std::optional<nodes::Priority> turn, const std::stop_token& stop);
 
-  /// Call when a FollowUp asks for it, from one thread at a time for each `source_key`. Returns
+  /// Whether Prometheus has something due. The wait for it is counted from here.
+  bool wants_read();
+  /// Call when that says so, from one thread at a time for each `source_key`. Returns
   /// whether it should be called again.
   bool read_prometheus(const std::stop_token& stop);
 

@@ -19,7 +19,7 @@ namespace na::sources {
 /// the others out. Safe to share between threads.
 class ReplyBudget {
  public:
-  static constexpr size_t kWithoutSlot = 256U << 10U;
+  static constexpr size_t kWithoutSlot = 512U << 10U;
   /// A larger reply is dropped, and its query is split.
   static constexpr size_t kLargestReply = 4U << 20U;
   static constexpr size_t kSlots = 2;

@@ -107,12 +107,40 @@ TEST_F(Reconciler, ARescueIsMadeEvenInATurnThatIsOver) {
 TEST_F(Reconciler, ASizeThatIsRefusedIsNeverPublishedForNewPods) {
   add("api");
   warm_up();
-  api.on_resize = [](const model::Pod&) { return false; };
+  api.on_resize = [](const model::Pod&) { return 403; };
   tick(using_cpu(1500));
   const api::Status written = status("api");
   EXPECT_EQ(find_condition(written.conditions, "Resized")->reason, "Refused");
   EXPECT_EQ(find_size(written.stored.new_pods, "app", model::Resource::kCpu, "")->size.request,
             600);
+}
+
+TEST_F(Reconciler, ARescueThatMeetsAConflictIsMadeAsSoonAsTheCacheCatchesUp) {
+  simulator::Workload& workload = add("api");
+  warm_up();
+  begin_tick(using_cpu(500, 300));
+  world.update_pod(workload.replicas[0], *workload.replicas[0].pod);
+  const controllers::FollowUp next = pass("api", Priority::kRescue);
+  EXPECT_EQ(std::tie(next.write, next.waits_for_cache), std::tuple(Priority::kRescue, true));
+  refresh_caches();
+  pass("api", Priority::kRescue);
+  EXPECT_EQ(size_of(workload).memory.limit, 300 * kMi);
+}
+
+TEST_F(Reconciler, AWriteThatFailsIsTriedOnceATickAndStaysReported) {
+  add("api", 2);
+  warm_up();
+  int tries = 0;
+  api.on_resize = [&](const model::Pod&) {
+    ++tries;
+    return 500;
+  };
+  for (int ticks = 1; ticks <= 3; ++ticks) {
+    tick(using_cpu(1500));
+    EXPECT_FALSE(pass("api", Priority::kGrowth).write);
+    EXPECT_EQ(tries, 2 * ticks);
+    EXPECT_EQ(find_condition(status("api").conditions, "Resized")->reason, "Refused");
+  }
 }
 
 TEST_F(Reconciler, AWriteThatHangsCostsNeitherASampleNorACheckpoint) {
@@ -127,7 +155,7 @@ TEST_F(Reconciler, AWriteThatHangsCostsNeitherASampleNorACheckpoint) {
   api.on_resize = [&](const model::Pod&) {
     writing.count_down();
     answered.wait();
-    return true;
+    return 200;
   };
   std::jthread writer([&] { pass("api", Priority::kGrowth); });
   writing.wait();

@@ -188,7 +188,8 @@ http::Response SimulatedApi::resize(const std::string& name, const Value& body) 
   for (simulator::Workload& workload : cluster_.workloads) {
     for (simulator::Replica& replica : workload.replicas) {
       if (replica.pod->name != name) continue;
-      if (on_resize && !on_resize(*replica.pod)) return {403, R"({"message": "denied by policy"})"};
+      if (const int status = on_resize ? on_resize(*replica.pod) : 200; status != 200)
+        return {status, R"({"message": "no"})"};
       if (body["metadata"]["resourceVersion"] != replica.pod->version) return {409, "{}"};
       std::vector<Container> wanted = replica.pod->containers;
       for (const Value& change : body.value("/spec/containers"_json_pointer, Value::array())) {

@@ -28,8 +28,8 @@ class SimulatedApi {
 
   std::map<std::string, history::Frame> usage;  ///< By workload, for the metrics API.
   json::Value pauses = json::Value::array();
-  /// Called before each resize. It may block, or refuse by returning false.
-  std::function<bool(const model::Pod&)> on_resize;
+  /// Called before each resize. It may block, or give a status other than 200 to fail it.
+  std::function<int(const model::Pod&)> on_resize;
   std::vector<std::string> writes;  ///< Their paths.
 
  private:
