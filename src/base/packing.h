@@ -7,11 +7,34 @@
 
 namespace na {
 
+// Most fields of most objects are unset, so each run of zero bytes is kept as a zero and a count.
+// A name at the start of the bytes has no zero, and so can still be read in place.
+inline void shorten_zeros(std::string_view bytes, std::string& out) {
+  out.clear();
+  for (size_t at = 0; at < bytes.size();) {
+    const size_t zeros = std::min(bytes.find('\0', at), bytes.size());
+    out += bytes.substr(at, zeros - at);
+    at = std::min({bytes.find_first_not_of('\0', zeros), bytes.size(), zeros + UINT8_MAX});
+    if (at > zeros) out += {'\0', static_cast<char>(at - zeros)};
+  }
+}
+
+inline void restore_zeros(std::string_view bytes, std::string& out) {
+  out.clear();
+  for (size_t zero = bytes.find('\0'); zero != std::string_view::npos; zero = bytes.find('\0')) {
+    out.append(bytes.substr(0, zero)).append(static_cast<std::uint8_t>(bytes[zero + 1]), '\0');
+    bytes.remove_prefix(zero + 2);
+  }
+  out += bytes;
+}
+
 template <class T>
 Packed<T>::Packed(const T& value) {
   thread_local std::string buffer;
-  buffer.clear();
-  Archive::writing(buffer)(const_cast<T&>(value));
+  thread_local std::string whole;
+  whole.clear();
+  Archive::writing(whole)(const_cast<T&>(value));
+  shorten_zeros(whole, buffer);
   const auto size = static_cast<std::uint32_t>(buffer.size());
   // NOLINTNEXTLINE(modernize-avoid-c-arrays)
   block_ = std::make_unique_for_overwrite<char[]>(sizeof size + size);
@@ -22,7 +45,10 @@ Packed<T>::Packed(const T& value) {
 template <class T>
 T Packed<T>::unpack() const {
   T value;
-  if (block_) Archive::reading(bytes(), Archive::Trust::kOwn)(value);
+  if (!block_) return value;
+  thread_local std::string whole;
+  restore_zeros(bytes(), whole);
+  Archive::reading(whole, Archive::Trust::kOwn)(value);
   return value;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "base/time.h"
 #include "json/view.h"
 
@@ -40,7 +41,8 @@ class Store {
 };
 
 /// Objects decoded to small structs. Readers get immutable values, and may be on any thread.
-/// A relist replaces entries one by one, so it never holds two copies of the cluster.
+/// A relist replaces entries one by one, and keeps those that have not changed, so there are never
+/// two copies of the cluster even if readers hold on to the first.
 template <class T>
 class Cache final : public Store {
  public:
@@ -88,7 +90,18 @@ class Cache final : public Store {
   }
 
   void put(json::View object) override {
-    Entry entry{std::make_shared<const T>(decode_(object)), list_};
+    const json::View metadata = object["metadata"];
+    const std::string_view version = metadata["resourceVersion"].text();
+    const auto stamp =
+        static_cast<std::uint32_t>(stable_hash(version, stable_hash(metadata["uid"].text())));
+    // Only this thread writes, so it may read without the lock.
+    const auto known = entries_.find(key_of(object));
+    if (known != entries_.end() && known->second.list != list_ && known->second.stamp == stamp &&
+        !version.empty()) {
+      known->second.list = list_;
+      return;
+    }
+    Entry entry{std::make_shared<const T>(decode_(object)), list_, stamp};
     const std::scoped_lock lock(mutex_);
     entries_.insert_or_assign(key_of(object), std::move(entry));
   }
@@ -103,6 +116,7 @@ class Cache final : public Store {
   struct Entry {
     Pointer object;
     std::uint32_t list;
+    std::uint32_t stamp;  ///< A hash of its UID and version.
   };
 
   static Key key_of(json::View object) {

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "api/core/containers.h"
+#include "base/packed.h"
 #include "model/reason.h"
 #include "support/results.h"
 
@@ -20,6 +21,15 @@ TEST(Kinds, AnOwnerOfAnyKindHasANameButOnlyAKnownOneHasTraits) {
   EXPECT_EQ(namesake.kind.name(), "StatefulSet");
   EXPECT_EQ(workload_key("shop", namesake), "shop/StatefulSet.apps.kruise.io/db");
   EXPECT_EQ(owner("batch/v1", "Job").kind, model::WorkloadKind("batch", "Job"));
+}
+
+TEST(Packed, KeepsRunsOfZerosOfAnyLength) {
+  for (const size_t zeros : {0, 1, 254, 255, 256, 600}) {
+    const model::Pod pod{.name = "api", .uid = std::string(zeros, '\0'), .version = "7"};
+    const model::Pod unpacked = Packed(pod).unpack();
+    EXPECT_EQ(std::tie(unpacked.name, unpacked.uid, unpacked.version),
+              std::tie(pod.name, pod.uid, pod.version));
+  }
 }
 
 TEST(Reasons, EachIsFoundByItsName) {
