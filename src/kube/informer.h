@@ -51,7 +51,7 @@ class Informer {
     const Result<> listed =
         list_each(client, {.path = kind_.in(ns)}, [&](json::View object) { cache_.put(object); });
     const bool absent = !listed && listed.error().status == kNotFound;
-    if (!listed && !(absent && presence_ == Presence::kOptional)) return listed;
+    if (!listed && (!absent || presence_ == Presence::kRequired)) return listed;
     if (ns.empty()) cache_.end_list();
     return {};
   }
