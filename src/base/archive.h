@@ -125,7 +125,7 @@ class Archive {
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
       integer(value);
     } else {
-      boost::pfr::for_each_field(value, [this](auto& field) { visit(field); });
+      boost::pfr::for_each_field(value, [this](auto& field) { this->visit(field); });
     }
   }
 

@@ -24,6 +24,12 @@ const model::Container* container_of(const history::Reading& reading, const mode
   return find_container((*pod)->containers, reading.container);
 }
 
+void add_container_state(Sample& sample, const model::Container& container, Resource resource,
+                         Duration lead) {
+  if (container.in_force) sample.in_force = (*container.in_force)[resource];
+  if (container.started_at) sample.started_at = *container.started_at + lead;
+}
+
 }  // namespace
 
 void WorkloadUsage::reconfigure(const model::Settings& settings) {
@@ -55,9 +61,7 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
       std::vector<Sample>& of_replicas = samples[{reading.container, resource}];
       if (present != nullptr) of_replicas.reserve(present->pods.size());
       Sample& sample = of_replicas.emplace_back(reading.pod, usage);
-      if (container == nullptr) continue;
-      if (container->in_force) sample.in_force = (*container->in_force)[resource];
-      if (container->started_at) sample.started_at = *container->started_at + lead_;
+      if (container != nullptr) add_container_state(sample, *container, resource, lead_);
     }
   }
   for (auto& [key, of_replicas] : samples) estimator_for(key).observe(at, of_replicas, *settings_);

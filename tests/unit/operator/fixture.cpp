@@ -71,6 +71,7 @@ void OperatorTest::begin_tick(const Demand& demand, Duration step) {
   for (simulator::Workload& workload : world.workloads)
     api.usage[workload.spec.name] = world.run_pods(workload, demand, now);
   refresh_caches();
+  // NOLINTNEXTLINE(modernize-make-shared): TickProgress cannot be moved into place.
   const std::shared_ptr<controllers::TickContext> shared(
       new controllers::TickContext{++ticks_, {telemetry, reconcilers.size()}});
   const auto finder = std::make_shared<cluster::TargetFinder>(caches);
