@@ -85,7 +85,17 @@ class Archive {
  private:
   Archive(std::string* out, std::string_view in, Trust trust) : out_(out), in_(in), trust_(trust) {}
 
-  void varint(std::uint64_t& number) {
+  /// Nearly all that are read are one byte long.
+  [[gnu::always_inline]] void varint(std::uint64_t& number) {
+    if (in_.empty() || static_cast<std::uint8_t>(in_.front()) >= 0x80) {
+      any_varint(number);
+      return;
+    }
+    number = static_cast<std::uint8_t>(in_.front());
+    in_.remove_prefix(1);
+  }
+
+  void any_varint(std::uint64_t& number) {
     if (!is_reading()) {
       std::uint64_t rest = number;
       for (; rest >= 0x80; rest >>= 7U) *out_ += static_cast<char>(rest | 0x80U);

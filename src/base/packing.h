@@ -20,12 +20,18 @@ inline void shorten_zeros(std::string_view bytes, std::string& out) {
 }
 
 inline void restore_zeros(std::string_view bytes, std::string& out) {
-  out.clear();
-  for (size_t zero = bytes.find('\0'); zero != std::string_view::npos; zero = bytes.find('\0')) {
-    out.append(bytes.substr(0, zero)).append(static_cast<std::uint8_t>(bytes[zero + 1]), '\0');
-    bytes.remove_prefix(zero + 2);
+  // Runs are a few bytes long, too short for a library call each.
+  size_t size = 0;
+  out.assign(2 * bytes.size(), '\0');
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    if (size >= out.size()) out.resize(2 * size);
+    if (bytes[at] != '\0') {
+      out[size++] = bytes[at];
+    } else {
+      size += static_cast<std::uint8_t>(bytes[++at]);
+    }
   }
-  out += bytes;
+  out.resize(size);
 }
 
 template <class T>

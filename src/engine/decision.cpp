@@ -17,9 +17,11 @@ std::string why_new_pods_fail(const ClusterState& cluster, const sizing::Plan& u
 Decision decide(const Snapshot& snapshot, Instant now) {
   const ClusterState& cluster = snapshot.cluster;
   const model::Target& target = cluster.target;
+  auto place = target.pods.begin();
   const auto estimate_of = [&](const model::Pod& pod, const model::Container& container,
                                model::Resource resource) {
-    const auto place = std::ranges::lower_bound(target.pods, pod.name, {}, &model::Pod::name);
+    if (place->get() != &pod)
+      place = std::ranges::lower_bound(target.pods, pod.name, {}, &model::Pod::name);
     return snapshot.estimates.at(place - target.pods.begin())
         .at(&container - pod.containers.data())[resource];
   };

@@ -24,6 +24,13 @@ const model::Container* container_of(const history::Reading& reading, const mode
   return find_container((*pod)->containers, reading.container);
 }
 
+/// A pod has few containers, so this beats making a key to search by.
+auto find_estimator(auto& estimators, const std::string& container, Resource resource) {
+  return std::ranges::find_if(estimators, [&](const auto& entry) {
+    return entry.first.second == resource && entry.first.first == container;
+  });
+}
+
 void add_container_state(Sample& sample, const model::Container& container, Resource resource,
                          Duration lead) {
   if (container.in_force) sample.in_force = (*container.in_force)[resource];
@@ -137,12 +144,12 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
 
 ReplicaStats* WorkloadUsage::replica(const std::string& pod, const std::string& container,
                                      Resource resource) {
-  const auto known = estimators_.find({container, resource});
+  const auto known = find_estimator(estimators_, container, resource);
   return known == estimators_.end() ? nullptr : known->second->replica(pod);
 }
 
 const Estimator* WorkloadUsage::estimator(const std::string& container, Resource resource) const {
-  const auto found = estimators_.find({container, resource});
+  const auto found = find_estimator(estimators_, container, resource);
   return found == estimators_.end() ? nullptr : found->second.get();
 }
 

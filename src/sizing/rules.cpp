@@ -5,18 +5,27 @@
 namespace na::sizing {
 namespace {
 
+/// Unrolled, so that each call is direct and a rule that does not apply costs only its first test.
+template <const auto& Rules>
+void for_each_rule(const auto& run) {
+  [&]<size_t... Index>(std::index_sequence<Index...>) {
+    (run(Rules[Index].name, [](auto&... arguments) { Rules[Index].apply(arguments...); }), ...);
+  }(std::make_index_sequence<Rules.size()>());
+}
+
 /// Adds a step if `rule` has changed the size or its reason.
-void trace(std::string_view rule, SizeDecision& decision) {
-  std::vector<TraceStep>& steps = decision.trace;
+inline void trace(std::string_view rule, SizeDecision& decision) {
+  auto& steps = decision.trace;
   if (steps.empty() || steps.back().size != decision.next || steps.back().reason != decision.reason)
     steps.emplace_back(rule, decision.next, decision.reason);
 }
 
-void apply(std::span<const SizeRule> rules, SizeDecision& decision, const SizeInput& input) {
-  for (const SizeRule& rule : rules) {
-    rule.apply(decision, input);
-    trace(rule.name, decision);
-  }
+template <const auto& Rules>
+void apply(SizeDecision& decision, const SizeInput& input) {
+  for_each_rule<Rules>([&](std::string_view name, const auto& rule) {
+    rule(decision, input);
+    trace(name, decision);
+  });
 }
 
 void size(ResourceDraft& draft) {
@@ -34,23 +43,20 @@ void size(ResourceDraft& draft) {
 }  // namespace
 
 SizeDecision decide_size(const SizeInput& input) {
-  constexpr size_t kUsualSteps = 3;
   SizeDecision decision{.next = input.from()};
-  decision.trace.reserve(kUsualSteps);
-  apply(kRecommendRules, decision, input);
-  apply(kCutGuards, decision, input);
-  apply(kOverrides, decision, input);
+  apply<kRecommendRules>(decision, input);
+  apply<kCutGuards>(decision, input);
+  apply<kOverrides>(decision, input);
   return decision;
 }
 
 void apply_cut_guards(SizeDecision& decision, const SizeInput& input) {
-  apply(kCutGuards, decision, input);
+  apply<kCutGuards>(decision, input);
 }
 
 PodPlan plan_pod(const std::shared_ptr<const model::Pod>& pod, const UsageEstimates& estimates,
                  PodContext context) {
-  std::vector<ResourceDraft> drafts;
-  drafts.reserve(pod->containers.size() * model::kResources.size());
+  boost::container::small_vector<ResourceDraft, 4> drafts;
   for (const model::Container& container : pod->containers) {
     if (container.role == model::Role::kInit) continue;
     for (const Resource resource : model::kResources) {
@@ -58,16 +64,16 @@ PodPlan plan_pod(const std::shared_ptr<const model::Pod>& pod, const UsageEstima
                           context.size_input(container, resource, estimates));
     }
   }
-  for (const InputRule& rule : kInputRules) rule.apply(drafts, context);
+  for (const InputRule& rule : kInputRules) rule.apply({drafts.data(), drafts.size()}, context);
 
   PodPlan plan{pod};
   plan.items.reserve(drafts.size());
   for (ResourceDraft& draft : drafts) {
     if (draft.input) size(draft);
-    for (const ResourceRule& rule : kResourceRules) {
-      rule.apply(draft, context);
-      if (draft.in_plan) trace(rule.name, draft.plan.decision);
-    }
+    for_each_rule<kResourceRules>([&](std::string_view name, const auto& rule) {
+      rule(draft, context);
+      if (draft.in_plan) trace(name, draft.plan.decision);
+    });
     if (draft.in_plan) plan.items.push_back(std::move(draft.plan));
   }
   return plan;

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <boost/container/small_vector.hpp>
+
 #include "estimate/usage_estimate.h"
 #include "model/pod.h"
 #include "model/settings.h"
@@ -61,7 +63,8 @@ struct SizeDecision {
   Proposal paced;  ///< How far it may go now, if nothing stood in the way of a resize in place.
   /// How much of `next.limit` it needs even if its request cannot grow. A limit takes no room.
   Amount needed_limit = 0;
-  std::vector<TraceStep> trace;  ///< Written by whoever runs the rules, and not by them.
+  /// Written by whoever runs the rules, and not by them. Most are short, and need no allocation.
+  boost::container::small_vector<TraceStep, 3> trace;
 
   void recommend(Proposal proposal) {
     recommended = proposal;

@@ -99,9 +99,10 @@ std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& sna
 
 std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
   api::Totals totals;
+  std::vector<model::Container> advised;
   for (const sizing::PodPlan& pod : plan) {
+    advised = pod.pod->containers;
     for (const model::Resource resource : model::kResources) {
-      std::vector<model::Container> advised = pod.pod->containers;
       model::Amount of_others = 0;
       bool any = false;
       for (model::Container& container : advised) {
