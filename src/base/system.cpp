@@ -40,7 +40,7 @@ int usable_cores() {
 void keep_heap_compact() {
   mallopt(M_MMAP_THRESHOLD, 256 << 10);  // NOLINT(concurrency-mt-unsafe)
   // Each arena keeps its own peak, and by default there are eight for each of the node's cores.
-  mallopt(M_ARENA_MAX, 2);  // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_ARENA_MAX, 4);  // NOLINT(concurrency-mt-unsafe)
 }
 
 std::string last_system_error() { return std::generic_category().message(errno); }

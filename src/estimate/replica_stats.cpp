@@ -14,14 +14,17 @@ void ReplicaStats::add(model::Resource resource, Instant at, double usage, doubl
   const auto [request, limit] = in_force.value_or(model::Size{});
   const auto held = static_cast<float>(request);
   if (std::exchange(request_, held) != held) forgone_ = 0;
-  if (step_.samples < UINT16_MAX) {
-    ++step_.samples;
-    step_.usage += static_cast<float>(usage);
-    step_.request += held;
+  if (step_samples_ == kMostSamples) {  // Halving all three keeps the means.
+    step_samples_ = kMostSamples / 2;
+    step_.usage /= 2;
+    step_.request /= 2;
   }
-  step_.request_known = step_.request_known && in_force;
+  ++step_samples_;
+  step_.usage += static_cast<float>(usage);
+  step_.request += held;
+  step_request_known_ = step_request_known_ && in_force;
   if (!is_near_limit(usage, limit)) return;
-  step_.near_limit = true;
+  step_near_limit_ = true;
   near_limit_second_ = static_cast<std::uint32_t>(at.time_since_epoch() / 1s);
 }
 
@@ -49,17 +52,20 @@ void ReplicaStats::archive(Archive& archive) {
 }
 
 std::optional<ReplicaStats::Outcome> ReplicaStats::outcome() const {
-  if (step_.samples == 0 || step_.need < 0) return std::nullopt;
+  if (step_samples_ == 0 || step_.need < 0) return std::nullopt;
   const bool over_request = step_.usage > step_.request;
   // Summing in floats must not turn usage that equals the need into an excess.
-  const bool over_need = step_.usage / static_cast<float>(step_.samples) > step_.need * 1.00001F;
-  const Control control = step_.request_known ? control_ : Control::kAdvised;
-  return Outcome{step_.near_limit || (control == Control::kFollowsPlan ? over_request : over_need),
-                 step_.near_limit || (control == Control::kAdvised ? over_need : over_request)};
+  const bool over_need = step_.usage / static_cast<float>(step_samples_) > step_.need * 1.00001F;
+  const Control control = step_request_known_ ? control_ : Control::kAdvised;
+  return Outcome{step_near_limit_ || (control == Control::kFollowsPlan ? over_request : over_need),
+                 step_near_limit_ || (control == Control::kAdvised ? over_need : over_request)};
 }
 
 void ReplicaStats::begin_step(double need, double least_change, Duration step) {
   step_ = {.need = static_cast<float>(need)};
+  step_samples_ = 0;
+  step_near_limit_ = false;
+  step_request_known_ = true;
   const auto request = static_cast<double>(request_);
   const double saving = request - need;
   forgone_ =

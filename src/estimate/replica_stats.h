@@ -71,19 +71,24 @@ class ReplicaStats {
     float need = -1;  ///< Negative until a step has begun.
     float usage = 0;  ///< Summed over its samples, like the request.
     float request = 0;
-    std::uint16_t samples = 0;
-    bool near_limit = false;
-    bool request_known = true;
   };
+  static constexpr std::uint16_t kMostSamples = 1022;
 
-  history::ReplicaLoad load_;
-  Step step_;
+  [[no_unique_address]] history::ReplicaLoad load_;
+  // These five fill the padding at the end of the load.
+  std::uint16_t step_samples_ : 10 = 0;
+  bool step_near_limit_ : 1 = false;
+  bool step_request_known_ : 1 = true;
+  Control control_ : 2 = Control::kAdvised;
+  Origin origin_ : 2 = Origin::kNew;
+
   Instant last_cut_;
+  Step step_;
   std::uint32_t near_limit_second_ = 0;  ///< Since the epoch.
   float request_ = 0;                    ///< In force at the latest sample; 0 if unknown.
   float forgone_ = 0;
-  Control control_ = Control::kAdvised;
-  Origin origin_ = Origin::kNew;
 };
+
+static_assert(sizeof(ReplicaStats) == 88);
 
 }  // namespace na::estimate
