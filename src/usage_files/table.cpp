@@ -27,7 +27,8 @@ std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
 }
 
 /// Detectors guess from prose, and a table of numbers has none: ICU takes some valid UTF-8 for
-/// Latin-2 and some Windows-1252 for UTF-16, and uchardet misses UTF-16 without a byte order mark.
+/// Latin-2 and some Windows-1252 for UTF-16. uchardet takes UTF-8 with one accent for a code page,
+/// and misses UTF-16 without a byte order mark.
 std::optional<std::string> decode(std::string bytes) {
   if (bytes.size() < 2) return bytes;
   if (bytes.starts_with("\xff\xfe") || bytes[1] == 0) return to_utf8(bytes, "UTF-16LE");
