@@ -52,9 +52,9 @@ struct Installation {
   std::int64_t available = 0;
 };
 
-class Doctor {
+class ClusterDoctor {
  public:
-  Doctor(kube::Client& kube, model::ResizeSupport support, const std::string& ns)
+  ClusterDoctor(kube::Client& kube, model::ResizeSupport support, const std::string& ns)
       : kube_(kube), support_(support), ns_(ns), installation_(find_installation()) {}
 
   Checks run() {
@@ -255,7 +255,7 @@ class Doctor {
 }  // namespace
 
 Checks check_cluster(kube::Client& kube, model::ResizeSupport support, const std::string& ns) {
-  return Doctor(kube, support, ns).run();
+  return ClusterDoctor(kube, support, ns).run();
 }
 
 }  // namespace na::admin

@@ -25,10 +25,10 @@ Result<std::optional<Instant>> newest_sample(const scan::Prometheus& prometheus,
   return std::nullopt;
 }
 
-class Doctor {
+class PrometheusDoctor {
  public:
   /// Series are looked for at the time of the `newest` sample, so late ones do not seem missing.
-  Doctor(const scan::Prometheus& prometheus, std::optional<Instant> newest, Instant now)
+  PrometheusDoctor(const scan::Prometheus& prometheus, std::optional<Instant> newest, Instant now)
       : prometheus_(prometheus),
         lag_(newest.transform([&](Instant at) { return now - at; })),
         at_(std::min(newest.value_or(now), now - prometheus.delay.value_or(0s))) {}
@@ -182,7 +182,8 @@ Checks check_prometheus(kube::Client& kube, const scan::PrometheusFlags& flags) 
   const auto run = [&]() -> Result<Checks> {
     const Instant now = wall_clock();
     const auto coverage = NA_TRY(measure_coverage(*prometheus, kWanted, now));
-    return Doctor(*prometheus, NA_TRY(newest_sample(*prometheus, now)), now).run(coverage);
+    return PrometheusDoctor(*prometheus, NA_TRY(newest_sample(*prometheus, now)), now)
+        .run(coverage);
   };
   const Result<Checks> checks = run();
   if (checks) return *checks;

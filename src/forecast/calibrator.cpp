@@ -23,7 +23,7 @@ constexpr double kEarlySteps = 300;
 constexpr double kLeastMargin = 0.01;
 constexpr double kMostMargin = 20;
 /// Margin beyond the 14-day record buys next to nothing.
-constexpr double kMostAboveRecord = 1.1;
+constexpr double kMostMarginAboveRecord = 1.1;
 
 }  // namespace
 
@@ -55,7 +55,7 @@ double Calibrator::with_margin(const history::Series& series, double forecast) c
   // burst.
   const double wanted =
       level + margin_ * (margin_ > 0 ? (level + usual_forecast_.value()) / 2 : level);
-  const double ceiling = std::max(level, kMostAboveRecord * history::decode(series.record()));
+  const double ceiling = std::max(level, kMostMarginAboveRecord * history::decode(series.record()));
   return std::max(std::min(wanted, ceiling), series.sustained());
 }
 

@@ -9,22 +9,22 @@ namespace {
 using history::CoarseSlots;
 using history::Code;
 
-constexpr std::int64_t kPerDay = CoarseSlots::kPerDay;
 constexpr std::int64_t kDays = 14;
 constexpr std::int64_t kCoveredDays = 8;
 constexpr double kHalfLifeDays = 7;
 constexpr double kMarginPerSpread = 2;
 /// Slots this close are one peak, wherever the edge of a day falls.
-constexpr std::int64_t kSameEvent = kPerDay / 4;
+constexpr std::int64_t kSameEvent = CoarseSlots::kPerDay / 4;
 /// The most that `with_margin` can make of a peak.
 constexpr double kWidestMargin = 2 + DailyPeaks::kLeastMargin;
 
 /// The median half-hour peak of one day, or 0 if it is all gap.
 double typical_on(const CoarseSlots& slots, std::int64_t day) {
-  std::array<Code, kPerDay> seen{};
+  std::array<Code, CoarseSlots::kPerDay> seen{};
   auto* end = seen.begin();
-  for (std::int64_t i = 0; i < kPerDay; ++i) {
-    if (const Code code = slots.ago(day * kPerDay + i); code != history::kNoCode) *end++ = code;
+  for (std::int64_t i = 0; i < CoarseSlots::kPerDay; ++i) {
+    if (const Code code = slots.ago(day * CoarseSlots::kPerDay + i); code != history::kNoCode)
+      *end++ = code;
   }
   auto* middle = seen.begin() + (end - seen.begin()) / 2;
   std::nth_element(seen.begin(), middle, end);
@@ -40,7 +40,7 @@ double with_margin(double peak, double typical) {
 /// The highest half hour of a stretch of time, and what it calls for by now.
 struct Peak {
   double need = 0;
-  std::int64_t age = -kPerDay;  ///< In slots.
+  std::int64_t age = -CoarseSlots::kPerDay;  ///< In slots.
 };
 
 double need_from(const CoarseSlots& slots) {
@@ -52,7 +52,8 @@ double need_from(const CoarseSlots& slots) {
     Peak highest;
     for (std::int64_t day = 0; day < kDays; ++day) {
       std::pair<Code, std::int64_t> top{history::kNoCode, 0};
-      for (std::int64_t age = day * kPerDay; age < (day + 1) * kPerDay; ++age) {
+      for (std::int64_t age = day * CoarseSlots::kPerDay; age < (day + 1) * CoarseSlots::kPerDay;
+           ++age) {
         if (std::abs(age - other.age) > kSameEvent) top = std::max(top, {slots.ago(age), age});
       }
       const double peak = history::decode(top.first);
@@ -78,8 +79,8 @@ void DailyPeaks::advance(const history::Series& series) {
   const CoarseSlots& slots = series.coarse();
   if (slots.newest() == slot_ && slots.ago(0) <= today_) return;
   slot_ = slots.newest();
-  today_ = slots.peak_ago(0, kPerDay);
-  peak_ = series.upper_value(slots.peak_ago(0, kCoveredDays * kPerDay));
+  today_ = slots.peak_ago(0, CoarseSlots::kPerDay);
+  peak_ = series.upper_value(slots.peak_ago(0, kCoveredDays * CoarseSlots::kPerDay));
   // Days are counted back from now, so their medians shift as time passes. Only new usage may
   // raise the need.
   const double most = std::max(need_, history::decode(slots.peak_ago(0, 2)) * kWidestMargin);

@@ -21,7 +21,7 @@ constexpr model::PerResource<int> kRefreshAfter{.cpu = 3, .memory = 12};
 constexpr model::PerResource<double> kOneUnitOfCost{.cpu = 1000, .memory = 8.0 * model::kGi};
 
 /// So that a model gone wrong cannot ask for a whole node.
-constexpr double kMostAboveRecord = 1.5;
+constexpr double kMostModelAboveRecord = 1.5;
 
 constexpr std::int64_t kFewestContests = 48;
 constexpr double kContestWeight = 0.005;
@@ -138,7 +138,7 @@ std::optional<double> Neural::neural_peak(const Series& series, Duration horizon
   if (first >= end) return std::nullopt;
   const double peak = *std::max_element(answer_->high.begin() + first, answer_->high.begin() + end);
   // The answer is minutes old, and knows nothing of a level reached since.
-  return std::max(std::min(peak, kMostAboveRecord * history::decode(series.record())),
+  return std::max(std::min(peak, kMostModelAboveRecord * history::decode(series.record())),
                   series.sustained());
 }
 

@@ -11,7 +11,6 @@ using history::Code;
 constexpr double kRampRatio = 2;
 /// Clocks change by an hour, and we know no time zone.
 constexpr std::int64_t kClockSlack = 1h / CoarseSlots::kWidth;
-constexpr std::int64_t kPerDay = CoarseSlots::kPerDay;
 
 /// Where usage settled, if it at least doubled across the slot at `age` and stayed up for three
 /// more.
@@ -35,7 +34,7 @@ Code due_ramp(const CoarseSlots& slots, Duration horizon) {
   const auto ramp_on = [&](std::int64_t days_ago) {
     Code level = history::kNoCode;
     for (std::int64_t offset = -kClockSlack; offset <= ahead; ++offset) {
-      level = std::max(level, ramp_at(slots, days_ago * kPerDay - offset));
+      level = std::max(level, ramp_at(slots, days_ago * CoarseSlots::kPerDay - offset));
     }
     return level;
   };
@@ -43,7 +42,7 @@ Code due_ramp(const CoarseSlots& slots, Duration horizon) {
   std::array<Code, 7> peaks{};
   for (std::int64_t day = 0; day < 7; ++day) {
     ramps.at(day) = ramp_on(day + 1);
-    peaks.at(day) = slots.peak_ago(day * kPerDay, kPerDay);
+    peaks.at(day) = slots.peak_ago(day * CoarseSlots::kPerDay, CoarseSlots::kPerDay);
   }
   const Code yesterday = ramps.front();
   const Code last_week = ramps.back();
@@ -61,7 +60,7 @@ Code due_ramp(const CoarseSlots& slots, Duration horizon) {
 Instant ramp_time(const CoarseSlots& slots, Duration horizon) {
   for (const std::int64_t days_ago : {1, 2, 3, 4, 5, 6, 7, 14}) {
     for (std::int64_t offset = -kClockSlack; offset <= slots_ahead(horizon); ++offset) {
-      if (ramp_at(slots, days_ago * kPerDay - offset) != history::kNoCode)
+      if (ramp_at(slots, days_ago * CoarseSlots::kPerDay - offset) != history::kNoCode)
         return Instant((slots.newest() + offset) * CoarseSlots::kWidth);
     }
   }

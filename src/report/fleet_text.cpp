@@ -17,7 +17,7 @@ using model::Resource;
 constexpr std::array kShown{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
                             Recommender::kKrr};
 
-constexpr std::string_view kLegend = R"(
+constexpr std::string_view kFleetLegend = R"(
 Each cell is the request now, then the backtest: mean request over mean usage, and risk. Risk is the
 share of time above the request for CPU, and of days with any such moment for memory. Totals and
 savings are the backtest's mean requests, times today's pods.
@@ -62,7 +62,7 @@ std::string container_table(const Fleet& fleet) {
     row.push_back(note_on(fleet, review, resource));
     if (!finding.hold.empty()) holds.emplace(finding.hold, finding.hold_explained);
   });
-  std::string text = aligned(rows) + std::string(kLegend);
+  std::string text = aligned(rows) + std::string(kFleetLegend);
   for (const auto& [hold, explained] : holds) text += fmt::format("{}: {}.\n", hold, explained);
   return text;
 }

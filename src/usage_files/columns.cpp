@@ -307,7 +307,8 @@ Result<Layout> choose_columns(const Header& header, const ReadOptions& options,
       if (auto layout = by_metric(header, *value, i, options, warnings)) return *std::move(layout);
     }
   }
-  Layout layout{NA_TRY(std::move(columns))};
+  if (!columns) return std::unexpected(columns.error());
+  Layout layout{*std::move(columns)};
   if (layout.usage.size() == 1) layout.unit = find_column(header, is_unit_heading);
   warnings.append_range(own);
   for (const Resource resource : model::kResources)

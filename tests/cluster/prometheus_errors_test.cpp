@@ -8,7 +8,7 @@ namespace {
 
 using testing::ContainsRegex;
 
-constexpr Usage kUsage{500, mebibytes(200)};
+constexpr Usage kSteadyUsage{500, mebibytes(200)};
 
 http::Response prometheus_error(int status, std::string_view message) {
   return {status, fmt::format(R"({{"status":"error","error":{}}})", string_literal(message))};
@@ -49,7 +49,7 @@ class PrometheusErrors : public PrometheusTest {
 };
 
 TEST_F(PrometheusErrors, AServerThatRefusesUnknownParametersIsReadAndQuoted) {
-  record(pods().at(0).name, kUsage, 80min);
+  record(pods().at(0).name, kSteadyUsage, 80min);
   meddle([](auto&, http::Response& response) { response = google_error(403, "API disabled"); });
   EXPECT_THAT(scan().err, HasSubstr("HTTP 403: API disabled"));
 
@@ -70,7 +70,7 @@ TEST_F(PrometheusErrors, AServerThatRefusesUnknownParametersIsReadAndQuoted) {
 
 TEST_F(PrometheusErrors, QueriesAreWholeAgainAfterTimeouts) {
   deploy({.name = "four", .replicas = 4});
-  for (const model::Pod& pod : pods("four")) record(pod.name, kUsage, 11min, -5min, {}, 1s);
+  for (const model::Pod& pod : pods("four")) record(pod.name, kSteadyUsage, 11min, -5min, {}, 1s);
   meddle([this](const http::Incoming& request, http::Response& response) {
     if (reads_usage(request) && ++refused <= 15)
       response = prometheus_error(503, "query timed out in expression evaluation");
@@ -88,9 +88,9 @@ TEST_F(PrometheusErrors, QueriesAreWholeAgainAfterTimeouts) {
 }
 
 TEST_F(PrometheusErrors, WhatIsTooLargeIsSplitHoweverItIsRefused) {
-  record("api-old-one", kUsage, 9h, 1h);
+  record("api-old-one", kSteadyUsage, 9h, 1h);
   record_owner("api-old-one", "api", 9h, 1h);
-  record(pods().at(0).name, kUsage, 70min);
+  record(pods().at(0).name, kSteadyUsage, 70min);
   start_operator();
   int hours = 3;
   for (const http::Response& refusal :
@@ -114,7 +114,7 @@ TEST_F(PrometheusErrors, WhatIsTooLargeIsSplitHoweverItIsRefused) {
 }
 
 TEST_F(PrometheusErrors, AStoreThatIsDownIsBackedOffFromAndNotSplitFor) {
-  record(pods().at(0).name, kUsage, 80min);
+  record(pods().at(0).name, kSteadyUsage, 80min);
   start_operator();
   for (const char* message : {"receive series: rpc error: code = Unavailable", "in other words"}) {
     meddle([this, message](const http::Incoming& request, http::Response& response) {
@@ -134,7 +134,7 @@ TEST_F(PrometheusErrors, AStoreThatIsDownIsBackedOffFromAndNotSplitFor) {
 }
 
 TEST_F(PrometheusErrors, ScanWaitsOutABriefOutageOrPartialAnswer) {
-  record(pods().at(0).name, kUsage, 80min);
+  record(pods().at(0).name, kSteadyUsage, 80min);
   meddle([this](const http::Incoming& request, http::Response& response) {
     if (!reads_usage(request)) return;
     const int attempt = ++refused;

@@ -5,7 +5,7 @@ namespace {
 
 using testing::ContainsRegex;
 
-constexpr Usage kUsage{500, mebibytes(100)};
+constexpr Usage kSmallUsage{500, mebibytes(100)};
 constexpr const char* kRestarts = "kube_pod_container_status_restarts_total";
 constexpr const char* kReason = "kube_pod_container_status_last_terminated_reason";
 constexpr const char* kPastPod = "api-5d4f8b7c9d-x2x2x";
@@ -16,8 +16,8 @@ class StateMetrics : public PrometheusTest {
   void SetUp() override {
     PrometheusTest::SetUp();
     live = pods().at(0).name;
-    record(live, kUsage, 5h);
-    record(kPastPod, kUsage, 4h, 1h);
+    record(live, kSmallUsage, 5h);
+    record(kPastPod, kSmallUsage, 4h, 1h);
   }
 
   /// A constant series of kube-state-metrics, as the scrape has relabelled it.
@@ -136,7 +136,7 @@ TEST_F(StateMetrics, KillsAreFoundAtAPodsStartInAGapAndWithoutUsage) {
 }
 
 TEST_F(StateMetrics, AnotherClustersKillIsNotCounted) {
-  record(live, kUsage, 5h, -5min, {{"site", "prod"}});
+  record(live, kSmallUsage, 5h, -5min, {{"site", "prod"}});
   of_target = {{"site", "prod"}};
   restarts(live, 5h, 0s, 0);
   of_target = {{"site", "dev"}};
@@ -148,7 +148,7 @@ TEST_F(StateMetrics, AnotherClustersKillIsNotCounted) {
 }
 
 TEST_F(StateMetrics, APodFromBeforeTheOwnerSeriesIsFoundByName) {
-  record("api-6c7d8f9b2c-y3y3y", kUsage, 8h, 5h);
+  record("api-6c7d8f9b2c-y3y3y", kSmallUsage, 8h, 5h);
   owner(live, 30min, 0s);
   start_operator();
   autoscale_from(prometheus->url(), "lookback: 7h", "");

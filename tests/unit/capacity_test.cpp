@@ -5,6 +5,7 @@
 #include "api/core/scheduling.h"
 #include "gpu/packing.h"
 #include "gpu/placeholders.h"
+#include "support/now.h"
 #include "support/results.h"
 
 namespace na::test {
@@ -14,7 +15,6 @@ using gpu::Piece;
 using model::Amount;
 using model::kWholeGpu;
 
-constexpr Instant kNow(1'800'000'000s);
 constexpr model::PerResource<Amount> kHugeNode{model::kLargestAmount, model::kLargestAmount};
 
 Result<std::optional<model::GpuRequest>> request(std::string_view annotations,

@@ -1,12 +1,11 @@
 #include "base/system.h"
 #include "kube/credentials.h"
 #include "sandbox/host.h"
+#include "support/now.h"
 #include "support/results.h"
 
 namespace na::test {
 namespace {
-
-constexpr Instant kNow(1'800'000'000s);
 
 class Kubeconfig : public testing::Test {
  protected:

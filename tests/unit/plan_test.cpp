@@ -5,6 +5,7 @@
 
 #include "new_pods/admission.h"
 #include "sizing/rules.h"
+#include "support/now.h"
 #include "support/printers.h"
 #include "support/results.h"
 
@@ -17,8 +18,6 @@ using model::Reason;
 using model::ResizeState;
 using model::Resource;
 using model::Size;
-
-constexpr Instant kNow(1'800'000'000s);
 
 sizing::SizeInput cpu(Size size, double need, double usage = 0) {
   return {.resource = Resource::kCpu,

@@ -8,17 +8,18 @@ namespace {
 
 using Phase = model::Rollout::Phase;
 
-constexpr Instant kStart(1'800'000'000s);
+constexpr Instant kRolloutStart(1'800'000'000s);
 
-/// A rollout of three pods that began at kStart.
+/// A rollout of three pods that began at kRolloutStart.
 class Supervision : public testing::Test {
  protected:
   void add_ready_pod(Duration after) {
     target.pods.push_back(std::make_shared<model::Pod>(
-        model::Pod{.ready = true, .created_at = kStart + after, .restart_stamp = "ours"}));
+        model::Pod{.ready = true, .created_at = kRolloutStart + after, .restart_stamp = "ours"}));
   }
   std::optional<Phase> phase_after(Duration elapsed) {
-    stored = rollout::plan_rollout(target, {}, settings, {}, {stored}, kStart + elapsed).stored;
+    stored =
+        rollout::plan_rollout(target, {}, settings, {}, {stored}, kRolloutStart + elapsed).stored;
     return stored.rollout.transform([](const model::Rollout& rollout) { return rollout.phase; });
   }
 
@@ -28,10 +29,11 @@ class Supervision : public testing::Test {
       .uid = "first",
       .update = {
           .restart_stamp = "ours", .wanted = 3, .existing = 4, .updated = 1, .available = 3}};
-  model::StoredState stored{
-      .workload = target.key(),
-      .rollout = model::Rollout{
-          .stamp = "ours", .started_at = kStart, .progressed_at = kStart, .workload_uid = "first"}};
+  model::StoredState stored{.workload = target.key(),
+                            .rollout = model::Rollout{.stamp = "ours",
+                                                      .started_at = kRolloutStart,
+                                                      .progressed_at = kRolloutStart,
+                                                      .workload_uid = "first"}};
 };
 
 TEST_F(Supervision, AReleaseThatOvertakesItIsProgress) {
@@ -64,7 +66,7 @@ TEST_F(Supervision, APodThatWasDownBeforeDoesNotUndoIt) {
 TEST_F(Supervision, APauseIsNoStall) {
   target.update.paused = true;
   EXPECT_EQ(phase_after(kDay), Phase::kRolling);
-  EXPECT_EQ(rollout::plan_rollout(target, {}, settings, {}, {stored}, kStart + kDay).state,
+  EXPECT_EQ(rollout::plan_rollout(target, {}, settings, {}, {stored}, kRolloutStart + kDay).state,
             model::Reason::kPaused);
 }
 
@@ -81,8 +83,8 @@ TEST_F(Supervision, SizesThatNoPodSpeaksForGoWhenOutOfBoundsOrStranding) {
     phase_after(elapsed);
     return stored.new_pods == large;
   };
-  target.pods = {
-      std::make_shared<model::Pod>(model::Pod{.sized_at_creation = true, .created_at = kStart})};
+  target.pods = {std::make_shared<model::Pod>(
+      model::Pod{.sized_at_creation = true, .created_at = kRolloutStart})};
   EXPECT_TRUE(stands(1min));
   EXPECT_FALSE(stands(6min));
   settings.policies.cpu.max = 2000;

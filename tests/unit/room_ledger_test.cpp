@@ -2,14 +2,14 @@
 
 #include <gtest/gtest.h>
 
+#include "support/now.h"
+
 namespace na::test {
 namespace {
 
 using model::Amount;
 using model::Reason;
 using nodes::Priority;
-
-constexpr Instant kNow(1'800'000'000s);
 
 /// Pods of 500m, on a node that has a core free.
 class RoomLedger : public testing::Test {

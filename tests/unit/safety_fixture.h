@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "sizing/scope.h"
+#include "support/now.h"
 #include "support/printers.h"
 #include "support/situations.h"
 
@@ -17,8 +18,6 @@ using model::ResizeState;
 using model::Resource;
 using model::Size;
 using sizing::ResourcePlan;
-
-inline constexpr Instant kNow(1'800'000'000s);
 
 inline void decide_without_a_server(DrawnSituation& drawn) {
   std::vector<model::Pod> pods;

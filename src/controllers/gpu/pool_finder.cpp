@@ -12,7 +12,7 @@ namespace na::controllers {
 namespace {
 
 /// Gates are lifted on the same thread, and must not wait for one tenant's many constraints.
-constexpr int kListsPerTick = 4;
+constexpr int kNodeListsPerTick = 4;
 
 /// Those where one more pod would break the constraint.
 std::vector<std::string> full_domains(const std::map<std::string, std::int64_t>& pods,
@@ -43,7 +43,7 @@ PoolFinder::PoolFinder(Context& context, model::PerResource<model::Amount> unkno
 void PoolFinder::begin_tick(Instant now) {
   std::erase_if(censuses_, [&](const auto& entry) { return entry.second.used_at < now_; });
   now_ = now;
-  lists_left_ = kListsPerTick;
+  lists_left_ = kNodeListsPerTick;
   by_placement_.clear();
   by_least_card_.clear();
   pools_.clear();

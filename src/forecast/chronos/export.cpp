@@ -12,7 +12,7 @@ namespace {
 
 // An export carries no config. These hold for both published models.
 constexpr int kPatch = 16;
-constexpr int kLongestContext = 8192;
+constexpr int kLongestExportedContext = 8192;
 constexpr int kLongestHorizon = 1024;
 
 /// How many samples go in and how many steps come out of one run.
@@ -48,13 +48,13 @@ class Export final : public Engine {
     }
     fixed_.past = declared_size("context", 1).value_or(fixed_.past);
     fixed_.future = declared_size("future_covariates", 1).value_or(fixed_.future);
-    if (fixed_.past > kLongestContext || fixed_.future > kLongestHorizon) {
+    if (fixed_.past > kLongestExportedContext || fixed_.future > kLongestHorizon) {
       return fail("not a Chronos-2 export: its inputs are too long");
     }
     limits_.levels = NA_TRY(published_levels(NA_TRY(probe(1, fixed_))));
     any_past_ = probe(1, {fixed_.past + kPatch, fixed_.future}).has_value();
     any_future_ = probe(1, {fixed_.past, fixed_.future + kPatch}).has_value();
-    limits_.context = any_past_ ? kLongestContext : static_cast<int>(fixed_.past);
+    limits_.context = any_past_ ? kLongestExportedContext : static_cast<int>(fixed_.past);
     limits_.horizon = any_future_ ? kLongestHorizon : static_cast<int>(fixed_.future);
     if (!probe(3, fixed_)) limits_.batch_tokens = 1;
     return {};

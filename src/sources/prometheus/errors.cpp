@@ -25,7 +25,7 @@ constexpr std::array kLimit{"too many samples",       "too many points",   "maxi
                             "exceeds the limit",      "exceeded the max",  "exceeded chunks limit",
                             "exceeded series limit",  "query hit the max", "larger than max",
                             "cannot select more than"};
-constexpr std::array kTimeout{"timed out", "timeout", "deadline exceeded"};
+constexpr std::array kTimeoutPhrases{"timed out", "timeout", "deadline exceeded"};
 
 bool mentions(std::string_view text, Phrases phrases) {
   const std::string lower = lower_case(text);
@@ -51,7 +51,7 @@ int standard_status(int status, std::string_view text) {
   if (!std::ranges::contains(std::array{400, 422, 500, 502, 503}, status)) return status;
   if (mentions(text, kLimit)) return kContentTooLarge;
   if (mentions(text, kOutage)) return kServiceUnavailable;
-  return mentions(text, kTimeout) ? kGatewayTimeout : status;
+  return mentions(text, kTimeoutPhrases) ? kGatewayTimeout : status;
 }
 
 std::string_view likely_cause(int status, std::string_view body) {

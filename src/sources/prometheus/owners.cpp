@@ -5,7 +5,7 @@
 namespace na::sources {
 namespace {
 
-using Names = std::set<std::string>;
+using NameSet = std::set<std::string>;
 
 /// Each series that had a sample in the step before any point of the range.
 Result<Streams> series_in(const PrometheusApi& api, std::string_view metric, const std::string& ns,
@@ -14,8 +14,8 @@ Result<Streams> series_in(const PrometheusApi& api, std::string_view metric, con
                      range.end);
 }
 
-Names replica_sets_of(const Streams& streams) {
-  Names names;
+NameSet replica_sets_of(const Streams& streams) {
+  NameSet names;
   for (const Stream& stream : streams) names.insert(stream.label("replicaset"));
   names.erase("");
   return names;
@@ -23,10 +23,10 @@ Names replica_sets_of(const Streams& streams) {
 
 }  // namespace
 
-Result<Names> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect& dialect,
-                                      const model::Target& target, Range range) {
-  if (target.kind == model::kPod) return Names{target.name};
-  const auto owned_by = [&](std::string_view metric, std::string_view kind, const Names& owners) {
+Result<NameSet> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect& dialect,
+                                        const model::Target& target, Range range) {
+  if (target.kind == model::kPod) return NameSet{target.name};
+  const auto owned_by = [&](std::string_view metric, std::string_view kind, const NameSet& owners) {
     return queries_.run(literal_patterns(owners), range,
                         [&](QuerySplitter::Patterns batch, Range piece) {
                           const std::string matchers =
@@ -34,21 +34,21 @@ Result<Names> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect& d
                           return series_in(api, metric, target.ns, matchers, piece, dialect);
                         });
   };
-  Names owners{target.name};
+  NameSet owners{target.name};
   std::string_view kind = target.kind.name();
   if (target.kind.traits().pods_through == model::kReplicaSet.name) {
     owners = replica_sets_of(NA_TRY(owned_by(kReplicaSetOwner, kind, owners)));
     kind = model::kReplicaSet.name;
   }
-  Names pods;
+  NameSet pods;
   for (const Stream& stream : NA_TRY(owned_by(kPodOwner, kind, owners)))
     pods.insert(subject_of(stream, dialect).pod);
   pods.erase("");
   return pods;
 }
 
-Result<Names> OwnerReader::attributed_pods(const PrometheusApi& api, const Dialect& dialect,
-                                           const model::Target& target, Range range) {
+Result<NameSet> OwnerReader::attributed_pods(const PrometheusApi& api, const Dialect& dialect,
+                                             const model::Target& target, Range range) {
   const auto all_of = [&](std::string_view metric) {
     return queries_.run(
         range, [&](Range piece) { return series_in(api, metric, target.ns, "", piece, dialect); });
@@ -56,9 +56,9 @@ Result<Names> OwnerReader::attributed_pods(const PrometheusApi& api, const Diale
   const Streams owned = NA_TRY(all_of(kPodOwner));
   const bool through_sets =
       target.kind.traits().pods_through == model::kReplicaSet.name && !owned.empty();
-  Names sets;
+  NameSet sets;
   if (through_sets) sets = replica_sets_of(NA_TRY(all_of(kReplicaSetOwner)));
-  Names pods;
+  NameSet pods;
   for (const Stream& stream : owned) {
     const bool set_is_unknown = through_sets && stream.label("owner_kind") == "ReplicaSet" &&
                                 !sets.contains(stream.label("owner_name"));
