@@ -29,6 +29,24 @@ find_package(yaml-cpp REQUIRED)
 set(common_headers <algorithm> <chrono> <expected> <filesystem> <functional> <map> <memory> <mutex>
     <optional> <ranges> <set> <stop_token> <thread> <fmt/format.h> <fmt/ranges.h>)
 
+# Compiles and lints the files of each folder six at a time, as most of the time for one file goes to
+# the headers and templates that it shares with its neighbours. So a name in an unnamed namespace
+# must be unique within its folder. Clang's analyser enters included files only from a file that
+# has "UnifiedSource" in its name.
+function(compile_in_groups target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    list(APPEND earlier_in_${folder} ${source})
+    list(LENGTH earlier_in_${folder} count)
+    math(EXPR group "(${count} - 1) / 6")
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP UnifiedSource_${folder}_${group})
+  endforeach()
+endfunction()
+
 add_subdirectory(src)
 add_subdirectory(sandbox)
 

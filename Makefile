@@ -71,7 +71,7 @@ lint: build/build.ninja ## Check format, clang-tidy, includes, scripts, Python, 
 	$(mypy) hack/chronos/*.py
 	$(ENV)/bin/helm lint --strict $(CHART)
 	$(ninja) all
-	hack/tidy.sh $(JOBS) $(filter %.cpp,$(CPP_FILES))
+	hack/tidy.sh $(JOBS)
 
 bench: bench-scale bench-scan bench-capacity bench-chronos ## Run the benchmarks
 

@@ -1,22 +1,24 @@
 #!/usr/bin/env bash
-# Runs clang-tidy on each file, skipping those that passed before with the same object code,
-# headers and configuration. Call it through `make lint`, which builds first.
-# Usage: tidy.sh JOBS FILE...
+# Runs clang-tidy on each unit that the build compiles, a file or a group of them, skipping those that
+# passed before with the same object code, sources and configuration. Call it through `make lint`,
+# which builds first.
+# Usage: tidy.sh JOBS
 set -euo pipefail
 
 check() {
-  local object stamp
-  object=$(ninja -C build -t query "$PWD/$1" | grep -m1 -o '[^ ]*\.o$')
+  local unit=$1 object=${2#"$PWD/build/"} config=.clang-tidy stamp
+  # A group's file is under build/, where clang-tidy would not find the tests' configuration.
+  [[ $object == tests/* ]] && config=tests/.clang-tidy
   stamp=build/tidy/$(
     {
-      clang-tidy --dump-config "$1" --
+      cat .clang-tidy "$config"
       ninja -C build -t deps "$object" | awk '/^    / && !/\/(include|sysroot)\/|cmake_pch/ { print $1 }' |
         (cd build && xargs cat)
       cat "build/$object"
     } | sha256sum | cut -c1-32
   )
   [ -e "$stamp" ] && return
-  if ! output=$(clang-tidy -p build/tidy --quiet --extra-arg={-Wno-c2y-extensions,-O0,-Xclang,-analyzer-config,-Xclang,mode=shallow,-include-pch,"$PWD/build/tidy/common.pch"} "$1" 2>&1); then
+  if ! output=$(clang-tidy -p build/tidy --config-file="$config" --quiet --extra-arg={-Wno-c2y-extensions,-O0,-Xclang,-analyzer-config,-Xclang,mode=shallow,-include-pch,"$PWD/build/tidy/common.pch"} "$unit" 2>&1); then
     echo "$output" >&2
     return 1
   fi
@@ -25,10 +27,9 @@ check() {
 export -f check
 
 jobs=$1
-shift
 mkdir -p build/tidy
 # Clang cannot read GCC's precompiled headers, so it gets its own.
-sed -E 's/ -include [^ ]*cmake_pch.hxx| -fPIC//g' build/compile_commands.json >build/tidy/compile_commands.json
+sed -E 's/ -include [^ ]*cmake_pch.hxx| -fPIC| -Wno-subobject-linkage//g' build/compile_commands.json >build/tidy/compile_commands.json
 # Parsing the same library headers for each file is a quarter of the time.
 printf '#include <%s>\n' algorithm chrono expected filesystem functional map memory mutex optional \
   ranges set stop_token thread fmt/format.h fmt/ranges.h gmock/gmock.h nlohmann/json.hpp >build/tidy/common.h
@@ -37,5 +38,6 @@ clang++-22 --target=x86_64-conda-linux-gnu --sysroot="$NA_ENV/x86_64-conda-linux
   -isystem "$NA_ENV/include" -fpch-instantiate-templates -x c++-header build/tidy/common.h \
   -o build/tidy/common.pch
 # shellcheck disable=SC2016 # The inner shell expands it.
-printf '%s\n' "$@" | xargs -P "$jobs" -n 1 bash -euo pipefail -c 'check "$0"'
-echo "clang-tidy: $# files are clean"
+sed -nE '/cmake_pch/d; s/^ *"(file|output)": "(.*)",?$/\2/p' build/tidy/compile_commands.json |
+  xargs -d '\n' -P "$jobs" -n 2 bash -euo pipefail -c 'check "$0" "$1"'
+echo "clang-tidy: clean"

@@ -2,6 +2,7 @@
 # links it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(na_sandbox STATIC ${sources})
+compile_in_groups(na_sandbox)
 target_include_directories(na_sandbox PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(na_sandbox PUBLIC na_api na_sources)
 target_compile_definitions(na_sandbox PUBLIC
@@ -12,6 +13,7 @@ target_precompile_headers(na_sandbox PRIVATE ${common_headers} <nlohmann/json.hp
 
 file(GLOB demo_sources CONFIGURE_DEPENDS demo/*.cpp)
 add_executable(sandbox-demo ${demo_sources})
+compile_in_groups(sandbox-demo)
 target_link_libraries(sandbox-demo PRIVATE na_sandbox na_scan na_usage_files CLI11::CLI11)
 target_precompile_headers(sandbox-demo REUSE_FROM na_sandbox)
 
