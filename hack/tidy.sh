@@ -5,26 +5,38 @@
 # Usage: tidy.sh JOBS
 set -euo pipefail
 
+tidy() {
+  local output
+  output=$(clang-tidy --quiet --extra-arg={-Wno-c2y-extensions,-O0,-Xclang,-analyzer-config,-Xclang,mode=shallow,-include-pch,"$PWD/build/tidy/common.pch"} "$@" 2>&1) && return
+  echo "$output" >&2
+  return 1
+}
+
 check() {
-  local unit=$1 object=${2#"$PWD/build/"} config=.clang-tidy stamp
+  local unit=$1 object=${2#"$PWD/build/"} config=.clang-tidy stamp source
   # A group's file is under build/, where clang-tidy would not find the tests' configuration.
   [[ $object == tests/* ]] && config=tests/.clang-tidy
   stamp=build/tidy/$(
     {
-      cat .clang-tidy "$config"
+      cat hack/tidy.sh .clang-tidy "$config"
       ninja -C build -t deps "$object" | awk '/^    / && !/\/(include|sysroot)\/|cmake_pch/ { print $1 }' |
         (cd build && xargs cat)
       cat "build/$object"
     } | sha256sum | cut -c1-32
   )
   [ -e "$stamp" ] && return
-  if ! output=$(clang-tidy -p build/tidy --config-file="$config" --quiet --extra-arg={-Wno-c2y-extensions,-O0,-Xclang,-analyzer-config,-Xclang,mode=shallow,-include-pch,"$PWD/build/tidy/common.pch"} "$unit" 2>&1); then
-    echo "$output" >&2
-    return 1
-  fi
+  tidy -p build/tidy --config-file="$config" "$unit"
+  # These two checks see only the main file, so a group's files that need them are checked alone.
+  [[ $unit != *UnifiedSource* ]] || while read -r source; do
+    grep -qE '^\s*(using [^ =]+;|namespace \w+ =)' "$source" || continue
+    mkdir -p "$stamp.alone"
+    sed "s|$unit|$source|" build/tidy/compile_commands.json >"$stamp.alone/compile_commands.json"
+    tidy -p "$stamp.alone" --config-file="$config" --checks='-*,misc-unused-*-decls' "$source"
+  done < <(grep -oP '^#include "\K[^"]+' "$unit")
+  rm -rf "$stamp.alone"
   touch "$stamp"
 }
-export -f check
+export -f tidy check
 
 jobs=$1
 mkdir -p build/tidy
