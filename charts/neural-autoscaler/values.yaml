@@ -46,6 +46,15 @@ rollouts:
   # For StatefulSets and DaemonSets. A Deployment has its own progressDeadlineSeconds.
   timeout: 10m
 
+# For `strategy: InPlaceOrMove`.
+moves:
+  # Without this, the operator has no right to evict, and keeps room as for InPlace.
+  enabled: false
+  # The workloads whose pods may be moving at once.
+  maxConcurrent: 10
+  # How long a move may wait for a node.
+  timeout: 10m
+
 # Keeps the autoscalers of NeuralAutoscalerPolicies. It takes the right to write NeuralAutoscalers.
 policies:
   enabled: true
@@ -61,13 +70,14 @@ gpuPlaceholders:
   # KAI from sharing any further GPU.
   namespace: ""
   schedulerName: kai-scheduler
+  # Placeholders for moves use it too.
   image: registry.k8s.io/pause:3.10
   maxGpus: 64
   timeout: 20m
   # What a node is taken to offer where none shows it, as in a pool that is scaled to zero.
   unknownNode: {gpuMemory: 16Gi, cpu: 15, memory: 56Gi}
 
-# On uninstall, a Job lifts our gates and deletes the placeholders. It needs the image.
+# On uninstall, a Job lifts our gates and deletes placeholders and CapacityBuffers. It needs the image.
 cleanup:
   enabled: true
 

@@ -3,12 +3,14 @@
 #include "api/core/objects.h"
 #include "api/core/patches.h"
 #include "api/core/scheduling.h"
+#include "controllers/moves/held_room.h"
 #include "controllers/webhook/registration.h"
 #include "kube/informer.h"
 
 namespace na::admin {
 
-Result<Cleaned> clean_up(kube::Client& client, const std::string& placeholder_namespace) {
+Result<Cleaned> clean_up(kube::Client& client, const std::string& own_namespace,
+                         const std::string& placeholder_namespace) {
   Cleaned cleaned;
   Result<> outcome;
   const auto succeeds = [&](const auto& result) {
@@ -41,6 +43,14 @@ Result<Cleaned> clean_up(kube::Client& client, const std::string& placeholder_na
                  if (succeeds(client.send({"DELETE", path, {{"gracePeriodSeconds", "0"}}})))
                    ++cleaned.placeholders;
                });
+  // Room that was held for moves. A buffer has no deadline, so it would keep its node for good.
+  for (const kube::Kind& kind :
+       {kube::kPods, controllers::kCapacityBuffers, controllers::kPodTemplates}) {
+    const auto deleted = client.send(
+        {"DELETE", kind.in(own_namespace), {{"labelSelector", std::string(api::kMoveLabel)}}});
+    if (succeeds(deleted) && kind.plural != controllers::kPodTemplates.plural)
+      cleaned.placeholders += (*deleted)["items"].items().size();
+  }
   NA_TRY(outcome);
   return cleaned;
 }

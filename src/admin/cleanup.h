@@ -10,7 +10,9 @@ struct Cleaned {
 };
 
 /// Removes what would do harm with no operator: the webhook's registration, our gate on pods, and
-/// the GPU placeholders in `placeholder_namespace`. It does all that it can before it fails.
-Result<Cleaned> clean_up(kube::Client& client, const std::string& placeholder_namespace);
+/// the room held for moves and for GPUs, in those two namespaces. It does all that it can before it
+/// fails.
+Result<Cleaned> clean_up(kube::Client& client, const std::string& own_namespace,
+                         const std::string& placeholder_namespace);
 
 }  // namespace na::admin

@@ -19,6 +19,9 @@ using Checks = std::vector<Check>;
 /// It stores nothing in the cluster.
 Checks check_cluster(kube::Client& kube, model::ResizeSupport support, const std::string& ns);
 
+/// Which node autoscaler is here and what suits it, growth that full nodes stop, and moves.
+Checks check_nodes(kube::Client& kube, const std::string& ns);
+
 /// Reach, retention, duplicate series and missing metrics.
 Checks check_prometheus(kube::Client& kube, const scan::PrometheusFlags& flags);
 

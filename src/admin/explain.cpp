@@ -42,6 +42,23 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
       status.last_fetch_time ? ", as of " + format_rfc3339(*status.last_fetch_time) : ""));
   if (status.last_resize_time)
     fleet.facts.push_back("Last resized at " + format_rfc3339(*status.last_resize_time));
+  if (status.totals && status.totals->cpu_kept > 0) {
+    fleet.facts.push_back(
+        fmt::format("Its pods hold {} of CPU above their need, as room for their nodes' peaks",
+                    format(Resource::kCpu, status.totals->cpu_kept)));
+  }
+  for (const Resource resource : model::kResources) {
+    if (!status.totals || status.totals->blocked[resource] == 0) continue;
+    fleet.notes.push_back(
+        fmt::format("Full nodes keep its pods {} short of {}; a restart, or strategy "
+                    "InPlaceOrMove, would call for a node",
+                    format(resource, status.totals->blocked[resource]), name_of(resource)));
+  }
+  if (const auto& moves = status.stored.moves; moves && moves->day == align_down(now, kDay)) {
+    fleet.facts.push_back(fmt::format(
+        "{} moved today{}", counted(moves->count, "pod"),
+        moves->pods.empty() ? "" : ", with pod " + moves->pods.front().name + " under way"));
+  }
   for (const api::Condition& condition : status.conditions) {
     if (condition.status == "True" || condition.type == "Ready") continue;
     fleet.notes.push_back(

@@ -7,7 +7,7 @@ Requests replay_ours(const history::Trace& trace, const model::Settings& setting
                      const forecast::Factory& forecasters, Bands* bands) {
   // Only a rollout needs a template, since no other pod is ever created.
   model::Target deployment{.update = {.kind = model::Update::Kind::kRolling, .surge = 1}};
-  if (settings.strategy != model::Strategy::kInPlace) deployment.template_containers = {{}};
+  if (rolls_out(settings.strategy)) deployment.template_containers = {{}};
   RecordedWorkload workload(deployment, {{}}, settings, forecasters);
   history::Frame frame{.readings = {{}}};
   Requests requests;

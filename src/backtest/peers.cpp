@@ -17,10 +17,10 @@ Amount scaled(Amount amount, double factor) {
 }
 
 template <class Recommender>
-Requests replay_peer(const history::Trace& trace) {
+Requests replay_peer(const history::Trace& trace, const auto&... tuning) {
   Requests requests(trace.rows.size());
   for (const model::Resource resource : model::kResources) {
-    Recommender rule(resource);
+    Recommender rule(resource, tuning...);
     Amount request = 0;
     for (size_t i = 0; i < trace.rows.size(); ++i) {
       const auto& row = trace.rows[i];
@@ -41,12 +41,13 @@ VpaRecommender::Estimate VpaRecommender::advance(Instant at, double usage) {
   latest_at_ = at;
   const auto with_margin = [&](double share) {
     const Amount percentile = histogram_.percentile(share);
-    return percentile + scaled(percentile, 0.15);
+    return percentile + scaled(percentile, tuning_.margin);
   };
   // VPA samples every minute, whatever the trace's step, so its confidence is the age in days.
   const double confidence = std::max(seconds(age()) / seconds(kDay), 1e-9);
-  return {scaled(with_margin(0.5), std::pow(1 + 0.001 / confidence, -2)), with_margin(0.9),
-          scaled(with_margin(0.95), 1 + 1 / confidence)};
+  return {scaled(with_margin(0.5), std::pow(1 + 0.001 / confidence, -2)),
+          with_margin(tuning_.percentile),
+          scaled(with_margin(std::max(0.95, tuning_.percentile)), 1 + 1 / confidence)};
 }
 
 Amount Vpa::advance(Instant at, double usage) {
@@ -112,7 +113,9 @@ Amount Krr::target() const {
   return round_up(resource_, most);
 }
 
-Requests replay_vpa(const history::Trace& trace) { return replay_peer<Vpa>(trace); }
+Requests replay_vpa(const history::Trace& trace, VpaTuning tuning) {
+  return replay_peer<Vpa>(trace, tuning);
+}
 Requests replay_tortoise(const history::Trace& trace) { return replay_peer<Tortoise>(trace); }
 Requests replay_krr(const history::Trace& trace) { return replay_peer<Krr>(trace); }
 

@@ -9,6 +9,12 @@
 // The peers' rules for one resource. `advance` takes a sample and returns the request from then on.
 namespace na::backtest {
 
+/// The two flags by which people tune VPA for a resource.
+struct VpaTuning {
+  double percentile = 0.9;
+  double margin = 0.15;
+};
+
 class VpaRecommender {
  public:
   struct Estimate {
@@ -17,20 +23,22 @@ class VpaRecommender {
     model::Amount upper;
   };
 
-  explicit VpaRecommender(model::Resource resource) : histogram_(resource) {}
+  explicit VpaRecommender(model::Resource resource, VpaTuning tuning = {})
+      : histogram_(resource), tuning_(tuning) {}
 
   Estimate advance(Instant at, double usage);
   Duration age() const { return latest_at_ - *first_at_; }
 
  private:
   forecast::DecayingHistogram histogram_;
+  VpaTuning tuning_;
   std::optional<Instant> first_at_;
   Instant latest_at_;
 };
 
 class Vpa {
  public:
-  explicit Vpa(model::Resource resource) : recommender_(resource) {}
+  explicit Vpa(model::Resource resource, VpaTuning tuning = {}) : recommender_(resource, tuning) {}
   model::Amount advance(Instant at, double usage);
 
   /// What its status would recommend.

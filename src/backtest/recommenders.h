@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "backtest/chart.h"
+#include "backtest/peers.h"
 #include "forecast/forecaster.h"
 #include "history/trace.h"
 #include "model/settings.h"
@@ -24,7 +25,7 @@ Requests replay_ours(const history::Trace& trace, const model::Settings& setting
 // The peers, with their default settings but without their floors, each resource on its own.
 
 /// Vertical Pod Autoscaler 1.8: its recommender, and its updater's rule for when to apply.
-Requests replay_vpa(const history::Trace& trace);
+Requests replay_vpa(const history::Trace& trace, VpaTuning tuning = {});
 /// Tortoise's vertical algorithm, on top of that recommender.
 Requests replay_tortoise(const history::Trace& trace);
 /// KRR's simple strategy, applied once a day.

@@ -1,5 +1,7 @@
 #include "backtest/review.h"
 
+#include "backtest/tuned_vpa.h"
+
 namespace na::backtest {
 
 using model::Resource;
@@ -61,6 +63,17 @@ model::PerResource<std::optional<Finding>> review_trace(const history::Trace& tr
     }
   }
   return findings;
+}
+
+void try_vpa_tunings(const history::Trace& trace, Duration step,
+                     model::PerResource<std::optional<Finding>>& findings) {
+  for (const VpaTuning tuning : vpa_tunings()) {
+    const Requests requests = replay_vpa(trace, tuning);
+    for (const Resource resource : model::kResources) {
+      if (findings[resource])
+        findings[resource]->vpa_trials.push_back(*score(trace, requests, resource, step));
+    }
+  }
 }
 
 }  // namespace na::backtest

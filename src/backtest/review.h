@@ -31,6 +31,7 @@ struct Finding {
   std::string hold_explained;
   std::optional<Chart> chart;
   std::vector<Step> chain;
+  std::vector<Score> vpa_trials;  ///< For each of `vpa_tunings()`, if they were tried.
 };
 
 struct Review {
@@ -60,5 +61,9 @@ std::string_view lost_to(const Finding& finding, model::Resource resource,
 model::PerResource<std::optional<Finding>> review_trace(const history::Trace& trace,
                                                         const Requests& ours, const Bands& bands,
                                                         Duration step, size_t chart_points);
+
+/// Fills in `vpa_trials`.
+void try_vpa_tunings(const history::Trace& trace, Duration step,
+                     model::PerResource<std::optional<Finding>>& findings);
 
 }  // namespace na::backtest

@@ -2,27 +2,35 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace na::backtest {
 
 using model::Resource;
 
 std::vector<SetSummary> summarise(std::span<const Review> reviews) {
-  std::map<std::pair<Resource, std::string>, PerRecommender<std::vector<Score>>> groups;
+  std::map<std::pair<Resource, std::string>, std::vector<const Finding*>> groups;
   for (const Review& review : reviews) {
     for (const Resource resource : model::kResources) {
-      if (!review.findings[resource]) continue;
-      for (const Recommender rule : kRecommendersOfFiles)
-        groups[{resource, review.ns}][rule].push_back(
-            review.findings[resource]->rules[rule]->score);
+      if (review.findings[resource])
+        groups[{resource, review.ns}].push_back(&*review.findings[resource]);
     }
   }
   std::vector<SetSummary> summaries;
-  for (const auto& [key, scores] : groups) {
-    SetSummary& summary =
-        summaries.emplace_back(key.first, key.second, scores[Recommender::kOurs].size());
+  for (const auto& [key, findings] : groups) {
+    const auto combined = [&](const auto& score_of) {
+      return combine(findings | std::views::transform(score_of) | std::ranges::to<std::vector>());
+    };
+    SetSummary& summary = summaries.emplace_back(key.first, key.second, findings.size());
     for (const Recommender rule : kRecommendersOfFiles)
-      summary.scores[rule] = combine(scores[rule]);
+      summary.scores[rule] = combined([&](const Finding* one) { return one->rules[rule]->score; });
+    std::vector<VpaTrial> trials;
+    for (size_t i = 0; i < findings.front()->vpa_trials.size(); ++i) {
+      const Score score = combined([&](const Finding* one) { return one->vpa_trials[i]; });
+      trials.emplace_back(vpa_tunings()[i], score.risk(key.first), score.reserved);
+    }
+    if (!trials.empty())
+      summary.tuned_vpa = tune_vpa(trials, summary.scores[Recommender::kOurs].risk(key.first));
   }
   return summaries;
 }

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "backtest/review.h"
+#include "backtest/tuned_vpa.h"
 
 // What many reviews of files come to.
 
@@ -13,6 +14,7 @@ struct SetSummary {
   std::string set;
   size_t series = 0;
   PerRecommender<Score> scores;
+  std::optional<TunedVpa> tuned_vpa;  ///< To our risk, if that was tried. Its cost is `reserved`.
 };
 /// By resource, then set.
 std::vector<SetSummary> summarise(std::span<const Review> reviews);

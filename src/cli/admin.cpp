@@ -97,6 +97,7 @@ Result<> run_doctor(const AdminOptions& options) {
   const auto connection = NA_TRY(connect(options.cluster));
   const model::ResizeSupport support = NA_TRY(scan::read_resize_support(connection->client));
   admin::Checks checks = admin::check_cluster(connection->client, support, options.ns);
+  checks.append_range(admin::check_nodes(connection->client, options.ns));
   checks.append_range(admin::check_prometheus(connection->client, options.prometheus));
   fmt::print("{}", checks_text(checks, options.format));
   const auto failed = std::ranges::count(checks, Outcome::kFailed, &admin::Check::outcome);
@@ -162,7 +163,9 @@ Result<> run_undo(const AdminOptions& options) {
 Result<> run_cleanup(const AdminOptions& options) {
   const auto connection = NA_TRY(connect(options.cluster));
   NA_TRY(scan::read_resize_support(connection->client));
-  const admin::Cleaned cleaned = NA_TRY(admin::clean_up(connection->client, options.ns));
+  const admin::Cleaned cleaned =
+      NA_TRY(admin::clean_up(connection->client, options.ns,
+                             options.placeholder_ns.empty() ? options.ns : options.placeholder_ns));
   fmt::println(stderr, "Removed the webhook, {} and {}.", counted(cleaned.gates, "gate"),
                counted(cleaned.placeholders, "placeholder"));
   return {};

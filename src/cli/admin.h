@@ -11,6 +11,7 @@ namespace na::cli {
 struct AdminOptions {
   ClusterFlags cluster;
   std::string ns;
+  std::string placeholder_ns;
   std::optional<model::WorkloadName> workload;
   scan::PrometheusFlags prometheus;
   std::string reason;

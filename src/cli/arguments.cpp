@@ -8,7 +8,7 @@
 #include "cli/run_flags.h"
 #include "cli/scan.h"
 #include "cli/shared_flags.h"
-#include "usage_files/amounts.h"
+#include "cli/simulate.h"
 
 namespace na::cli {
 namespace {
@@ -16,29 +16,6 @@ namespace {
 constexpr std::string_view kRiskNotes =
     "The CPU risk is promised for mean usage over each --step, one minute by default.\n"
     "Shorter bursts exceed the request more often; a shorter --step covers them.";
-
-void add_reading(Flags& flags, usage_files::ReadOptions& options) {
-  add_columns(flags, options.columns);
-  for (const model::Resource resource : model::kResources) {
-    flags.add(fmt::format("--{}-unit", name_of(resource)), "UNIT", options.units[resource],
-              std::bind_front(usage_files::unit_size, resource),
-              resource == model::Resource::kCpu
-                  ? "Of CPU numbers that have none: cores, m, u, n or %"
-                  : "Of memory numbers that have none: B, KiB, MB, MiB, GiB or the like");
-  }
-  flags.add_switch("--cpu-counter", options.cpu_counter,
-                   "CPU is the seconds used so far; with --cpu-unit n, the nanoseconds");
-  flags.add_text("--time-column", "NAME", options.time_column,
-                 "The column that holds the time, where the header does not say");
-  flags.add_text("--time-format", "FORMAT", options.time_format,
-                 "How times are written, as for strptime: '%d/%m/%Y %H:%M'");
-  const auto add_name = [&names = options.name_columns](const std::string& name) {
-    names.push_back(name);
-    return Result<>();
-  };
-  flags.add_repeated("--name-column", "NAME", add_name,
-                     "A column that says which series a row belongs to, or none for one series");
-}
 
 Action define_scan(Flags& flags) {
   static constexpr std::array<std::string_view, 2> kLimits{"Keep", "Follow"};
@@ -73,6 +50,9 @@ Action define_scan(Flags& flags) {
   add_sizing(flags, options->sizing);
   flags.add("--limits", "POLICY", options->sizing.limits, one_of<model::LimitPolicy>(kLimits),
             "Keep (the default) never lowers a limit; Follow does, so Guaranteed pods can shrink");
+  flags.add("--simulated-pods", "N", options->simulated_pods, number_within(0, 200'000),
+            "Count nodes from a sample of about this many; 0 counts none. Default: 1000");
+  add_node_autoscaler(flags, options->nodes);
   add_model(flags, options->model);
   flags.set_example(
       "scan -o html > report.html\nscan -n shop -p http://localhost:9090 --manifests shop.yaml",
@@ -141,8 +121,10 @@ Action define_undo(Flags& flags) {
 Action define_cleanup(Flags& flags) {
   const auto options =
       std::make_shared<AdminOptions>(AdminOptions{.ns = "neural-autoscaler-system"});
-  flags.add("--placeholder-namespace", "NAME", options->ns, parse_namespace,
-            "Default: " + options->ns);
+  flags.add("--namespace", "NAME", options->ns, parse_namespace,
+            "The operator's own. Default: " + options->ns);
+  flags.add("--placeholder-namespace", "NAME", options->placeholder_ns, parse_namespace,
+            "That of the GPU placeholders. Default: the operator's own");
   add_cluster(flags, options->cluster);
   flags.set_example("cleanup --context staging");
   return [options] { return run_cleanup(*options); };
@@ -150,18 +132,13 @@ Action define_cleanup(Flags& flags) {
 
 Action define_replay(Flags& flags) {
   const auto options = std::make_shared<ReplayOptions>();
-  const auto add_path = [&paths = options->paths](const std::string& path) {
-    paths.push_back(path);
-    return Result<>();
-  };
-  flags
-      .add_repeated("PATH", "", add_path,
-                    "CSV or Prometheus JSON files of usage, or folders of them")
-      .required();
+  add_usage_paths(flags, options->paths);
   add_reading(flags, options->reading);
   flags.add_text("--decisions", "DIR", options->decisions,
                  "Write the request in force at each sample to files in this folder");
   add_sizing(flags, options->sizing);
+  flags.add_switch("--tune-vpa", options->tune_vpa,
+                   "Also search VPA's percentile and margin, with hindsight");
   add_model(flags, options->model);
   add_prices(flags, options->prices);
   add_output(flags, options->format, Html::kYes);
@@ -215,9 +192,10 @@ int dispatch(int argc, const char* const* argv) {
       {"pause", "Stop every change to pods' sizes", define_pause},
       {"resume", "End a pause", define_resume},
       {"undo", "Pause, and put pods back to their templates' sizes", define_undo},
-      {"cleanup", "After an uninstall, remove the webhook, gates and GPU placeholders",
-       define_cleanup},
+      {"cleanup", "After an uninstall, remove the webhook, gates and placeholders", define_cleanup},
       {"replay", "Backtest sizing on files of usage, beside VPA, KRR and Tortoise", define_replay},
+      {"simulate", "Count the nodes that files of usage would take, beside VPA and KRR",
+       define_simulate},
       {"forecast", "Forecast from the end of a file of usage", define_forecast},
       {"run", "Run the operator", define_run},
       {"model pull", "Download a Chronos-2 model", define_pull},

@@ -64,6 +64,7 @@ struct Replayer {
                  const std::string& set) const {
     const Duration step = settings.horizon.step;
     auto findings = review_trace(trace, ours, bands, step, draws() ? report::kChartPoints : 0);
+    if (options.tune_vpa) try_vpa_tunings(trace, step, findings);
     Replayed scored;
     for (const Resource resource : model::kResources) {
       if (!trace.has[resource] || findings[resource]) continue;
@@ -96,6 +97,9 @@ struct Replayer {
                       "above the request more often, unless --step is as short as they are",
                       format_duration(settings.horizon.step)));
     }
+    notes.emplace_back(
+        "Each series is one pod whose node always has room, sized as with nodeRoom: Release; "
+        "`simulate` counts nodes");
     return notes;
   }
 
@@ -171,6 +175,9 @@ Result<> print_results(const Replayer& replayer, const std::vector<Input>& input
 }  // namespace
 
 Result<> run_replay(const ReplayOptions& options) {
+  if (options.tune_vpa && options.format != report::Format::kTable &&
+      options.format != report::Format::kJson)
+    return fail("--tune-vpa needs --output table or json");
   const model::Settings settings = NA_TRY(sizing_from(options.sizing)).backtest;
   const std::vector<Input> inputs = NA_TRY(find_inputs(options.paths, options.reading));
   if (!options.decisions.empty()) NA_TRY(check_outputs(inputs, options.decisions));

@@ -18,6 +18,7 @@ struct ReplayOptions {
   SizingFlags sizing;
   ModelFlags model;
   report::Format format = report::Format::kTable;
+  bool tune_vpa = false;
 };
 
 /// Reports on every file that could be read, then fails if any could not.

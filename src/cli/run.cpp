@@ -41,6 +41,7 @@ std::string own_namespace(const RunOptions& options, const kube::Config& config)
 controllers::Options controller_options(const RunOptions& options, const kube::Config& config) {
   controllers::Options controller = options.controller;
   controller.ns = own_namespace(options, config);
+  controller.placeholder_image = options.placeholders.image;
   return controller;
 }
 

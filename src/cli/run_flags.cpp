@@ -32,15 +32,6 @@ Result<http::Url> parse_webhook_url(const std::string& text) {
   return url;
 }
 
-auto amount_above_zero(Resource resource) {
-  return [resource](const std::string& text) -> Result<model::Amount> {
-    const model::Amount amount = amount_of(resource, NA_TRY(Quantity::parse(text)));
-    if (amount < granule(resource))
-      return fail("must be at least {}", format(resource, granule(resource)));
-    return amount;
-  };
-}
-
 void add_logging(Flags& flags, RunOptions& options) {
   const auto level = [](const std::string& text) {
     return number_within(0, 100)(text).transform(
@@ -65,6 +56,11 @@ void add_replacement(Flags& flags, RunOptions& options) {
             duration_of_at_least(2s), "It is renewed at half of this. Default: 30d");
   flags.add("--max-concurrent-rollouts", "N", controller.max_concurrent_rollouts,
             number_within(0, 100'000), "In the whole cluster; 0 allows none. Default: 3");
+  flags.add("--max-concurrent-moves", "N", controller.max_concurrent_moves,
+            number_within(0, 100'000),
+            "The workloads whose pods may be moving at once; 0 allows no eviction. Default: 10");
+  flags.add("--move-timeout", "DURATION", controller.move_timeout, duration_of_at_least(1s),
+            "How long a move may wait for room. Default: 10m");
   flags.add("--resize-timeout", "DURATION", controller.resize_timeout, duration_of_at_least(100ms),
             "How long a pod may wait for a size in place. Default: 5m");
   flags.add("--rollout-timeout", "DURATION", controller.rollout_timeout, duration_of_at_least(1s),

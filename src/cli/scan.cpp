@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
+#include "cli/scan_nodes.h"
 #include "forecast/chronos/model_clients.h"
 #include "scan/manifests.h"
 #include "scan/scanner.h"
@@ -15,19 +16,21 @@ namespace {
 using ScanResults = std::vector<Result<scan::ScanResult>>;
 
 ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
-                     size_t concurrency) {
+                     const std::vector<scan::Pool>& pools, size_t concurrency) {
+  std::set<std::optional<size_t>> simulated;
+  for (const scan::Pool& pool : pools)
+    simulated.insert_range(pool.sample | std::views::transform(&scan::Pool::Pods::target));
   ScanResults results(targets.size());
   Progress progress("Scanning " + counted(targets.size(), "workload"));
   std::atomic<size_t> done = 0;
   for_each_in_parallel(targets.size(), concurrency, [&](size_t i) {
-    results[i] = scanner.scan_workload(targets[i]);
+    results[i] = scanner.scan_workload(targets[i], simulated.contains(i));
     progress.show(++done, targets.size());
   });
   return results;
 }
 
-report::Fleet gather(const scan::Inventory& inventory, ScanResults& results) {
-  report::Fleet fleet{.notes = inventory.notes, .skipped = inventory.skipped};
+void gather(const scan::Inventory& inventory, ScanResults& results, report::Fleet& fleet) {
   for (auto&& [target, result] : std::views::zip(inventory.targets, results)) {
     if (result) {
       fleet.reviews.append_range(result->reviews | std::views::as_rvalue);
@@ -37,7 +40,6 @@ report::Fleet gather(const scan::Inventory& inventory, ScanResults& results) {
     }
   }
   std::ranges::stable_sort(fleet.skipped, {}, &report::Skipped::ns);
-  return fleet;
 }
 
 bool resizes_everything(const api::Spec& spec) {
@@ -111,9 +113,21 @@ Result<> run_scan(const ScanOptions& options) {
   fmt::println(stderr, "Reading history from {}", prometheus.name);
   const auto scanner =
       NA_TRY(scan::Scanner::start(prometheus, {backtest, options.history, options.step}));
-  ScanResults results = scan_all(*scanner, inventory.targets, options.concurrency);
+  report::Fleet fleet{.notes = inventory.notes, .skipped = inventory.skipped};
+  Result<std::vector<scan::Pool>> pools;
+  // CSV has no place for nodes.
+  if (options.simulated_pods > 0 && options.format != report::Format::kCsv)
+    pools = scan::read_pools(connection->client, inventory.targets, options.simulated_pods);
+  if (!pools) {
+    fleet.notes.push_back("Nodes are not counted, as that takes a list of all nodes and pods: " +
+                          pools.error().message);
+    pools.emplace();
+  }
+  ScanResults results = scan_all(*scanner, inventory.targets, *pools, options.concurrency);
+  count_nodes(*pools, inventory.targets, results, scanner->step(), options.nodes, backtest.settings,
+              fleet);
 
-  report::Fleet fleet = gather(inventory, results);
+  gather(inventory, results, fleet);
   fleet.title = "What right-sizing would have done";
   fleet.facts = {"Cluster " + connection->config.server.host};
   fleet.prices = options.prices;

@@ -5,6 +5,7 @@
 #include "cli/sizing_flags.h"
 #include "scan/inventory.h"
 #include "scan/prometheus.h"
+#include "simulator/node_pool.h"
 
 namespace na::cli {
 
@@ -20,6 +21,8 @@ struct ScanOptions {
   ModelFlags model;
   report::Prices prices;
   std::string manifests;  ///< A file for them, or empty.
+  size_t simulated_pods = 1000;
+  simulator::NodePool::Options nodes;  ///< Without a size, which is each pool's own.
   report::Format format = report::Format::kTable;
 };
 

@@ -1,5 +1,7 @@
 #include "cli/shared_flags.h"
 
+#include "usage_files/amounts.h"
+
 namespace na::cli {
 namespace {
 
@@ -126,10 +128,52 @@ void add_prices(Flags& flags, report::Prices& prices) {
   flags.add_text("--currency", "SIGN", prices.currency, "What those prices are in. Default: $");
 }
 
-void add_columns(Flags& flags, usage_files::ColumnNames& columns) {
-  flags.add_text("--cpu-column", "NAME", columns.cpu,
+void add_reading(Flags& flags, usage_files::ReadOptions& options) {
+  flags.add_text("--cpu-column", "NAME", options.columns.cpu,
                  "The column that holds CPU usage, where the header does not say");
-  flags.add_text("--memory-column", "NAME", columns.memory, "The same for memory");
+  flags.add_text("--memory-column", "NAME", options.columns.memory, "The same for memory");
+  for (const model::Resource resource : model::kResources) {
+    flags.add(fmt::format("--{}-unit", name_of(resource)), "UNIT", options.units[resource],
+              std::bind_front(usage_files::unit_size, resource),
+              resource == model::Resource::kCpu
+                  ? "Of CPU numbers that have none: cores, m, u, n or %"
+                  : "Of memory numbers that have none: B, KiB, MB, MiB, GiB or the like");
+  }
+  flags.add_switch("--cpu-counter", options.cpu_counter,
+                   "CPU is the seconds used so far; with --cpu-unit n, the nanoseconds");
+  flags.add_text("--time-column", "NAME", options.time_column,
+                 "The column that holds the time, where the header does not say");
+  flags.add_text("--time-format", "FORMAT", options.time_format,
+                 "How times are written, as for strptime: '%d/%m/%Y %H:%M'");
+  const auto add_name = [&names = options.name_columns](const std::string& name) {
+    names.push_back(name);
+    return Result<>();
+  };
+  flags.add_repeated("--name-column", "NAME", add_name,
+                     "A column that says which series a row belongs to, or none for one series");
+}
+
+void add_usage_paths(Flags& flags, std::vector<std::string>& paths) {
+  const auto add_path = [&paths](const std::string& path) {
+    paths.push_back(path);
+    return Result<>();
+  };
+  flags
+      .add_repeated("PATH", "", add_path,
+                    "CSV or Prometheus JSON files of usage, or folders of them")
+      .required();
+}
+
+void add_node_autoscaler(Flags& flags, simulator::NodePool::Options& nodes) {
+  flags.add(
+      "--consolidation", "NAME", nodes.consolidation,
+      one_of<simulator::Consolidation>(simulator::kConsolidations),
+      "How simulated nodes are given back: Karpenter (the default), ClusterAutoscaler or None");
+  flags.add("--scale-down-utilization-threshold", "SHARE", nodes.unneeded_below,
+            number_within(0.0, 1.0),
+            "ClusterAutoscaler removes only nodes that are less full. Default: 0.5");
+  flags.add("--node-start-up", "DURATION", nodes.start_up, duration_of_at_least(0s),
+            "How long a simulated node takes to be ready. Default: 0s");
 }
 
 }  // namespace na::cli

@@ -18,6 +18,8 @@ struct SizingFlags {
   std::optional<Duration> step;
   std::optional<model::ForecastModel> model;
   std::optional<model::LimitPolicy> limits;
+  std::optional<model::Strategy> strategy;
+  std::optional<model::NodeRoomPolicy> node_room;
 };
 
 struct Sizing {

@@ -168,7 +168,7 @@ PodStore::Load PodStore::load_on(const std::string& node, const std::string& wit
   const std::shared_lock lock(mutex_);
   const auto known = nodes_.find(node);
   if (known == nodes_.end()) return {};
-  Load load{known->second.held};
+  Load load{.all = known->second.held, .leaving = known->second.leaving};
   const std::uint64_t gone = stable_hash(without);
   for (const auto& [owner, held] : known->second.daemons) {
     for (const model::Resource resource : model::kResources) {
@@ -185,6 +185,8 @@ const std::string* PodStore::count_on_node(const Pod& pod, std::int64_t sign) {
   for (const model::Resource resource : model::kResources) {
     held[resource] = held_by(pod, resource).request;
     node.held[resource] = model::add_wrapping(node.held[resource], sign * held[resource]);
+    if (pod.deleting)
+      node.leaving[resource] = model::add_wrapping(node.leaving[resource], sign * held[resource]);
   }
   if (pod.daemon) {
     const std::pair daemon(stable_hash(pod.owner_uid), held);

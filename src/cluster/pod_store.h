@@ -26,6 +26,7 @@ class PodStore final : public kube::Store {
   struct Load {
     Amounts all;
     Amounts of_daemons;
+    Amounts leaving;  ///< Of pods that are being deleted.
   };
 
   /// A pod that the watch has just shown to be OOM-killed or evicted.
@@ -93,6 +94,7 @@ class PodStore final : public kube::Store {
 
   struct Node {
     Amounts held;
+    Amounts leaving;
     std::vector<std::pair<std::uint64_t, Amounts>> daemons;  ///< With a hash of each one's owner.
     std::int64_t pods = 0;
   };

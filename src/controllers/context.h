@@ -9,7 +9,9 @@
 #include "cluster/cluster.h"
 #include "controllers/actuation/rollout_slots.h"
 #include "controllers/actuation/room_reservations.h"
+#include "controllers/actuation/room_sharing.h"
 #include "controllers/autoscaler/hand_back.h"
+#include "controllers/moves/held_room.h"
 #include "controllers/telemetry.h"
 #include "forecast/neural.h"
 #include "http/client.h"
@@ -32,11 +34,17 @@ struct Options {
   size_t max_concurrent_rollouts = 3;
   Duration resize_timeout = model::Settings().resize_timeout;
   Duration rollout_timeout = model::Settings().rollout_timeout;
+  size_t max_concurrent_moves = 10;  ///< Of workloads. With 0, nothing is ever evicted.
+  Duration move_timeout = model::Settings().move_timeout;
+  std::string placeholder_image;
 
   Duration turn_length = 500ms;  ///< In the ActuationQueue.
 
   /// For what someone is waiting on.
   Duration quick_interval() const { return std::min<Duration>(sample_interval, 1s); }
+
+  /// Five seconds at the default interval.
+  Duration move_poll_interval() const { return std::max(sample_interval / 4, quick_interval()); }
 
   /// Ten minutes at the default interval.
   Duration time_between_checkpoints() const {
@@ -68,6 +76,9 @@ struct Context {
   RolloutSlots rollouts;
   HandBacks hand_backs;
   RoomReservations room{cluster};
+  RoomSharing sharing;
+  RolloutSlots moves;
+  HeldRoom held_room{*this};
   sources::ReplyBudget replies;
   /// The time that decisions are made at.
   std::function<Instant()> clock = wall_clock;

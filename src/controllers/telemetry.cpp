@@ -75,6 +75,13 @@ class AutoscalerGauges {
               &api::Totals::requested);
     add_total("workload_recommended", "What is recommended for its pods, in cores or bytes.",
               &api::Totals::recommended);
+    add("workload_room_kept", "The cores that its pods hold above that, for their nodes' peaks.",
+        [](const Figures& one, const Line& line) {
+          if (one.totals) line("", static_cast<double>(one.totals->cpu_kept) / 1e3);
+        });
+    add_total("workload_growth_blocked",
+              "What its pods lack because their nodes are full, in cores or bytes.",
+              &api::Totals::blocked);
     add_series("recommendation", "The request recommended for the median pod, in cores or bytes.",
                &SeriesFigures::recommendation);
     add_series("forecast", "The median pod's forecast peak, in cores or bytes.",
@@ -153,6 +160,12 @@ struct Telemetry::Metrics {
   prometheus::Family<prometheus::Counter>& rollouts =
       family(registry, prometheus::BuildCounter(), "rollouts_total",
              "Rollouts started, done and stalled.");
+  prometheus::Family<prometheus::Counter>& moves =
+      family(registry, prometheus::BuildCounter(), "moves_total",
+             "Pods evicted to make room, evictions refused, and moves for which no room came.");
+  prometheus::Family<prometheus::Gauge>& nodes =
+      family(registry, prometheus::BuildGauge(), "nodes",
+             "Nodes whose room is planned, and those on which the pods' forecasts do not fit.");
   prometheus::Family<prometheus::Counter>& admissions =
       family(registry, prometheus::BuildCounter(), "admissions_total",
              "New pods that the webhook has seen, by outcome.");
@@ -219,6 +232,9 @@ Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
     metrics_->resizes.Add({{"outcome", outcome}});
   for (const char* outcome : {"started", "done", "stalled"})
     metrics_->rollouts.Add({{"outcome", outcome}});
+  for (const char* outcome : {"evicted", "refused", "timed_out"})
+    metrics_->moves.Add({{"outcome", outcome}});
+  set_nodes(0, 0);
   for (const char* outcome : {"sized", "unchanged", "malformed"})
     metrics_->admissions.Add({{"outcome", outcome}});
   for (const char* outcome : {"written", "restored", "deleted", "corrupt", "newer", "failed"})
@@ -243,6 +259,15 @@ void Telemetry::count_resize(std::string_view outcome) {
 
 void Telemetry::count_rollout(std::string_view outcome) {
   metrics_->rollouts.Add({{"outcome", std::string(outcome)}}).Increment();
+}
+
+void Telemetry::count_move(std::string_view outcome) {
+  metrics_->moves.Add({{"outcome", std::string(outcome)}}).Increment();
+}
+
+void Telemetry::set_nodes(std::int64_t planned, std::int64_t short_of_room) {
+  metrics_->nodes.Add({{"state", "planned"}}).Set(static_cast<double>(planned));
+  metrics_->nodes.Add({{"state", "short"}}).Set(static_cast<double>(short_of_room));
 }
 
 void Telemetry::count_admission(std::string_view outcome) {

@@ -21,6 +21,8 @@ class Telemetry {
   void count_api_call(std::string_view method, int status);
   void count_resize(std::string_view outcome);
   void count_rollout(std::string_view outcome);
+  void count_move(std::string_view outcome);
+  void set_nodes(std::int64_t planned, std::int64_t short_of_room);
   void count_admission(std::string_view outcome);
   void count_gate_lifted();
   void count_placeholder(std::string_view event);

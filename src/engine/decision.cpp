@@ -14,7 +14,7 @@ std::string why_new_pods_fail(const ClusterState& cluster, const sizing::Plan& u
 
 }  // namespace
 
-Decision decide(const Snapshot& snapshot, Instant now) {
+sizing::Plan plan_resizes(const Snapshot& snapshot, Instant now, const sizing::PodFilter& only) {
   const ClusterState& cluster = snapshot.cluster;
   const model::Target& target = cluster.target;
   auto place = target.pods.begin();
@@ -25,11 +25,21 @@ Decision decide(const Snapshot& snapshot, Instant now) {
     return snapshot.estimates.at(place - target.pods.begin())
         .at(&container - pod.containers.data())[resource];
   };
-  Decision decision{cluster.mode, sizing::plan(target, std::cref(estimate_of), *snapshot.settings,
-                                               cluster.support, now, snapshot.events)};
+  return sizing::plan(target, std::cref(estimate_of), *snapshot.settings, cluster.support, now,
+                      snapshot.events, only);
+}
+
+Decision decide_resizes(const Snapshot& snapshot, Instant now) {
+  const ClusterState& cluster = snapshot.cluster;
+  Decision decision{cluster.mode, plan_resizes(snapshot, now, {})};
   // A rollout of ours has a deadline and a way back of its own.
   if (cluster.mode == Mode::kFull && !cluster.stored.rolling() && snapshot.may_shrink_unschedulable)
-    decision.unschedulable = sizing::plan_unschedulable(target, *snapshot.settings, now);
+    decision.unschedulable = sizing::plan_unschedulable(cluster.target, *snapshot.settings, now);
+  return decision;
+}
+
+Decision decide(const Snapshot& snapshot, Instant now) {
+  Decision decision = decide_resizes(snapshot, now);
   decide_new_pods(snapshot, decision, now);
   return decision;
 }
@@ -56,7 +66,14 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
                                    why_new_pods_fail(cluster, decision.unschedulable)},
                                   now)
           : rollout::RolloutPlan{cluster.stored};
-  decision.new_pods = decision.rollout.stored.new_pods;
+  model::StoredState& stored = decision.rollout.stored;
+  decision.new_pods = stored.new_pods;
+  // Room must not be held through a pause.
+  if (cluster.mode != Mode::kFull && stored.moves) stored.moves->pods.clear();
+  if (cluster.mode != Mode::kFull) return;
+  decision.moves =
+      moves::plan_moves({cluster.target, *snapshot.settings, stored, cluster.may_evict, now});
+  stored.moves = decision.moves.stored;
 }
 
 }  // namespace na::engine

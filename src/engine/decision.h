@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/snapshot.h"
+#include "moves/plan.h"
 #include "rollout/planner.h"
-#include "sizing/pod_plan.h"
+#include "sizing/plan.h"
 
 namespace na::engine {
 
@@ -14,10 +15,17 @@ struct Decision {
   /// What new pods get; or, if we only recommend, what they would.
   model::NewPodSizes new_pods;
   rollout::RolloutPlan rollout;  ///< It has the state to be stored, in every mode.
+  moves::MovePlan moves;         ///< Its part of that is in there too.
 };
 
 /// The one decision function. The same arguments always give the same decision.
 Decision decide(const Snapshot& snapshot, Instant now);
+
+/// Its first half, which leaves out all that `decide_new_pods` adds.
+Decision decide_resizes(const Snapshot& snapshot, Instant now);
+
+/// The resizes of only some pods, for when nothing but their nodes' shares has changed.
+sizing::Plan plan_resizes(const Snapshot& snapshot, Instant now, const sizing::PodFilter& only);
 
 /// Decides again all that follows from `decision.resizes`. Call it if the API server has refused
 /// some of those, so that no new pod is given a size that has just been refused.

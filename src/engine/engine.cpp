@@ -16,7 +16,8 @@ using model::Resource;
 Control control_after(const sizing::ResourcePlan& item, std::optional<ApplyResult> result) {
   const sizing::SizeDecision& decision = item.decision;
   if (!result || !item.replacement) return Control::kAdvised;
-  const bool bound = !item.replacement->resizable ||
+  // A node's share may be above the need or below it, and neither says how good the margin is.
+  const bool bound = !item.replacement->resizable || item.share ||
                      decision.recommended.reason == Reason::kMaximum ||
                      decision.reason == Reason::kResizePending ||
                      decision.reason == Reason::kManualRaise || is_obstacle(decision.reason);

@@ -25,6 +25,7 @@ struct ClusterState {
   /// Whether that has been read back from the API server, so that the webhook has it too.
   bool stored_is_published = true;
   std::string creation_failure;  ///< Why pods with the stored sizes could not start, if so.
+  bool may_evict = false;        ///< See moves::MoveInput.
 };
 
 /// All that one decision is made from. It refers to nothing that can change, so it may be kept,

@@ -31,8 +31,15 @@ class CpuEstimator final : public Estimator {
   void take_own(const EarlyCheckpointFields& fields) override;
 
  private:
+  void summarise_week();
+  Levels levels_of(const ReplicaStats& replica) const;
+
   forecast::Calibrator calibrator_;
   RunningMean observed_risk_;
+  // Of the typical replica. They follow from the series, and are not saved.
+  float usual_peak_ = 0;
+  float weeks_peak_ = 0;
+  std::uint32_t summarised_slot_ = 0;
 };
 
 }  // namespace na::estimate

@@ -85,8 +85,10 @@ void Estimator::end_step(const model::Settings& settings) {
   const Need typical = typical_need(settings);
   const double least =
       least_change(resource_, settings.policies[resource_], learned_margin(settings));
-  for (auto& [pod, replica] : replicas_)
+  for (auto& [pod, replica] : replicas_) {
+    if (resource_ == model::Resource::kCpu) replica.hold_step();
     replica.begin_step(need_of(replica, typical, settings).amount, least, series_.step());
+  }
 }
 
 void Estimator::sync_live_pods(std::span<const LivePod> pods, bool stable_names,

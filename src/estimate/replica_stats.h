@@ -41,6 +41,10 @@ class ReplicaStats {
 
   /// See ReplicaLoad::hold_latest.
   void hold_latest() { load_.hold_latest(); }
+  /// The same for the mean of the step that is ending.
+  void hold_step() {
+    if (step_samples_ > 0) load_.hold(step_.usage / static_cast<float>(step_samples_));
+  }
 
   void set_control(Control control) { control_ = control; }
   void record_cut(Instant now) { last_cut_ = std::max(last_cut_, now); }

@@ -14,6 +14,13 @@ struct Lasting {
   double peak = 0;
 };
 
+/// For CPU, the levels by which a node's room is shared. None has a margin.
+struct Levels {
+  float forecast = 0;
+  float usual_peak = 0;  ///< That most half hours of the last week stayed below.
+  float weeks_peak = 0;
+};
+
 /// All that deciding needs to know of the past of one resource of one pod's container.
 struct UsageEstimate {
   double need = 0;  ///< Margin included.
@@ -41,6 +48,7 @@ struct UsageEstimate {
   /// For memory, the peak of a pod that has gone, whose work may now fall to this one. It holds
   /// back cuts, but is no reason to grow.
   double inherited_peak = 0;
+  Levels levels;
 };
 
 /// Usage this near a limit is being held down by it.

@@ -142,6 +142,14 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
   return all;
 }
 
+WeekOfPeaks WorkloadUsage::cpu_peaks(Instant now) const {
+  WeekOfPeaks week;
+  for (const auto& [key, one] : estimators_) {
+    if (key.second == Resource::kCpu) week.add(one->series(), now + lead_);
+  }
+  return week;
+}
+
 ReplicaStats* WorkloadUsage::replica(const std::string& pod, const std::string& container,
                                      Resource resource) {
   const auto known = find_estimator(estimators_, container, resource);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "estimate/estimator.h"
+#include "estimate/week_of_peaks.h"
 #include "history/signals.h"
 #include "model/workload.h"
 
@@ -52,6 +53,8 @@ class WorkloadUsage {
   std::optional<UsageEstimate> estimate(const model::Pod& pod, const model::Container& container,
                                         model::Resource resource, const SourceHealth& health) const;
   std::vector<SeriesSummary> summaries() const;
+  /// Of the typical replica, over all of its containers.
+  WeekOfPeaks cpu_peaks(Instant now) const;
 
   /// Null for one without samples.
   ReplicaStats* replica(const std::string& pod, const std::string& container,

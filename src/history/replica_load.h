@@ -18,6 +18,7 @@ class ReplicaLoad {
 
   /// Counts the latest sample toward `held_peak`, which is as of `latest_at`.
   void hold_latest() { held_.add(latest_); }
+  void hold(double usage) { held_.add(usage); }
   const HeldPeak& held_peak() const { return held_; }
 
   /// Carries a figure about the typical replica, such as its forecast, over to this one.

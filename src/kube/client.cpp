@@ -14,14 +14,6 @@ constexpr size_t kLongestLine = json::ListSplitter::kLargestPart;
 constexpr size_t kLargestReply = 64U << 20U;
 constexpr size_t kLargestList = 1U << 30U;
 
-/// Most refusals are a Status object, but those of the flow control and aggregation layers are
-/// text.
-Error refusal(const http::Response& response) {
-  const auto status = json::Document::parse(response.body);
-  const std::string_view message = status ? (*status)["message"].text() : trim(response.body);
-  return {fmt::format("{} (HTTP {})", printable(message, 500), response.status), response.status};
-}
-
 Duration retry_after(const http::Response& response) {
   const std::int64_t asked = parse_integer(response.header("retry-after")).value_or(1);
   return std::chrono::seconds(std::clamp<std::int64_t>(asked, 0, kLongestRetrySeconds));
@@ -37,6 +29,14 @@ std::string Kind::in(std::string_view ns) const {
 
 std::string Kind::named(std::string_view ns, std::string_view name) const {
   return fmt::format("{}/{}", in(ns), name);
+}
+
+/// Most refusals are a Status object, but those of the flow control and aggregation layers are
+/// text.
+Error refusal(const http::Response& response) {
+  const auto status = json::Document::parse(response.body);
+  const std::string_view message = status ? (*status)["message"].text() : trim(response.body);
+  return {fmt::format("{} (HTTP {})", printable(message, 500), response.status), response.status};
 }
 
 Client::Client(Config config, Options options)

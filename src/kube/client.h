@@ -43,6 +43,9 @@ struct Kind {
 
 inline constexpr Kind kPods{"/api/v1", "pods"};
 
+/// The Error that a reply which is not OK stands for.
+Error refusal(const http::Response& response);
+
 /// Calls an API server within a rate limit. It waits out a 429 and renews its credential after a
 /// 401; any other refusal is an Error with the status and the server's message. Safe to share
 /// between threads.

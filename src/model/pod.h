@@ -73,6 +73,14 @@ constexpr bool is_held_back(ResizeState state) {
 /// A property that makes the API server refuse every resize of a pod.
 enum class ResizeBlocker : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
 
+/// What an eviction would cost a pod.
+enum class Mobility : std::uint8_t {
+  kStateless,
+  kHasVolumes,  ///< Persistent ones, which have to be attached again.
+  kLocalData,
+  kProtected,  ///< It is marked not to be disrupted or evicted, or is critical to the cluster.
+};
+
 /// What a pod asks for apart from its containers.
 struct PodResources {
   PerResource<Amount> overhead;  ///< From its RuntimeClass.
@@ -109,6 +117,7 @@ struct Pod {
       lacks_node;         ///< The scheduler has found too little of it on some node, and no node.
   bool evicted = false;   ///< By its kubelet, for the node's memory.
   std::string rejection;  ///< Why its kubelet would not start it.
+  Mobility mobility = Mobility::kStateless;
 };
 
 const Container* find_container(const std::vector<Container>& containers, std::string_view name);

@@ -39,6 +39,9 @@ Description describe(Reason reason) {
       return {
           kWait, "SmallSaving",
           "small CPU cuts are delayed, so that a noisy workload is not resized every few minutes"};
+    case kRoomKept:
+      return {kWait, "RoomKept",
+              "its node keeps the room that its pods will need again; see resize.nodeRoom"};
     case kCutLimited: return {kWait, "CutLimited", "a cut takes at most scaleDown.maxPercent"};
     case kNewReplica: return {kWait, "NewReplica", "a new pod is not cut below its siblings"};
     case kDoubtfulData: return {kWait, "DoubtfulData", "nothing shrinks while samples are missing"};

@@ -27,6 +27,7 @@ enum class Reason : std::uint8_t {
   kShortHistory,
   kCoolingDown,
   kSmallSaving,
+  kRoomKept,
   kCutLimited,
   kNewReplica,
   kDoubtfulData,

@@ -26,7 +26,17 @@ inline constexpr std::array<std::string_view, 4> kForecastModels{"Auto", "Builti
 
 enum class LimitPolicy : std::uint8_t { kKeep, kFollow };
 
-enum class Strategy : std::uint8_t { kInPlace, kInPlaceOrRollout, kRollout };
+enum class Strategy : std::uint8_t { kInPlace, kInPlaceOrRollout, kRollout, kInPlaceOrMove };
+inline constexpr std::array<std::string_view, 4> kStrategies{"InPlace", "InPlaceOrRollout",
+                                                             "Rollout", "InPlaceOrMove"};
+
+/// Whether it may start a workload's rolling update.
+constexpr bool rolls_out(Strategy strategy) {
+  return strategy == Strategy::kInPlaceOrRollout || strategy == Strategy::kRollout;
+}
+
+enum class NodeRoomPolicy : std::uint8_t { kKeep, kRelease };
+inline constexpr std::array<std::string_view, 2> kNodeRoomPolicies{"Keep", "Release"};
 
 struct ScaleDown {
   Duration interval;
@@ -78,11 +88,14 @@ struct Settings {
   PerResource<ResourcePolicy> policies = kDefaultPolicies;
   std::map<std::string, PerResource<Override>, std::less<>> overrides;  ///< By container.
   Strategy strategy = Strategy::kInPlace;
+  NodeRoomPolicy node_room = NodeRoomPolicy::kKeep;
+  double moves_per_day = 3;  ///< For each replica.
 
   Duration keep_manual_raise = 24h;
   bool restore_on_delete = false;
   Duration resize_timeout = 5min;    ///< How long a pod may wait for a size in place.
   Duration rollout_timeout = 10min;  ///< For workloads with no progress deadline of their own.
+  Duration move_timeout = 10min;     ///< How long a move may wait for room.
 };
 
 /// One copy for all that are equal, as a fleet's mostly are. Safe to call from any thread.

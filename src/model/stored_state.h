@@ -103,6 +103,24 @@ struct Rollout {
   bool operator==(const Rollout&) const = default;
 };
 
+struct MovingPod {
+  std::string name;
+  std::string uid;
+
+  bool operator==(const MovingPod&) const = default;
+};
+
+/// Evictions that make room on a node: the day's count, and those under way.
+struct Moves {
+  Instant day;  ///< Its start, in UTC.
+  std::int64_t count = 0;
+  std::vector<MovingPod> pods;
+  Instant started_at;
+  std::optional<Instant> retry_at;  ///< After a move for which no room came.
+
+  bool operator==(const Moves&) const = default;
+};
+
 struct StoredState {
   std::string workload;  ///< "namespace/Kind/name".
   std::vector<Baseline> baselines;
@@ -112,8 +130,10 @@ struct StoredState {
   std::optional<Rollout> rollout;
   std::vector<BindingMin> binding_mins;
   std::optional<Withdrawal> withdrawal;
+  std::optional<Moves> moves;
 
   bool rolling() const { return rollout && rollout->active(); }
+  bool moving() const { return moves && !moves->pods.empty(); }
   bool operator==(const StoredState&) const = default;
 };
 

@@ -98,6 +98,21 @@ struct NodeRoom {
   PerResource<Amount> beside_daemons;  ///< What an empty node like it could give to one pod.
 };
 
+/// What the planning of a node's room has decided for one of its pods. Amounts are of CPU, for all
+/// of the pod's containers that share in it.
+struct NodeShare {
+  Amount request = 0;          ///< What to resize it to now; 0 for no change.
+  Amount new_pod_request = 0;  ///< Set while its node lacks the room that should be kept for it.
+  bool planned = false;        ///< If not, it may grow by itself, and is not cut.
+  bool alone = false;          ///< It is sized by its own need, as with `nodeRoom: Release`.
+  bool grows_alone = false;    ///< Something other than its node has been stopping its growth.
+  bool node_is_short = false;
+  bool growth_waits = false;  ///< On its node, for a cut.
+  bool move = false;          ///< It should make room by moving to another node.
+
+  bool operator==(const NodeShare&) const = default;
+};
+
 /// An HPA's use of a request: it scales on usage over that.
 struct Utilisation {
   std::string scaler;
@@ -133,6 +148,8 @@ struct Target {
   std::string first_container;             ///< Of the template that its pods are made from.
   std::vector<std::shared_ptr<const Pod>> killed_and_gone;  ///< Lately deleted, after a kill.
   PerResource<Amount> largest_node;  ///< Of the cluster; 0 if that is not known.
+  /// One for each of `pods`. Empty if they are sized without regard to their nodes, as for advice.
+  std::vector<NodeShare> node_shares;
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether a pod's replacement takes over its very role, and so should have its size.

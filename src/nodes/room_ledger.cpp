@@ -72,7 +72,8 @@ Priority RoomLedger::priority_of(const model::Target& target, const sizing::PodP
     // What a kubelet holds back holds up everything else, and a pod without a node serves nobody.
     if (item.decision.reason == Reason::kWithdrawn || plan.pod->lacks_node[item.resource])
       soonest = sooner_of(soonest, Priority::kGrowth);
-    if (item.decision.next.request < item.before().request && is_short_of(item.resource))
+    if (item.decision.next.request < item.before().request &&
+        ((item.share && item.share->growth_waits) || is_short_of(item.resource)))
       soonest = sooner_of(soonest, Priority::kMakesRoom);
   }
   return soonest;

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/fleet_json.h"
+#include "report/simulation.h"
 
 namespace na::report {
 namespace {
@@ -23,7 +24,7 @@ The first two days of a series are not scored (the first half, if it is shorter 
 std::string summary_table(Backtests backtests) {
   Rows rows{{"RESOURCE", "SET", "SERIES", "RULE", "RESERVED", "SHORT", "UNMET", "BAD DAYS",
              "CHANGES/DAY"}};
-  for (const auto& [resource, set, series, scores] : summarise(backtests)) {
+  for (const auto& [resource, set, series, scores, tuned_vpa] : summarise(backtests)) {
     for (const Recommender rule : kRecommendersOfFiles) {
       const Score& s = scores[rule];
       auto& row = rows.emplace_back(3);
@@ -35,6 +36,24 @@ std::string summary_table(Backtests backtests) {
     }
   }
   return aligned(rows);
+}
+
+/// What ours reserved beyond usage, over what the tuned VPA did.
+double waste_over(const backtest::TunedVpa& vpa, const Score& ours) {
+  return (ours.reserved - 1) / (vpa.cost - 1);
+}
+
+std::string tuned_table(Backtests backtests) {
+  Rows rows{{"RESOURCE", "SET", "RESERVED", "OUR WASTE OVER IT", "NEAREST SETTING", "ITS RISK"}};
+  for (const auto& [resource, set, series, scores, vpa] : summarise(backtests)) {
+    if (!vpa) continue;
+    rows.push_back({std::string(name_of(resource)), set, times(vpa->cost),
+                    times(waste_over(*vpa, scores[Recommender::kOurs])),
+                    describe(vpa->nearest.tuning), percent(vpa->nearest.risk)});
+  }
+  return rows.size() == 1
+             ? ""
+             : "\nVPA, tuned with hindsight to the risk that we ran:\n" + aligned(rows);
 }
 
 std::string loss_table(Backtests backtests, const model::Settings& settings) {
@@ -80,11 +99,16 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                   {"losses", none},
                   {"skipped", none},
                   {"notes", report.notes}};
-  for (const auto& [resource, set, series, scores] : summarise(backtests)) {
+  for (const auto& [resource, set, series, scores, tuned_vpa] : summarise(backtests)) {
     out["sets"].push_back({{"set", set},
                            {"resource", name_of(resource)},
                            {"series", series},
                            {"rules", by_rule(scores)}});
+    if (!tuned_vpa) continue;
+    out["sets"].back()["tunedVpa"] = {
+        {"reserved", tuned_vpa->cost},
+        {"wasteOverIt", waste_over(*tuned_vpa, scores[Recommender::kOurs])},
+        {"nearest", to_json(tuned_vpa->nearest.tuning)}};
   }
   for (const backtest::Review& review : backtests) {
     for (const Resource resource : model::kResources) {
@@ -134,8 +158,8 @@ std::string render_backtests(const BacktestReport& report, const model::Settings
   if (backtests.empty())
     return "No series has enough samples to be scored.\n" + skipped_table(report.skipped);
   std::string text =
-      fmt::format("{}{}{}{}", summary_table(backtests), loss_table(backtests, settings),
-                  skipped_table(report.skipped), kLegend);
+      fmt::format("{}{}{}{}{}", summary_table(backtests), tuned_table(backtests),
+                  loss_table(backtests, settings), skipped_table(report.skipped), kLegend);
   for (const std::string& note : report.notes) text += printable(note) + ".\n";
   return text;
 }

@@ -33,7 +33,7 @@ bool Fleet::is_under_sized(const Review& review) const {
   return is_under_sized(review, Resource::kCpu) || is_under_sized(review, Resource::kMemory);
 }
 
-double Fleet::monthly_saving(const Review& review, Resource resource) const {
+double Fleet::monthly_freed(const Review& review, Resource resource) const {
   const std::optional<backtest::Finding>& finding = review.findings[resource];
   if (!finding || !finding->rules[Recommender::kOurs]) return 0;
   const auto& before =
@@ -43,8 +43,8 @@ double Fleet::monthly_saving(const Review& review, Resource resource) const {
                         before->reserved() - finding->rules[Recommender::kOurs]->reserved());
 }
 
-double Fleet::monthly_saving(const Review& review) const {
-  return monthly_saving(review, Resource::kCpu) + monthly_saving(review, Resource::kMemory);
+double Fleet::monthly_freed(const Review& review) const {
+  return monthly_freed(review, Resource::kCpu) + monthly_freed(review, Resource::kMemory);
 }
 
 void Fleet::rank() {
@@ -55,7 +55,7 @@ void Fleet::rank() {
         unmet += review.findings[resource]->rules[Recommender::kToday]->score.unmet;
     }
     return std::tuple(is_under_sized(review), review.oom_kills.size(), unmet,
-                      monthly_saving(review));
+                      monthly_freed(review));
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backtest/review.h"
+#include "report/nodes.h"
 #include "report/table.h"
 
 namespace na::report {
@@ -28,16 +29,19 @@ struct Fleet {
   std::vector<Skipped> skipped;
   Prices prices;
   std::optional<double> promise;
-  bool live = false;  ///< The page asks its server for newer data.
+  bool live = false;             ///< The page asks its server for newer data.
+  std::vector<PoolNodes> pools;  ///< Empty if nodes were not counted.
 
-  /// What savings are counted against: today's requests, or VPA's where those are not known.
+  NodeTotal node_total(size_t rule) const;
+
+  /// What freed requests are counted against: today's requests, or VPA's where those are not known.
   backtest::Recommender baseline() const;
   bool is_under_sized(const backtest::Review& review, model::Resource resource) const;
   bool is_under_sized(const backtest::Review& review) const;
-  double monthly_saving(const backtest::Review& review, model::Resource resource) const;
-  double monthly_saving(const backtest::Review& review) const;
+  double monthly_freed(const backtest::Review& review, model::Resource resource) const;
+  double monthly_freed(const backtest::Review& review) const;
 
-  /// Under-sized first, the worst on top; then by what can be saved.
+  /// Under-sized first, the worst on top; then by the price of the requests that are freed.
   void rank();
 };
 

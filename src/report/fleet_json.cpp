@@ -84,11 +84,39 @@ Value review_json(const Fleet& fleet, const Review& review) {
             {"container", review.container},
             {"replicas", review.replicas},
             {"underSized", fleet.is_under_sized(review)},
-            {"monthlySaving", fleet.monthly_saving(review)},
+            {"monthlyFreed", fleet.monthly_freed(review)},
+            {"monthlySaving", fleet.monthly_freed(review)},  // Its released name.
             {"oomKills", Value::array()}};
   for (const Instant at : review.oom_kills) out["oomKills"].push_back(unix_seconds(at));
   for (const Resource resource : model::kResources) {
     if (review.findings[resource]) out[name_of(resource)] = finding_json(fleet, review, resource);
+  }
+  return out;
+}
+
+Value nodes_json(const Fleet& fleet) {
+  Value out;
+  const NodeTotal today = fleet.node_total(0);
+  for (size_t rule = 0; rule < kNodeRules.size(); ++rule) {
+    const NodeTotal total = fleet.node_total(rule);
+    out["totals"][kNodeRules.at(rule)] = {
+        {"nodes", total.nodes},
+        {"monthlyCost", total.monthly_cost},
+        {"monthlySaving", today.monthly_cost - total.monthly_cost},
+        {"cpuShort", total.cpu_short},
+        {"movesPerDay", total.moves}};
+  }
+  for (const PoolNodes& pool : fleet.pools) {
+    Value& entry = out["pools"].emplace_back(
+        Value{{"name", pool.name},
+              {"cores", static_cast<double>(pool.allocatable.cpu) / 1e3},
+              {"gib", static_cast<double>(pool.allocatable.memory) / model::kGi},
+              {"pods", pool.pods},
+              {"simulatedPods", pool.simulated_pods},
+              {"nodesNow", pool.nodes_now}});
+    for (size_t rule = 0; rule < kNodeRules.size(); ++rule)
+      entry["rules"][kNodeRules.at(rule)] = {{"nodes", pool.rules.at(rule).mean_nodes},
+                                             {"filledBy", pool.filled_by(rule)}};
   }
   return out;
 }
@@ -130,6 +158,7 @@ Value to_json(const Fleet& fleet) {
                                     {"cpuShort", total->risk.cpu},
                                     {"memoryBadDays", total->risk.memory}};
   }
+  if (!fleet.pools.empty()) out["nodes"] = nodes_json(fleet);
   for (const Review& review : fleet.reviews)
     out["containers"].push_back(review_json(fleet, review));
   for (const auto& [ns, workload, reason] : fleet.skipped)

@@ -20,7 +20,8 @@ constexpr std::array kShown{Recommender::kToday, Recommender::kOurs, Recommender
 constexpr std::string_view kFleetLegend = R"(
 Each cell is the request now, then the backtest: mean request over mean usage, and risk. Risk is the
 share of time above the request for CPU, and of days with any such moment for memory. Totals and
-savings are the backtest's mean requests, times today's pods.
+FREES are the price of the backtest's mean requests, times today's pods, with every resize granted.
+Requests that are freed save nothing until a node goes.
 )";
 
 void for_each_finding(const Fleet& fleet, const auto& visit) {
@@ -51,14 +52,14 @@ std::string note_on(const Fleet& fleet, const Review& review, Resource resource)
 
 std::string container_table(const Fleet& fleet) {
   Rows rows{{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "", "TODAY", "OURS", "VPA", "KRR",
-             fmt::format("SAVES {}/MONTH", fleet.prices.currency), "NOTE"}};
+             fmt::format("FREES {}/MONTH", fleet.prices.currency), "NOTE"}};
   std::map<std::string, std::string> holds;
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     auto& row = rows.emplace_back(std::vector{review.ns, review.workload, review.container,
                                               std::to_string(review.replicas),
                                               std::string(name_of(resource))});
     for (const Recommender rule : kShown) row.push_back(cell_of(*finding.rules[rule], resource));
-    row.push_back(money(fleet.monthly_saving(review, resource)));
+    row.push_back(money(fleet.monthly_freed(review, resource)));
     row.push_back(note_on(fleet, review, resource));
     if (!finding.hold.empty()) holds.emplace(finding.hold, finding.hold_explained);
   });
@@ -89,7 +90,8 @@ std::string skipped_table(const Fleet& fleet) {
 }
 
 std::string total_table(const Fleet& fleet) {
-  Rows rows{{"TOTAL", "CORES", "GiB", fleet.prices.currency + "/MONTH", "CPU RISK", "MEMORY RISK"}};
+  Rows rows{
+      {"REQUESTS", "CORES", "GiB", fleet.prices.currency + "/MONTH", "CPU RISK", "MEMORY RISK"}};
   for (const Recommender rule : kShown) {
     const Total total = *total_of(fleet, rule);
     rows.push_back({std::string(name_of(rule)), fmt::format("{:.2f}", total.amount.cpu / 1e3),
@@ -104,10 +106,45 @@ std::string total_table(const Fleet& fleet) {
                      fleet.prices.hourly.cpu, fleet.prices.hourly.memory);
 }
 
+std::string node_tables(const Fleet& fleet) {
+  if (fleet.pools.empty()) return "";
+  const auto tenths = [](double nodes) {
+    return fmt::format("{:.1f}", std::abs(nodes) < 0.05 ? 0 : nodes);
+  };
+  const std::string monthly = fleet.prices.currency + "/MONTH";
+  Rows totals{
+      {"SIZED BY", "NODES", "FEWER", monthly, "SAVES " + monthly, "CPU RISK", "MOVES/POD/DAY"}};
+  Rows pools{{"POOL", "CORES", "GiB", "PODS", "NODES NOW"}};
+  const NodeTotal today = fleet.node_total(0);
+  for (size_t rule = 0; rule < kNodeRules.size(); ++rule) {
+    const NodeTotal total = fleet.node_total(rule);
+    totals.push_back({std::string(kNodeRules.at(rule)), tenths(total.nodes),
+                      tenths(today.nodes - total.nodes), money(total.monthly_cost),
+                      money(today.monthly_cost - total.monthly_cost), percent(total.cpu_short),
+                      fmt::format("{:.2f}", total.moves)});
+    pools.front().insert(pools.front().end(), {std::string(kNodeRules.at(rule)), "FILLED BY"});
+  }
+  for (const PoolNodes& pool : fleet.pools) {
+    auto& row = pools.emplace_back(
+        std::vector{pool.name, tenths(static_cast<double>(pool.allocatable.cpu) / 1e3),
+                    tenths(static_cast<double>(pool.allocatable.memory) / model::kGi),
+                    std::to_string(pool.pods), std::to_string(pool.nodes_now)});
+    for (size_t rule = 0; rule < kNodeRules.size(); ++rule)
+      row.insert(row.end(),
+                 {tenths(pool.rules.at(rule).mean_nodes), std::string(pool.filled_by(rule))});
+  }
+  return fmt::format(
+      "{}\n{}\nNodes are the mean over a simulation of these pools and this history. \"today\" has "
+      "today's requests\n"
+      "and the same node autoscaler, so what that alone would save is not counted as ours.\n\n",
+      aligned(totals), aligned(pools));
+}
+
 std::string fleet_table(const Fleet& fleet) {
-  std::string text = fleet.reviews.empty() ? skipped_table(fleet)
-                                           : container_table(fleet) + loss_table(fleet) +
-                                                 skipped_table(fleet) + total_table(fleet);
+  std::string text = fleet.reviews.empty()
+                         ? skipped_table(fleet)
+                         : node_tables(fleet) + container_table(fleet) + loss_table(fleet) +
+                               skipped_table(fleet) + total_table(fleet);
   for (const auto* lines : {&fleet.facts, &fleet.notes}) {
     for (const std::string& line : *lines) text += printable(line) + ".\n";
   }

@@ -64,7 +64,7 @@ class RolloutPlanner {
   }
 
   RolloutPlan run() {
-    if (settings_.strategy == model::Strategy::kInPlace) stored_.rollout.reset();
+    if (!rolls_out(settings_.strategy)) stored_.rollout.reset();
     if (!stored_.next_stamp.empty() && stored_.next_stamp == update_.restart_stamp) {
       rollout_plan_.starting =
           new_rollout(update_.generation);  // We crashed before we could say so.
@@ -94,8 +94,7 @@ class RolloutPlanner {
       return new_pods::size_new_pods(target_, plan_, settings_, stored_, watched, now_);
     };
     new_pods::NewPods fresh =
-        size(settings_.strategy == model::Strategy::kInPlace ? new_pods::Watched::kNo
-                                                             : new_pods::Watched::kYes);
+        size(rolls_out(settings_.strategy) ? new_pods::Watched::kYes : new_pods::Watched::kNo);
     const std::string stamp = std::exchange(stored_.next_stamp, "");
     if (backing_off(fresh.sizes)) {
       stored_.new_pods = only_of(stored_.rollout->last_good, fresh.sizes);
@@ -112,8 +111,7 @@ class RolloutPlanner {
           rollout_blocker(target_, *cause).value_or(model::Reason::kRolloutPending);
     }
     const bool pending = rollout_plan_.state == model::Reason::kRolloutPending;
-    if (!pending && settings_.strategy != model::Strategy::kInPlace)
-      fresh = size(new_pods::Watched::kNo);
+    if (!pending && rolls_out(settings_.strategy)) fresh = size(new_pods::Watched::kNo);
     const bool steady = new_pods::alike(stored_.new_pods, fresh.sizes,
                                         pending && !stamp.empty() ? kDriftBeforeStart : kDrift) &&
                         (!pending || call_for(stored_.new_pods));

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "backtest/fleet/fleet.h"
 #include "base/backoff.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "controllers/autoscaler/recommendations.h"
 #include "sources/prometheus/state_metrics.h"
@@ -36,6 +38,22 @@ void add_kills(const model::Target& target, const std::vector<sources::OomKill>&
     if (std::ranges::none_of(recorded, is_it)) review.oom_kills.push_back(at);
   }
   std::ranges::sort(review.oom_kills);
+}
+
+model::PerResource<float> usage_of_one_pod(const history::Frame& frame) {
+  model::PerResource<std::map<std::string_view, double>> by_pod;
+  for (const history::Reading& reading : frame.readings) {
+    for (const model::Resource resource : model::kResources) {
+      if (!history::is_gap(reading.usage[resource]))
+        by_pod[resource][reading.pod] += reading.usage[resource];
+    }
+  }
+  RunningMean cpu;
+  double memory = history::kGap;
+  for (const auto& [pod, usage] : by_pod.cpu) cpu.add(usage, 0);
+  for (const auto& [pod, usage] : by_pod.memory) memory = std::fmax(memory, usage);
+  return {static_cast<float>(cpu.count() > 0 ? cpu.value() : history::kGap),
+          static_cast<float>(memory)};
 }
 
 std::string some_of(const std::set<std::string>& pods) {
@@ -84,7 +102,7 @@ Result<std::unique_ptr<Scanner>> Scanner::start(Prometheus prometheus, Options o
       new Scanner(std::move(prometheus), std::move(options), std::move(reading)));
 }
 
-Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
+Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with_pod_usage) {
   const std::vector<model::Container> today = backtest::typical_containers(target);
   if (today.empty()) return fail(ErrorKind::kNoData, "it has no running pod");
   const Instant now = options_.backtest.until;
@@ -92,11 +110,15 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
   sources::PrometheusReader reader(reading_);
   sources::OomKillReader::Usage usage;
   std::vector<Instant> times;
+  std::vector<model::PerResource<float>> pod_usage;
   const Result<> read = read_with_retries(reader, target, [&](const history::Frame& frame) {
     backtest.observe(frame);
     for (const history::Reading& reading : frame.readings)
       usage.last_at[{reading.pod, reading.container}] = frame.at;
     times.push_back(frame.at);
+    if (!with_pod_usage) return;
+    pod_usage.resize((frame.at - times.front()) / step() + 1, backtest::kNoUsage);
+    pod_usage.back() = usage_of_one_pod(frame);
   });
   NA_TRY(within("Prometheus", read));
   const auto [snapshot, decision] = backtest.advise(target, now);
@@ -110,6 +132,8 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target) {
   if (result.reviews.empty())
     return fail(ErrorKind::kNoData, "its containers have too few recent samples");
   usage.first_at = times.front();
+  result.first_at = times.front();
+  result.pod_usage = std::move(pod_usage);
   const Result<sources::OomHistory> kills = kills_.read(target, today, usage);
   const sources::OomHistory recorded = kills.value_or(sources::OomHistory());
   for (backtest::Review& review : result.reviews)

@@ -15,6 +15,10 @@ namespace na::scan {
 struct ScanResult {
   std::vector<backtest::Review> reviews;
   std::vector<api::ContainerStatus> containers;  ///< As the operator would report them.
+  /// At each step from `first_at`, if it was asked for: the CPU of the mean pod, and the memory of
+  /// the largest.
+  std::vector<model::PerResource<float>> pod_usage;
+  Instant first_at;
 };
 
 /// Backtests workloads on their history in a Prometheus. Safe to share between threads.
@@ -30,7 +34,8 @@ class Scanner {
   static Result<std::unique_ptr<Scanner>> start(Prometheus prometheus, Options options);
 
   /// An Error is the reason to skip it: of kind kNoData if it simply has nothing to show.
-  Result<ScanResult> scan_workload(const model::Target& target);
+  Result<ScanResult> scan_workload(const model::Target& target, bool with_pod_usage = false);
+  Duration step() const { return options_.backtest.step; }
 
   /// Adds what was read, and what limits the figures so far.
   void describe(report::Fleet& fleet) const;

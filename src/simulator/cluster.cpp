@@ -178,15 +178,17 @@ void Cluster::roll(Workload& workload, Instant now) {
 void Cluster::run_controllers(Instant now) {
   for (Workload& workload : workloads) roll(workload, now);
   for (Workload& workload : workloads) {
-    for (Replica& replica : workload.replicas) {
-      if (!awaits_kubelet(*replica.pod)) continue;
-      Pod pod = *replica.pod;
-      const std::optional<model::NodeRoom> room = room_on(pod.node);
-      answer_resize(pod, room ? &*room : nullptr,
-                    room ? nodes.at(pod.node).fault : KubeletFault::kNone);
-      update_pod(replica, std::move(pod));
-    }
+    for (Replica& replica : workload.replicas) run_kubelet(replica);
   }
+}
+
+void Cluster::run_kubelet(Replica& replica) {
+  if (!awaits_kubelet(*replica.pod)) return;
+  Pod pod = *replica.pod;
+  const std::optional<model::NodeRoom> room = room_on(pod.node);
+  answer_resize(pod, room ? &*room : nullptr,
+                room ? nodes.at(pod.node).fault : KubeletFault::kNone);
+  update_pod(replica, std::move(pod));
 }
 
 history::Frame Cluster::run_pods(

@@ -50,8 +50,9 @@ struct Admission {
 /// One namespace of a model cluster, without any autoscaler: nodes that workloads share, their
 /// kubelets, admission, and the workloads' controllers. Time passes only as the caller says.
 ///
-/// There is no scheduler. A replica stays on the node that it was given, and a pod that would fit
-/// that node if it were empty always starts, as if a node autoscaler had added one like it.
+/// The scheduler is NodePool's part. Here a replica stays on the node that it was given, and a pod
+/// that would fit that node if it were empty always starts, as if a node autoscaler had added one
+/// like it.
 class Cluster {
  public:
   /// Returns the pod's containers as they should be.
@@ -82,6 +83,8 @@ class Cluster {
 
   /// Takes rolling updates on by a pod for each minute that has passed, and lets kubelets answer.
   void run_controllers(Instant now);
+  /// Lets one pod's kubelet answer, if it has a resize to answer.
+  void run_kubelet(Replica& replica);
 
   /// Runs the workload's pods for one sample, under their limits.
   history::Frame run_pods(

@@ -29,6 +29,16 @@ Proposal Pacer::pace(Proposal wanted, Amount current, Instant now) const {
   return cut.request > policy.max ? Proposal{policy.max, Reason::kMaximum} : cut;
 }
 
+Amount Pacer::lowest(Amount current, Instant now) const {
+  const model::ScaleDown& rule = policy.scale_down;
+  if (!estimate.complete || estimate.recently_limited || estimate.history < rule.min_history ||
+      (estimate.last_cut && now - *estimate.last_cut < rule.interval))
+    return current;
+  const double least =
+      std::max(estimate.siblings_need, static_cast<double>(current) * (1 - rule.max_percent / 100));
+  return std::min(round_up(resource, least), current);
+}
+
 Proposal Pacer::pace_growth(Proposal wanted, Amount current) const {
   const bool capped_rescue = wanted.reason == Reason::kMaximum && estimate.recently_limited;
   if (current < policy.min || is_rescue(wanted.reason) || capped_rescue) return wanted;

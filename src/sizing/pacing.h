@@ -27,6 +27,10 @@ struct Pacer {
   /// obeys `scale_down`.
   Proposal pace(Proposal wanted, model::Amount current, Instant now) const;
 
+  /// The least that a cut could leave now, if it made room for another pod. Such a cut need not pay
+  /// for itself.
+  model::Amount lowest(model::Amount current, Instant now) const;
+
  private:
   Proposal pace_growth(Proposal wanted, model::Amount current) const;
   Proposal pace_cut(Proposal wanted, model::Amount current, Instant now) const;

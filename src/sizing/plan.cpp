@@ -1,5 +1,7 @@
 #include "sizing/plan.h"
 
+#include <ranges>
+
 #include "sizing/growth_limits.h"
 #include "sizing/replacement.h"
 #include "sizing/rules.h"
@@ -21,25 +23,31 @@ std::optional<Instant> rolled_at(const model::Target& target) {
 
 Plan plan(const model::Target& target, const UsageEstimates& estimates,
           const model::Settings& settings, model::ResizeSupport support, Instant now,
-          const EventHistory& events) {
-  const auto context_of = [&, rolled = rolled_at(target)](const model::Pod& pod) {
-    return PodContext{target, settings, events, support, now, rolled, pod};
+          const EventHistory& events, const PodFilter& only) {
+  const std::optional<Instant> rolled = rolled_at(target);
+  const auto context_of = [&](size_t index) {
+    const model::NodeShare* share =
+        target.node_shares.empty() ? nullptr : &target.node_shares.at(index);
+    return PodContext{target, settings, events, support, now, rolled, *target.pods[index], share};
   };
-  Plan plans;
-  plans.reserve(target.pods.size());
-  for (const auto& pod : target.pods) {
-    if (pod->running) plans.push_back(plan_pod(pod, estimates, context_of(*pod)));
+  std::vector<size_t> places;
+  places.reserve(target.pods.size());
+  for (size_t i = 0; i < target.pods.size(); ++i) {
+    if (target.pods[i]->running && (!only || only(i))) places.push_back(i);
   }
+  Plan plans;
+  plans.reserve(places.size());
+  for (const size_t i : places) plans.push_back(plan_pod(target.pods[i], estimates, context_of(i)));
   cap_unsized_pods(plans);
 
   // Room is shared out only once every pod has said what it wants.
   GrowthBudget budget(target, plans);
-  for (PodPlan& pod : plans) {
+  for (const auto& [pod, place] : std::views::zip(plans, places)) {
     if (pod.changes()) {
       apply_constraints(pod, target.limit_ranges, budget.for_pod(pod));
       budget.take(pod);
     }
-    apply_outcome_rules(pod, context_of(*pod.pod));
+    apply_outcome_rules(pod, context_of(place));
   }
   return plans;
 }

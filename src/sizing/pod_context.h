@@ -38,13 +38,15 @@ struct PodContext {
   Instant now;
   std::optional<Instant> rolled_at;  ///< Since when pods have had sizes from the webhook.
   const model::Pod& pod;
+  const model::NodeShare* share = nullptr;  ///< Null if its node is not being planned.
 
   const PodEvents& pod_events = events.of(pod);
   std::string_view first_container = sizing::first_container(target, pod.containers);
   bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
-  // Set by the first rule.
+  // Set by the input rules.
   bool held_back = false;
   Blocked blocked;
+  std::optional<PodClaim> claim;
 
   std::optional<SizeInput> size_input(const model::Container& container, Resource resource,
                                       const UsageEstimates& estimates) const;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/pod.h"
+#include "sizing/cpu_claim.h"
 #include "sizing/size_input.h"
 
 namespace na::sizing {
@@ -63,6 +64,7 @@ struct ResourcePlan {
   Reason need_rule{};
   model::Amount least_step = 0;
   std::shared_ptr<const Refusal> refusal;  ///< The latest, until a change like it is accepted.
+  std::optional<ContainerShare> share;     ///< Set if its request follows from that.
 
   model::Size before() const { return container->spec[resource]; }
   bool changes() const { return decision.next != before(); }
@@ -92,9 +94,26 @@ struct ResourcePlan {
   }
 };
 
+/// What a pod asks of its node, for the containers whose CPU we size.
+struct PodClaim {
+  static constexpr std::ptrdiff_t kMostContainers = 32;
+
+  CpuClaim cpu;
+  model::Amount request = 0;     ///< Of those containers, before this plan.
+  std::uint32_t containers = 0;  ///< A bit for each of them, by its place in the pod.
+  bool keeps_room = false;       ///< If not, it counts only while its node stops its growth.
+  bool follows_share = false;    ///< If not, it is resized by its own rules, for now or for good.
+  model::Amount covered = 0;     ///< They take no less of the node, because of an init container.
+
+  bool has(size_t place) const {
+    return std::cmp_less(place, kMostContainers) && (containers >> place & 1U) != 0;
+  }
+};
+
 struct PodPlan {
   std::shared_ptr<const model::Pod> pod;
   std::vector<ResourcePlan> items;
+  std::optional<PodClaim> claim;  ///< Unset if its node is not being planned.
 
   bool changes() const;
   /// The pod's containers with the plan applied.

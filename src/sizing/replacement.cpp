@@ -33,6 +33,7 @@ SizeInput by_replacement(SizeInput input, const ReplacementContext& context) {
   input.resize = model::ResizeState::kNone;
   input.may_lower_limit = true;
   input.starting = false;
+  input.share.reset();
   return input;
 }
 
@@ -58,7 +59,7 @@ Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
 void resize_or_replace(ResourcePlan& plan, std::optional<Reason> obstacle, model::Strategy strategy,
                        Replacement::Need need) {
   if (!plan.changes() || (!obstacle && strategy != model::Strategy::kRollout)) return;
-  if (strategy != model::Strategy::kInPlace) {
+  if (rolls_out(strategy)) {
     plan.replacement = {.paced = {plan.decision.next.request},
                         .resizable = false,
                         .need = need,

@@ -11,8 +11,10 @@
 #include "sizing/rules/admission.h"
 #include "sizing/rules/api_refusal.h"
 #include "sizing/rules/blocked_by_pending_resize.h"
+#include "sizing/rules/claim_on_node.h"
 #include "sizing/rules/confirm_limit.h"
 #include "sizing/rules/fixed_size.h"
+#include "sizing/rules/full_node.h"
 #include "sizing/rules/gone_pods_peak.h"
 #include "sizing/rules/guaranteed_qos.h"
 #include "sizing/rules/hand_back.h"
@@ -28,6 +30,7 @@
 #include "sizing/rules/minimum_on_larger_node.h"
 #include "sizing/rules/minimum_too_large.h"
 #include "sizing/rules/near_limit.h"
+#include "sizing/rules/node_share.h"
 #include "sizing/rules/not_ready.h"
 #include "sizing/rules/oom_kill.h"
 #include "sizing/rules/oom_margin.h"
@@ -63,6 +66,7 @@ using OutcomeRule = Rule<void(ResourcePlan&, const PodContext&)>;
 inline constexpr auto kInputRules = std::to_array<InputRule>({
     {"BlockedByPendingResize", rules::blocked_by_pending_resize},
     {"MinimumFitsNode", rules::minimum_fits_node},
+    {"ClaimOnNode", rules::claim_on_node},
 });
 
 /// 2. What it should have, and how far it may go toward that now.
@@ -73,6 +77,7 @@ inline constexpr auto kRecommendRules = std::to_array<SizeRule>({
     {"OOMKill", rules::oom_kill},
     {"MinAndMax", rules::min_and_max},
     {"Pacing", rules::pacing},
+    {"NodeShare", rules::node_share},
 });
 
 /// 3. What a cut may not take, and the limit that goes with the request.
@@ -118,6 +123,7 @@ inline constexpr auto kConstraintRules = std::to_array<ConstraintRule>({
 
 /// 7. What follows for a pod that cannot have what it should.
 inline constexpr auto kOutcomeRules = std::to_array<OutcomeRule>({
+    {"FullNode", rules::full_node},
     {"ResizeTrouble", rules::resize_trouble},
     {"RoomForReplacement", rules::room_for_replacement},
 });

@@ -36,6 +36,7 @@ void size(ResourceDraft& draft) {
   plan.least_step = least_step(input.resource, input.policy);
   plan.need = input.estimate.need;
   plan.need_rule = input.estimate.rule;
+  plan.share = input.share;
   draft.ours = input.policy.resized;
   draft.in_plan = true;
 }
@@ -66,7 +67,7 @@ PodPlan plan_pod(const std::shared_ptr<const model::Pod>& pod, const UsageEstima
   }
   for (const InputRule& rule : kInputRules) rule.apply({drafts.data(), drafts.size()}, context);
 
-  PodPlan plan{pod};
+  PodPlan plan{pod, {}, context.claim};
   plan.items.reserve(drafts.size());
   for (ResourceDraft& draft : drafts) {
     if (draft.input) size(draft);

@@ -21,6 +21,15 @@ struct ManualRaise {
   Instant until;
 };
 
+/// A container's part of its pod's NodeShare.
+struct ContainerShare {
+  Amount request = 0;  ///< 0 for no change.
+  Amount new_pod_request = 0;
+  bool grows_alone = false;
+  bool node_is_short = false;
+  bool growth_waits = false;
+};
+
 /// One resource of one container, and everything that bears on its size.
 struct SizeInput {
   model::Resource resource{};
@@ -42,6 +51,7 @@ struct SizeInput {
   std::optional<ManualRaise> manual_raise;
   model::Amount former_min = 0;  ///< A `min` that has held it up, and has been lowered since.
   Instant now;
+  std::optional<ContainerShare> share;  ///< Unset if it is sized by its own need.
 
   /// Where a change starts from. What the kubelet is holding back was never granted.
   Size from() const { return is_held_back(resize) ? in_force : spec; }

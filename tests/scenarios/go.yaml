@@ -14,6 +14,7 @@ steps:
     expect: {app.cpu.go: 31, app.memory.go: 400Mi, rollouts: 1}
 ---
 name: in place they follow the multi-day peak, and never go below the template
+resize: {nodeRoom: Release}
 workload:
   containers:
     - name: app

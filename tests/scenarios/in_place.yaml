@@ -27,7 +27,7 @@ steps:
     expect: {app.cpu: 999m, app.cpu.limit: 1, app.memory: 1000Mi, resizes: 1, new.app.cpu: 999m}
 ---
 name: it asks for what fits and reports the shortfall
-resize: {headroomPercent: 0}
+resize: {headroomPercent: 0, nodeRoom: Release}
 node: {cpu: 8, memory: 8Gi}
 workload:
   containers: [{name: app, resources: {requests: {cpu: 1, memory: 200Mi}}}]

@@ -36,6 +36,7 @@ steps:
     expect: {3.agent.memory: 1800Mi, new3.agent.memory: 1800Mi, 4.agent.memory: 120Mi, new4.agent.memory: 120Mi}
 ---
 name: CPU is back before the ramp on Monday
+resize: {nodeRoom: Release}
 workload:
   containers: [{name: app, resources: {requests: {cpu: 100m, memory: 240Mi}}}]
 steps:

@@ -68,7 +68,7 @@ steps:
 ---
 name: a new pod is not born to fit a full node
 node: {cpu: 4, memory: 8Gi}
-resize: {headroomPercent: 20}
+resize: {headroomPercent: 20, nodeRoom: Release}
 workload:
   containers: [{name: app, resources: {requests: {cpu: 1800m, memory: 240Mi}}}]
 steps:

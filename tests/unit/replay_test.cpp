@@ -34,7 +34,8 @@ model::PerResource<model::Amount> in_force_at(Duration elapsed, const Trace& tra
 TEST(Replay, ADecisionNeverDependsOnALaterSample) {
   const Trace trace = rough_days(3);
   const std::vector<std::function<Requests(const Trace&)>> rules{
-      [](const Trace& t) { return replay_ours(t, {}); }, backtest::replay_vpa, backtest::replay_krr,
+      [](const Trace& t) { return replay_ours(t, {}); },
+      [](const Trace& t) { return backtest::replay_vpa(t); }, backtest::replay_krr,
       backtest::replay_tortoise};
   for (const auto& rule : rules) {
     const Requests whole = rule(trace);
@@ -181,7 +182,7 @@ TEST(Savings, ACutBelowAnInitContainerSavesNothing) {
       backtest.observe({at, {{"a", "app", {500, 200.0 * model::kMi}}}});
     const report::Fleet fleet{.reviews = backtest.reviews(
                                   target, backtest.advise(target, options.until).decision.resizes)};
-    return fleet.monthly_saving(fleet.reviews.at(0), model::Resource::kCpu) /
+    return fleet.monthly_freed(fleet.reviews.at(0), model::Resource::kCpu) /
            fleet.prices.monthly(model::Resource::kCpu, 1000);
   };
   EXPECT_NEAR(saved_cores(100), 1.4, 0.01);

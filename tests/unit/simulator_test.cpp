@@ -23,7 +23,7 @@ class Simulator : public testing::Test {
   simulator::Autoscaler& add(const std::string& name, Amount request, int replicas = 1) {
     simulator::Autoscaler& added = simulation.add(
         {{.name = name, .template_containers = {{"app", {}, {{request}, {120 * kMi}}}}}},
-        {.headroom_percent = 20});
+        {.headroom_percent = 20, .node_room = node_room});
     for (int i = 0; i < replicas; ++i) {
       const std::string key = std::to_string(i);
       simulation.cluster.start_pod(added.workload, key,
@@ -60,11 +60,13 @@ class Simulator : public testing::Test {
   }
 
   Instant now = kMonday;
+  model::NodeRoomPolicy node_room = model::NodeRoomPolicy::kKeep;
   simulator::Simulation simulation;
   std::vector<simulator::Autoscaler*> all;
 };
 
 TEST_F(Simulator, WorkloadsShareANodeAndRoomThatOneGivesBackGoesToAnother) {
+  node_room = model::NodeRoomPolicy::kRelease;
   const simulator::Autoscaler& a = add("a", 600);
   const simulator::Autoscaler& b = add("b", 600);
   run(20min, steady(500));
@@ -73,6 +75,17 @@ TEST_F(Simulator, WorkloadsShareANodeAndRoomThatOneGivesBackGoesToAnother) {
   run(6h, [](const std::string& name) { return name == "a" ? 100 : 1400; });
   EXPECT_LT(request_of(a), 200);
   EXPECT_GE(request_of(b), 1600);
+}
+
+TEST_F(Simulator, AWorkloadThatKeepsRoomGivesItUpForOneThatDoesNot) {
+  const simulator::Autoscaler& a = add("a", 1500);
+  node_room = model::NodeRoomPolicy::kRelease;
+  const simulator::Autoscaler& b = add("b", 500);
+  run(1h, steady(400));
+  ASSERT_EQ(request_of(a), 1500);
+  run(10min, [](const std::string& name) { return name == "a" ? 400 : 1000; });
+  EXPECT_GE(request_of(a), 480);
+  EXPECT_GE(request_of(b), 1200);
 }
 
 TEST_F(Simulator, NewPodsAreSizedEvenWhenWeOnlyRecommendButNothingIsUsed) {

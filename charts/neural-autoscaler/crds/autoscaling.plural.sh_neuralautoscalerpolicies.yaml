@@ -377,12 +377,24 @@ spec:
                           description: Recommend in status, and change nothing.
                           type: boolean
                         strategy:
-                          description: InPlace, the default, never restarts or replaces anything. Rollout replaces pods by the workload's rolling update. InPlaceOrRollout does so only where in place fails.
+                          description: InPlace, the default, never restarts or replaces anything. Rollout replaces pods by the workload's rolling update. InPlaceOrRollout does so only where in place fails. InPlaceOrMove evicts a few pods when their node runs short, and so needs less room kept.
                           type: string
                           enum:
                             - InPlace
                             - InPlaceOrRollout
                             - Rollout
+                            - InPlaceOrMove
+                        nodeRoom:
+                          description: Keep, the default, gives back only the CPU that a node's pods together will not need again. Release cuts each pod to its need of the moment, which is safe only where nothing else takes that room.
+                          type: string
+                          enum:
+                            - Keep
+                            - Release
+                        maxMovesPerDay:
+                          description: "With InPlaceOrMove, the most evictions in a day (UTC) for each replica. Default: 3."
+                          type: number
+                          minimum: 0.0
+                          maximum: 100.0
                         headroomPercent:
                           description: "A fixed margin in place of the learned one. Unset: 20 until calibrated, then from the risk."
                           type: number
@@ -580,6 +592,15 @@ spec:
                       type: string
                     memoryRecommended:
                       description: The memory recommended for them.
+                      type: string
+                    cpuKept:
+                      description: The CPU that they hold above that, as room for their nodes' peaks.
+                      type: string
+                    cpuBlocked:
+                      description: The CPU that they lack because their nodes are full.
+                      type: string
+                    memoryBlocked:
+                      description: The same for memory.
                       type: string
                 conditions:
                   description: Ready.

@@ -354,12 +354,24 @@ spec:
                       description: Recommend in status, and change nothing.
                       type: boolean
                     strategy:
-                      description: InPlace, the default, never restarts or replaces anything. Rollout replaces pods by the workload's rolling update. InPlaceOrRollout does so only where in place fails.
+                      description: InPlace, the default, never restarts or replaces anything. Rollout replaces pods by the workload's rolling update. InPlaceOrRollout does so only where in place fails. InPlaceOrMove evicts a few pods when their node runs short, and so needs less room kept.
                       type: string
                       enum:
                         - InPlace
                         - InPlaceOrRollout
                         - Rollout
+                        - InPlaceOrMove
+                    nodeRoom:
+                      description: Keep, the default, gives back only the CPU that a node's pods together will not need again. Release cuts each pod to its need of the moment, which is safe only where nothing else takes that room.
+                      type: string
+                      enum:
+                        - Keep
+                        - Release
+                    maxMovesPerDay:
+                      description: "With InPlaceOrMove, the most evictions in a day (UTC) for each replica. Default: 3."
+                      type: number
+                      minimum: 0.0
+                      maximum: 100.0
                     headroomPercent:
                       description: "A fixed margin in place of the learned one. Unset: 20 until calibrated, then from the risk."
                       type: number
@@ -758,8 +770,17 @@ spec:
                     memoryRecommended:
                       description: The memory recommended for them.
                       type: string
+                    cpuKept:
+                      description: The CPU that they hold above that, as room for their nodes' peaks.
+                      type: string
+                    cpuBlocked:
+                      description: The CPU that they lack because their nodes are full.
+                      type: string
+                    memoryBlocked:
+                      description: The same for memory.
+                      type: string
                 conditions:
-                  description: Ready, MetricsReady, ForecastReady and Resized; and Checkpointed while that is false.
+                  description: Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; and Checkpointed while that is false.
                   type: array
                   items:
                     type: object
@@ -1030,5 +1051,41 @@ spec:
                       type: integer
                     retryTime:
                       description: After a stall, when another may start. An edit of the spec clears it.
+                      type: string
+                      format: date-time
+                moves:
+                  description: Evictions by InPlaceOrMove.
+                  type: object
+                  properties:
+                    day:
+                      description: The start of the day that is counted.
+                      type: string
+                      format: date-time
+                    count:
+                      description: The pods moved on that day, with those below.
+                      type: integer
+                    pods:
+                      description: The pods that are being moved.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - uid
+                        properties:
+                          name:
+                            description: The pod's name.
+                            type: string
+                            minLength: 1
+                          uid:
+                            description: Its UID.
+                            type: string
+                            minLength: 1
+                    startTime:
+                      description: When the latest move started.
+                      type: string
+                      format: date-time
+                    retryTime:
+                      description: After a move for which no room came, when another may start.
                       type: string
                       format: date-time

@@ -23,6 +23,21 @@ groups:
         annotations:
           summary: '{{ $labels.namespace }}/{{ $labels.autoscaler }} is short of CPU twice as often as promised.'
           description: A max, a quota or a full node may hold it down. Run `neural-autoscaler explain`.
+      - alert: NeuralAutoscalerGrowthBlocked
+        expr: >-
+          neural_autoscaler_workload_growth_blocked > 0.1 * neural_autoscaler_workload_recommended
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Full nodes keep {{ $labels.namespace }}/{{ $labels.autoscaler }} a tenth short of {{ $labels.resource }}.'
+          description: No pod is Pending, so no node comes. Restart the workload, or use InPlaceOrMove.
+      - alert: NeuralAutoscalerMovesFindNoRoom
+        expr: sum(increase(neural_autoscaler_moves_total{outcome="timed_out"}[1h])) > 0
+        for: 0m
+        labels: {severity: warning}
+        annotations:
+          summary: A pod should have moved, but no node came for it.
+          description: Check the node autoscaler and its limits. The Movable condition names the workload.
       - alert: NeuralAutoscalerResizesFailing
         expr: >-
           sum(increase(neural_autoscaler_resizes_total{outcome=~"refused|failed"}[30m])) > 0

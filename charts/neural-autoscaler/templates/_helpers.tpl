@@ -20,3 +20,8 @@ app.kubernetes.io/instance: {{ .Release.Name }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
+
+{{/* Not empty if the operator may evict. An upgrade with --reuse-values may bring no `moves` at all. */}}
+{{- define "na.moves" -}}
+{{- if and (.Values.moves).enabled .Values.webhook.enabled }}true{{ end -}}
+{{- end }}

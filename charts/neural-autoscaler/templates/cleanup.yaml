@@ -54,6 +54,27 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}-moves
+  namespace: {{ .Release.Namespace }}
+  annotations: {{- toYaml $hook | nindent 4 }}
+rules:
+  - apiGroups: ["", autoscaling.x-k8s.io]
+    resources: [pods, podtemplates, capacitybuffers]
+    verbs: [deletecollection]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}-moves
+  namespace: {{ .Release.Namespace }}
+  annotations: {{- toYaml $hook | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}-moves}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace }}}
+---
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -79,7 +100,7 @@ spec:
         - name: cleanup
           image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
           imagePullPolicy: {{ .Values.image.pullPolicy }}
-          args: [cleanup, --placeholder-namespace={{ $placeholders }}]
+          args: [cleanup, --namespace={{ .Release.Namespace }}, --placeholder-namespace={{ $placeholders }}]
           env: {{- toYaml .Values.manager.extraEnv | nindent 12 }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:

@@ -47,6 +47,13 @@ spec:
             - --resize-timeout={{ .Values.resizeTimeout }}
             - --rollout-timeout={{ .Values.rollouts.timeout }}
             - --max-concurrent-rollouts={{ ternary (int .Values.rollouts.maxConcurrent) 0 .Values.rollouts.enabled }}
+            {{- if include "na.moves" . }}
+            - --max-concurrent-moves={{ int (.Values.moves.maxConcurrent | default 10) }}
+            - --move-timeout={{ .Values.moves.timeout | default "10m" }}
+            {{- else }}
+            - --max-concurrent-moves=0
+            {{- end }}
+            - --placeholder-image={{ .Values.gpuPlaceholders.image }}
             {{- if .Values.webhook.enabled }}
             - --webhook-service={{ include "na.name" . }}-webhook
             {{- if ne (int .Values.webhook.port) 9443 }}
@@ -60,7 +67,6 @@ spec:
             - --gpu-placeholders
             - --placeholder-namespace={{ .namespace | default $.Release.Namespace }}
             - --scheduler-name={{ .schedulerName }}
-            - --placeholder-image={{ .image }}
             - --placeholder-max-gpus={{ int .maxGpus }}
             - --placeholder-timeout={{ .timeout }}
             - --placeholder-gpu-memory={{ .unknownNode.gpuMemory }}

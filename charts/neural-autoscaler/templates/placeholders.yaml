@@ -1,5 +1,4 @@
-{{- if .Values.gpuPlaceholders.enabled }}
-{{- $namespace := .Values.gpuPlaceholders.namespace | default .Release.Namespace }}
+{{- if or .Values.gpuPlaceholders.enabled (include "na.moves" .) }}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass
 metadata:
@@ -8,6 +7,9 @@ metadata:
 description: Placeholders never preempt. Cluster Autoscaler ignores priorities below -10.
 value: -1
 preemptionPolicy: Never
+{{- end }}
+{{- if .Values.gpuPlaceholders.enabled }}
+{{- $namespace := .Values.gpuPlaceholders.namespace | default .Release.Namespace }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -94,6 +94,23 @@ rules:
     resourceNames: [neural-autoscaler-placeholder]
     verbs: [get]
   {{- end }}
+  {{- if include "na.moves" . }}
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  # To learn where a pod's replacement could run.
+  - apiGroups: [""]
+    resources: [pods, persistentvolumeclaims, persistentvolumes]
+    verbs: [get]
+  # To learn whether the node for a CapacityBuffer is still starting.
+  - apiGroups: [karpenter.sh]
+    resources: [nodeclaims]
+    verbs: [list]
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    resourceNames: [neural-autoscaler-placeholder]
+    verbs: [get]
+  {{- end }}
   {{- if .Values.prometheus.readSecrets }}
   - apiGroups: [""]
     resources: [secrets]
@@ -127,6 +144,15 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, create, update, delete]
+  {{- if include "na.moves" . }}
+  # Room for the replacements of pods that are moved.
+  - apiGroups: [""]
+    resources: [pods, podtemplates]
+    verbs: [list, create, delete]
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [capacitybuffers]
+    verbs: [get, create, delete]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -84,6 +84,34 @@ Canonical pause_pod(std::string_view name, std::string_view image, Duration life
   return pod;
 }
 
+/// Gives a placeholder the requests and the placement of what it stands for. From its namespace it
+/// can repel and count only those with the same value of `label`.
+void stand_in(Canonical& pod, std::string_view stands_for, std::string_view placement,
+              model::PerResource<model::Amount> requests, std::string_view label) {
+  pod["metadata"]["annotations"]["autoscaling.plural.sh/stands-for"] = stands_for;
+  Canonical others;
+  others["matchLabels"][label] = pod["metadata"]["labels"][label];
+  Canonical& spec = pod["spec"];
+  spec.update(Canonical::parse(placement));
+  for (const model::Resource resource : model::kResources) {
+    if (requests[resource] > 0)
+      spec["containers"][0]["resources"]["requests"][name_of(resource)] =
+          format(resource, requests[resource]);
+  }
+  for (const Canonical& key : spec.value(kApartBy, Canonical::array())) {
+    Canonical& term = spec["affinity"]["podAntiAffinity"][kRequired].emplace_back();
+    term["topologyKey"] = key;
+    term["labelSelector"] = others;
+  }
+  spec.erase(kApartBy);
+  if (!spec.contains("topologySpreadConstraints")) return;
+  for (Canonical& constraint : spec["topologySpreadConstraints"]) {
+    constraint.erase("namespace");
+    constraint.erase("matchLabelKeys");
+    constraint["labelSelector"] = others;
+  }
+}
+
 }  // namespace
 
 std::string placement_of(json::View pod) {
@@ -131,36 +159,39 @@ std::string avoiding(std::string_view placement, std::string_view key,
 }
 
 std::string placeholder_pod(const Placeholder& placeholder) {
-  Canonical resources;
+  Canonical pod = pause_pod(placeholder.name, placeholder.image, placeholder.lifetime);
+  pod["metadata"]["labels"] = {{kShapeLabel, placeholder.shape}, {kPoolLabel, placeholder.pool}};
+  stand_in(pod, placeholder.stands_for, placeholder.placement, placeholder.requests, kPoolLabel);
+  Canonical& resources = pod["spec"]["containers"][0]["resources"];
   resources["requests"][kGpuResource] = resources["limits"][kGpuResource] =
       std::to_string(placeholder.gpus);
-  for (const model::Resource resource : model::kResources) {
-    const model::Amount amount = placeholder.requests[resource];
-    if (amount > 0) resources["requests"][name_of(resource)] = format(resource, amount);
-  }
-  Canonical pod = pause_pod(placeholder.name, placeholder.image, placeholder.lifetime);
-  Canonical& metadata = pod["metadata"];
-  metadata["labels"] = {{kShapeLabel, placeholder.shape}, {kPoolLabel, placeholder.pool}};
-  metadata["annotations"]["autoscaling.plural.sh/stands-for"] = placeholder.stands_for;
-
-  Canonical& spec = pod["spec"];
-  spec.update(Canonical::parse(placeholder.placement));
-  spec["containers"][0]["resources"] = resources;
-  // From here they can repel and count only each other.
-  for (const Canonical& key : spec.value(kApartBy, Canonical::array())) {
-    Canonical& term = spec["affinity"]["podAntiAffinity"][kRequired].emplace_back();
-    term["topologyKey"] = key;
-    term["labelSelector"]["matchLabels"][kPoolLabel] = placeholder.pool;
-  }
-  spec.erase(kApartBy);
-  if (!spec.contains("topologySpreadConstraints")) return pod.dump();
-  for (Canonical& constraint : spec["topologySpreadConstraints"]) {
-    constraint.erase("namespace");
-    constraint.erase("matchLabelKeys");
-    constraint["labelSelector"] = Canonical::object();
-    constraint["labelSelector"]["matchLabels"][kPoolLabel] = placeholder.pool;
-  }
   return pod.dump();
+}
+
+std::string placeholder_pod(const RoomForMove& room) {
+  Canonical pod = pause_pod(room.name, room.image, room.lifetime);
+  pod["metadata"]["labels"][kMoveLabel] = room.name;
+  stand_in(pod, room.stands_for, room.placement, room.requests, kMoveLabel);
+  return pod.dump();
+}
+
+std::string buffer_template(const RoomForMove& room) {
+  Canonical pod = Canonical::parse(placeholder_pod(room));
+  // Nothing runs, and an autoscaler may take a buffer of low priority for one that can do without.
+  for (const char* field : {"priorityClassName", "activeDeadlineSeconds", "restartPolicy"})
+    pod["spec"].erase(field);
+  Canonical object{{"metadata", pod["metadata"]}};
+  pod["metadata"].erase("name");
+  object["template"] = std::move(pod);
+  return object.dump();
+}
+
+std::string capacity_buffer(const RoomForMove& room) {
+  Canonical buffer{{"apiVersion", "autoscaling.x-k8s.io/v1beta1"}, {"kind", "CapacityBuffer"}};
+  buffer["metadata"]["name"] = buffer["metadata"]["labels"][kMoveLabel] = room.name;
+  buffer["spec"]["podTemplateRef"]["name"] = room.name;
+  buffer["spec"]["replicas"] = 1;
+  return buffer.dump();
 }
 
 std::string guard_pod(const Guard& guard) {

@@ -49,6 +49,25 @@ inline constexpr std::string_view kPlaceholderClass = "neural-autoscaler-placeho
 
 /// A Pod, as JSON.
 std::string placeholder_pod(const Placeholder& placeholder);
+
+/// On all that holds room for a move. Its value is the object's own name.
+inline constexpr std::string_view kMoveLabel = "autoscaling.plural.sh/move";
+
+struct RoomForMove {
+  std::string name;
+  std::string placement;
+  model::PerResource<model::Amount> requests;
+  std::string stands_for;
+  std::string_view image;
+  Duration lifetime{};
+};
+
+/// A Pod, as JSON, which any pod of ordinary priority may preempt.
+std::string placeholder_pod(const RoomForMove& room);
+/// A PodTemplate, and the CapacityBuffer that keeps room for one pod of it.
+std::string buffer_template(const RoomForMove& room);
+std::string capacity_buffer(const RoomForMove& room);
+
 struct Guard {
   std::string name;
   std::string shape;

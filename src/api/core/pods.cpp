@@ -2,6 +2,7 @@
 
 #include "api/core/admission.h"
 #include "api/core/containers.h"
+#include "api/core/mobility.h"
 #include "api/core/objects.h"
 #include "api/core/pod_changes.h"
 #include "api/core/scheduling.h"
@@ -154,7 +155,8 @@ model::Pod decode_pod(json::View object) {
       .scheduling = decode_scheduling(object),
       .resources = resources_of(object["spec"]),
 
-      .rejection = rejection_of(status)};
+      .rejection = rejection_of(status),
+      .mobility = mobility_of(object)};
   if (const json::View scheduled = condition_of(status, "PodScheduled");
       scheduled["reason"].text() == "Unschedulable") {
     const std::string_view message = scheduled["message"].text();

@@ -152,6 +152,8 @@ Result<model::Settings> settings_of(const Spec& spec) {
     settings.policies[resource] = NA_TRY(policy_of(resource, resize));
   }
   settings.strategy = resize.strategy.value_or(settings.strategy);
+  settings.node_room = resize.node_room.value_or(settings.node_room);
+  settings.moves_per_day = resize.max_moves_per_day.value_or(settings.moves_per_day);
   settings.keep_manual_raise = resize.keep_manual_raise.value_or(settings.keep_manual_raise);
   settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));
@@ -184,6 +186,7 @@ Autoscaler decode_autoscaler(json::View object) {
           .copied = owned && !by_policy,
           .at_work = !status.stored.baselines.empty(),
           .rolling = status.stored.rolling(),
+          .moving = status.stored.moving(),
           .fingerprint = by_policy ? fingerprint_of(object["spec"]) : 0};
 }
 

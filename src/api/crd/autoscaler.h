@@ -46,6 +46,7 @@ struct Autoscaler {
   bool copied = false;     ///< By hand from a policy's, which it still names as its owner.
   bool at_work = false;    ///< Its status shows that it has been sizing pods.
   bool rolling = false;    ///< Its status has a rollout under way.
+  bool moving = false;     ///< Its status shows a move under way.
   size_t fingerprint = 0;  ///< Of the spec, if a policy made it.
 };
 

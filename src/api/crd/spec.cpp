@@ -13,7 +13,6 @@ constexpr Names<2> kSourceTypes{"MetricsServer", "Prometheus"};
 constexpr Names<2> kQueryTypes{"query", "query_range"};
 constexpr Names<2> kLimitPolicies{"Keep", "Follow"};
 constexpr Names<2> kOnDelete{"Keep", "Restore"};
-constexpr Names<3> kStrategies{"InPlace", "InPlaceOrRollout", "Rollout"};
 
 void describe_resources(Fields& f, std::vector<std::string>& resources) {
   f.value({.name = "resources",
@@ -244,9 +243,24 @@ static void describe(Fields& f, ResizeSpec& resize) {
   f.choice(
       {.name = "strategy",
        .doc = "InPlace, the default, never restarts or replaces anything. Rollout replaces pods by "
-              "the workload's rolling update. InPlaceOrRollout does so only where in place fails.",
-       .choices = kStrategies},
+              "the workload's rolling update. InPlaceOrRollout does so only where in place fails. "
+              "InPlaceOrMove evicts a few pods when their node runs short, and so needs less room "
+              "kept.",
+       .choices = model::kStrategies},
       resize.strategy);
+  f.choice(
+      {.name = "nodeRoom",
+       .doc = "Keep, the default, gives back only the CPU that a node's pods together will not "
+              "need again. Release cuts each pod to its need of the moment, which is safe only "
+              "where nothing else takes that room.",
+       .choices = model::kNodeRoomPolicies},
+      resize.node_room);
+  f.value(
+      {.name = "maxMovesPerDay",
+       .doc = "With InPlaceOrMove, the most evictions in a day (UTC) for each replica. Default: 3.",
+       .min = 0,
+       .max = 100},
+      &resize.max_moves_per_day);
   f.value({.name = "headroomPercent",
            .doc = "A fixed margin in place of the learned one. Unset: 20 until calibrated, then "
                   "from the risk.",

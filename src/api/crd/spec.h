@@ -130,6 +130,8 @@ struct ResizeSpec {
   std::vector<ContainerSpec> containers;
   std::optional<Duration> keep_manual_raise;
   std::optional<OnDelete> on_delete;
+  std::optional<model::NodeRoomPolicy> node_room;
+  std::optional<double> max_moves_per_day;
 };
 
 struct Spec {

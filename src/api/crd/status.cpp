@@ -33,6 +33,12 @@ void describe(Fields& f, Totals& totals) {
                   totals.requested.memory);
   describe_amount(f, {"memoryRecommended", "The memory recommended for them."}, kMemory,
                   totals.recommended.memory);
+  describe_amount(f,
+                  {"cpuKept", "The CPU that they hold above that, as room for their nodes' peaks."},
+                  kCpu, totals.cpu_kept);
+  describe_amount(f, {"cpuBlocked", "The CPU that they lack because their nodes are full."}, kCpu,
+                  totals.blocked.cpu);
+  describe_amount(f, {"memoryBlocked", "The same for memory."}, kMemory, totals.blocked.memory);
 }
 
 void describe(Fields& f, Condition& condition) {
@@ -132,10 +138,11 @@ void describe(Fields& fields, Status& status) {
                  "Requests over all pods as the scheduler counts them, less the containers that "
                  "have no recommendation."},
                 status.totals);
-  fields.list(
-      {"conditions",
-       "Ready, MetricsReady, ForecastReady and Resized; and Checkpointed while that is false."},
-      status.conditions);
+  fields.list({"conditions",
+               "Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; and "
+               "Checkpointed "
+               "while that is false."},
+              status.conditions);
   describe(fields, status.stored);
 }
 

@@ -78,6 +78,8 @@ struct ContainerStatus {
 struct Totals {
   model::PerResource<model::Amount> requested;
   model::PerResource<model::Amount> recommended;
+  model::Amount cpu_kept = 0;
+  model::PerResource<model::Amount> blocked;
 
   bool operator==(const Totals&) const = default;
 };

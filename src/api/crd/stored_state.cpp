@@ -89,6 +89,20 @@ static void describe(Fields& f, model::Rollout& rollout) {
           &rollout.retry_at);
 }
 
+static void describe(Fields& f, model::MovingPod& pod) {
+  f.value({.name = "name", .doc = "The pod's name.", .required = true}, &pod.name);
+  f.value({.name = "uid", .doc = "Its UID.", .required = true}, &pod.uid);
+}
+
+static void describe(Fields& f, model::Moves& moves) {
+  f.plain({"day", "The start of the day that is counted."}, moves.day);
+  f.plain({"count", "The pods moved on that day, with those below."}, moves.count);
+  f.list({"pods", "The pods that are being moved."}, moves.pods);
+  f.plain({"startTime", "When the latest move started."}, moves.started_at);
+  f.value({"retryTime", "After a move for which no room came, when another may start."},
+          &moves.retry_at);
+}
+
 // NOLINTEND(misc-use-anonymous-namespace)
 
 void describe(Fields& fields, model::StoredState& stored) {
@@ -111,6 +125,7 @@ void describe(Fields& fields, model::StoredState& stored) {
   fields.value({"nextRestartedAt", "The annotation of a rollout that is about to start."},
                &stored.next_stamp);
   fields.object({"rollout", "The latest rollout that the operator started."}, stored.rollout);
+  fields.object({"moves", "Evictions by InPlaceOrMove."}, stored.moves);
 }
 
 }  // namespace na::api

@@ -17,16 +17,26 @@ AutoscalerController::AutoscalerController(Context& context)
       scheduler_(context),
       // A crash loop across a large workload then costs it five passes a second, at most.
       kill_watcher_(start_ticking(200ms, context.leading,
-                                  [this](const std::stop_token&) { answer_kills(); })) {}
+                                  [this](const std::stop_token&) { answer_kills(); })),
+      node_planner_(start_ticking(context.options.quick_interval() / 2, context.leading,
+                                  [this](const std::stop_token&) { plan_nodes(); })),
+      room_releaser_(start_ticking(
+          context.options.quick_interval(),
+          [this] { return context_.leading() && context_.cluster.synced(); },
+          std::bind_front(&HeldRoom::release_unused, &context.held_room))) {}
 
 AutoscalerController::~AutoscalerController() {
   stop_workers();
   context_.telemetry.keep_only({});
   context_.rollouts.keep_only({});
+  context_.moves.keep_only({});
+  context_.sharing.with_planner([](nodes::RoomPlanner& planner) { planner = {}; });
 }
 
 void AutoscalerController::stop_workers() {
   kill_watcher_ = {};
+  node_planner_ = {};
+  room_releaser_ = {};
   scheduler_.stop();
 }
 
@@ -89,6 +99,30 @@ void AutoscalerController::answer_kills() {
   }
 }
 
+std::shared_ptr<Reconciler> AutoscalerController::reconciler_with(nodes::WorkloadId id) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::lower_bound(by_id_, id, {}, &Reconciler::id);
+  return found != by_id_.end() && (*found)->id() == id ? *found : nullptr;
+}
+
+void AutoscalerController::plan_nodes() {
+  // About 30 ms of work, for which passes may have to wait.
+  constexpr size_t kMostSumsOfPeaks = 200;
+  const Instant now = context_.clock();
+  nodes::RoomPlanner::Inputs inputs = planner_inputs(context_.cluster, [&](nodes::WorkloadId id) {
+    const std::shared_ptr<Reconciler> reconciler = reconciler_with(id);
+    return reconciler ? reconciler->cpu_peaks(now) : estimate::WeekOfPeaks();
+  });
+  inputs.may_give_back = has_all_claims_;
+  inputs.most_sums_of_peaks = kMostSumsOfPeaks;
+  const auto have_news = context_.sharing.with_planner(
+      [&](nodes::RoomPlanner& planner) { return planner.plan(inputs, now); });
+  for (const nodes::WorkloadId id : have_news) {
+    if (const std::shared_ptr<Reconciler> reconciler = reconciler_with(id))
+      scheduler_.follow_share(reconciler);
+  }
+}
+
 /// Asked again now and then, since clusters are upgraded under a running operator.
 Result<> AutoscalerController::learn_resize_support(const std::stop_token& stop) {
   if (support_ && uptime() - support_learned_at_ < 5min) return {};
@@ -128,6 +162,12 @@ std::vector<ResolvedJob> AutoscalerController::resolve_jobs() {
                                                           doubt(),
                                                           clock_jumps_,
                                                           autoscalers.size()});
+  // By then each workload has had a pass, even if its source hangs.
+  constexpr std::uint64_t kTicksToClaim = 3;
+  has_all_claims_ = ticks_ > kTicksToClaim && !tick->doubt;
+  const auto counts = context_.sharing.with_planner(
+      [](const nodes::RoomPlanner& planner) { return planner.counts(); });
+  context_.telemetry.set_nodes(counts.planned, counts.short_of_room);
   std::vector<ResolvedJob> jobs;
   jobs.reserve(autoscalers.size());
   for (const auto& autoscaler : autoscalers) {
@@ -153,6 +193,7 @@ std::vector<std::string> AutoscalerController::add_reconcilers_for(
     Known& known = reconcilers_[autoscaler.uid];
     if (!known.reconciler) {
       known.reconciler = std::make_shared<Reconciler>(context_);
+      by_id_.push_back(known.reconciler);
       checkpoints_.add(autoscaler.uid, known.reconciler);
       newcomers.push_back(autoscaler.uid);
     }
@@ -184,15 +225,27 @@ void AutoscalerController::hand_history_to(const std::vector<std::string>& newco
 void AutoscalerController::forget_all_but(const std::vector<ResolvedJob>& jobs) {
   std::unordered_set<std::string_view> live;
   for (const auto& [job, lineage] : jobs) live.insert(job.autoscaler->uid);
-  const std::scoped_lock lock(mutex_);
+  std::vector<nodes::WorkloadId> gone;
+  std::unique_lock lock(mutex_);
   std::erase_if(reconcilers_, [&](const auto& entry) {
     if (live.contains(entry.first)) return false;
+    gone.push_back(entry.second.reconciler->id());
     checkpoints_.remove(entry.first);
     if (entry.second.to_hand_back) context_.hand_backs.add(*entry.second.to_hand_back, entry.first);
     return true;
   });
+  std::ranges::sort(gone);
+  std::erase_if(by_id_,
+                [&](const auto& one) { return std::ranges::binary_search(gone, one->id()); });
+  lock.unlock();
+  context_.sharing.with_planner([&](nodes::RoomPlanner& planner) {
+    planner.keep_only([&](nodes::WorkloadId id) {
+      return std::ranges::binary_search(by_id_, id, {}, &Reconciler::id);
+    });
+  });
   context_.telemetry.keep_only(live);
   context_.rollouts.keep_only(live);
+  context_.moves.keep_only(live);
 }
 
 }  // namespace na::controllers

@@ -7,9 +7,9 @@
 
 namespace na::controllers {
 
-/// Keeps a Reconciler for every NeuralAutoscaler, and starts a pass for each at every tick and
-/// whenever the watch shows a kill. It serves one term as the leader: what it remembers is out of
-/// date once another replica has led.
+/// Keeps a Reconciler for every NeuralAutoscaler, and starts a pass for each at every tick,
+/// whenever the watch shows a kill, and when a node's plan has news for it. It serves one term as
+/// the leader: what it remembers is out of date once another replica has led.
 class AutoscalerController {
  public:
   explicit AutoscalerController(Context& context);
@@ -39,6 +39,8 @@ class AutoscalerController {
   void hand_history_to(const std::vector<std::string>& newcomers);
   void forget_all_but(const std::vector<ResolvedJob>& jobs);
   void answer_kills();
+  void plan_nodes();
+  std::shared_ptr<Reconciler> reconciler_with(nodes::WorkloadId id);
   void stop_workers();
 
   Context& context_;
@@ -48,11 +50,15 @@ class AutoscalerController {
   Duration clock_jumps_{};
   std::optional<Duration> clock_jumped_at_;  ///< An uptime.
   std::uint64_t ticks_ = 0;
+  std::atomic<bool> has_all_claims_ = false;
   std::mutex mutex_;  ///< Held to change the map, and to read it from any thread but the tick's.
   std::unordered_map<std::string, Known> reconcilers_;  ///< By UID.
+  std::vector<std::shared_ptr<Reconciler>> by_id_;      ///< The same, in order.
   CheckpointController checkpoints_;
   PassScheduler scheduler_;
   std::jthread kill_watcher_;
+  std::jthread node_planner_;
+  std::jthread room_releaser_;
 };
 
 }  // namespace na::controllers

@@ -70,6 +70,10 @@ void PassScheduler::decide_with_metrics(std::vector<Pointer> reconcilers,
 
 void PassScheduler::rescue(const Pointer& reconciler) { write(reconciler, Priority::kRescue, 0s); }
 
+void PassScheduler::follow_share(const Pointer& reconciler) {
+  write(reconciler, Priority::kGrowth, 0s);
+}
+
 void PassScheduler::retry_hand_backs() {
   writers_.add("hand-backs", Priority::kGrowth,
                [this](Priority /*granted*/, const std::stop_token& stop) {
@@ -118,6 +122,8 @@ void PassScheduler::decide_on_read(const Pointer& reconciler) {
 void PassScheduler::follow_up(const Pointer& reconciler, const FollowUp& follow_up) {
   if (follow_up.write)
     write(reconciler, *follow_up.write, follow_up.waits_for_cache ? kCacheLag : 0s);
+  if (follow_up.watches_a_move && !follow_up.write)
+    write(reconciler, Priority::kGrowth, context_.options.move_poll_interval());
   if (!follow_up.look_again_soon) return;
   // Only a timer, or the workload's routine writes would be brought forward with it at once.
   writers_.add(

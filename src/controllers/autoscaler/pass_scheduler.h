@@ -28,6 +28,8 @@ class PassScheduler {
   void decide_with_metrics(std::vector<Pointer> reconcilers, std::function<void()> listed);
   /// A pass with a turn, ahead of all that is not a rescue.
   void rescue(const Pointer& reconciler);
+  /// For a workload that a node's plan has given a new size, or asked to move.
+  void follow_share(const Pointer& reconciler);
   void retry_hand_backs();
 
  private:

@@ -101,6 +101,13 @@ std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
   api::Totals totals;
   std::vector<model::Container> advised;
   for (const sizing::PodPlan& pod : plan) {
+    for (const sizing::ResourcePlan& item : pod.items) {
+      const sizing::SizeDecision& decision = item.decision;
+      if (decision.reason == model::Reason::kNodeFull)
+        totals.blocked[item.resource] += item.shortfall();
+      if (decision.reason == model::Reason::kRoomKept)
+        totals.cpu_kept += decision.next.request - decision.recommended.request;
+    }
     advised = pod.pod->containers;
     for (const model::Resource resource : model::kResources) {
       model::Amount of_others = 0;

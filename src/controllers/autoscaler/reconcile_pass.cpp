@@ -7,6 +7,7 @@
 #include "controllers/actuation/rollout_executor.h"
 #include "controllers/autoscaler/conditions.h"
 #include "controllers/autoscaler/recommendations.h"
+#include "engine/claims.h"
 
 namespace na::controllers {
 namespace {
@@ -91,13 +92,17 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
     engine.record(decision, results, now_);
     return engine.events().awaits_a_start(now_);
   });
+  post_claims(claims_of(snapshot, decision.resizes, results.resizes, now_));
   if (too_early_) return true;
+  const std::optional<ConditionState> movable = move_pods(snapshot, decision);
   if (decision.mode == Mode::kFull) resized = roll_out(snapshot, decision).value_or(*resized);
 
-  Report report{figures_of(spec, source, snapshot, decision, now_), source.condition,
+  Report report{figures_of(spec, source, snapshot, decision, now_),
+                source.condition,
                 forecast_condition(snapshot, context_.model_client != nullptr),
                 restraint.why ? *restraint.why : *resized,
-                fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; })};
+                fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; }),
+                movable};
   if (hand_back_waits) {
     report.figures.stored.workload = stored.workload;
     report.figures.stored.baselines = stored.baselines;
@@ -108,8 +113,18 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   return true;
 }
 
+void ReconcilePass::post_claims(std::span<const nodes::PostedClaim> claims) {
+  context_.sharing.with_planner(
+      [&](nodes::RoomPlanner& planner) { planner.post(memory_.id, claims, now_); });
+}
+
 void ReconcilePass::report(const ConditionState& why_not) {
-  if (read_status()) publish({{.stored = known_.status.stored}, why_not, why_not, why_not}, false);
+  post_claims({});
+  context_.moves.set(autoscaler_.uid, false);
+  if (!read_status()) return;
+  model::StoredState stored = known_.status.stored;
+  if (stored.moves) stored.moves->pods.clear();
+  publish({{.stored = std::move(stored)}, why_not, why_not, why_not}, false);
 }
 
 bool ReconcilePass::read_status() {
@@ -181,6 +196,11 @@ engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mod
     if (stored.rollout) stored.rollout->retry_at.reset();
     stored.withdrawal.reset();
   }
+  if (mode != Mode::kRecommendOnly) {
+    cluster.target.node_shares = context_.sharing.with_planner(
+        [&](const nodes::RoomPlanner& planner) { return planner.shares_for(cluster.target); });
+    cluster.may_evict = may_evict(cluster.target, mode);
+  }
   if (mode == Mode::kFull)
     cluster.creation_failure =
         memory_.creation_failures.check(context_, cluster.target, stored, now_, stop_);
@@ -239,6 +259,39 @@ std::optional<ConditionState> ReconcilePass::roll_out(const engine::Snapshot& sn
   return RolloutExecutor{context_, memory_.publisher, autoscaler_, target, stop_}
       .execute(plan, snapshot.cluster.stored)
       .or_else([&] { return rollout_condition(plan, snapshot.settings->strategy); });
+}
+
+MoveExecutor ReconcilePass::move_executor(const model::Target& target) const {
+  return {context_, memory_.publisher, autoscaler_, target, *memory_.eviction_trial, stop_};
+}
+
+bool ReconcilePass::may_evict(const model::Target& target, Mode mode) {
+  if (autoscaler_.spec->settings->strategy != model::Strategy::kInPlaceOrMove) {
+    memory_.eviction_trial.reset();
+    return false;
+  }
+  if (!memory_.eviction_trial) memory_.eviction_trial = std::make_unique<EvictionTrial>();
+  if (const MoveExecutor executor = move_executor(target);
+      mode == Mode::kFull && executor.trial_is_due())
+    turn_ ? executor.try_eviction() : follow_up_.wants(Priority::kGrowth);
+  return uptime() < memory_.eviction_trial->trusted_until;
+}
+
+std::optional<ConditionState> ReconcilePass::move_pods(const engine::Snapshot& snapshot,
+                                                       engine::Decision& decision) {
+  model::StoredState& stored = decision.rollout.stored;
+  if (!memory_.eviction_trial || decision.mode != Mode::kFull) {
+    context_.moves.set(autoscaler_.uid, false);
+    return std::nullopt;
+  }
+  const MoveExecutor executor = move_executor(snapshot.cluster.target);
+  if (!turn_ && !decision.moves.evict.empty()) follow_up_.wants(Priority::kGrowth);
+  // Resizing has taken a while, in which the user may have stopped us.
+  if (turn_ && !restraint_on(snapshot.cluster.target, std::nullopt).why) {
+    executor.execute(decision.moves, stored, snapshot.cluster);
+    follow_up_.watches_a_move = stored.moving();
+  }
+  return executor.condition(decision.moves);
 }
 
 void ReconcilePass::publish(Report report, bool holds_a_rollout) {

@@ -4,6 +4,7 @@
 #include "controllers/autoscaler/creation_failures.h"
 #include "controllers/autoscaler/reconcile_job.h"
 #include "controllers/autoscaler/status_publisher.h"
+#include "controllers/moves/executor.h"
 
 namespace na::controllers {
 
@@ -14,6 +15,8 @@ struct FollowUp {
   /// A rescue has to be completed while a container in a crash loop runs, which may be for less
   /// than a tick.
   bool look_again_soon = false;
+  bool watches_a_move =
+      false;  ///< Its room is paid for while it waits, so that is less than a tick too.
 
   void wants(std::optional<nodes::Priority> priority) {
     if (priority) write = sooner_of(write, *priority);
@@ -23,6 +26,8 @@ struct FollowUp {
 /// What one autoscaler's passes remember, apart from the Engine. They use it one at a time.
 struct PassMemory {
   StatusPublisher publisher;
+  const nodes::WorkloadId id = 0;
+  std::unique_ptr<EvictionTrial> eviction_trial;  ///< Only with InPlaceOrMove.
   CreationFailures creation_failures;
   std::optional<Instant> resized_at;
   FailedWrites failed_writes;
@@ -67,6 +72,11 @@ class ReconcilePass {
                         engine::Results& results);
   std::optional<ConditionState> roll_out(const engine::Snapshot& snapshot,
                                          engine::Decision& decision);
+  MoveExecutor move_executor(const model::Target& target) const;
+  bool may_evict(const model::Target& target, engine::Mode mode);
+  std::optional<ConditionState> move_pods(const engine::Snapshot& snapshot,
+                                          engine::Decision& decision);
+  void post_claims(std::span<const nodes::PostedClaim> claims);
   void publish(Report report, bool holds_a_rollout);
   const WriteBudget* budget();
 

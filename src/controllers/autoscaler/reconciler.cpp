@@ -24,6 +24,13 @@ std::shared_ptr<const api::Autoscaler> Reconciler::autoscaler() {
   return job_.autoscaler;
 }
 
+estimate::WeekOfPeaks Reconciler::cpu_peaks(Instant now) {
+  const std::scoped_lock lock(mutex_);
+  if (!collector_) return {};
+  return collector_->with_engine(
+      [&](const engine::Engine& engine) { return engine.usage().cpu_peaks(now); });
+}
+
 bool Reconciler::wants_metrics() {
   const std::scoped_lock lock(mutex_);
   const auto& spec = job_.autoscaler->spec;
@@ -86,6 +93,7 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
   model::Settings settings = *autoscaler.spec->settings;
   settings.resize_timeout = context_.options.resize_timeout;
   settings.rollout_timeout = context_.options.rollout_timeout;
+  settings.move_timeout = context_.options.move_timeout;
   if (!collector_ || autoscaler.source_key != source_key_) {
     source_key_ = autoscaler.source_key;
     const std::unique_ptr<engine::Checkpoint> restored = std::move(restored_);

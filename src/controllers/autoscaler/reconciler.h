@@ -22,7 +22,8 @@ class Reconciler {
     std::uint64_t revision = 0;
   };
 
-  explicit Reconciler(Context& context) : context_(context), memory_{StatusPublisher(context)} {}
+  explicit Reconciler(Context& context)
+      : context_(context), memory_{StatusPublisher(context), context.sharing.new_id()} {}
 
   /// For the passes from now on. Nothing else does anything before the first call.
   void assign(ReconcileJob job);
@@ -44,6 +45,9 @@ class Reconciler {
   std::optional<Saved> save(std::optional<std::uint64_t> known);
   /// Replaces what it has learned with a checkpoint, from its next pass on.
   Result<Restored> restore(std::string_view bytes, std::int64_t format = engine::kCheckpointFormat);
+
+  nodes::WorkloadId id() const { return memory_.id; }
+  estimate::WeekOfPeaks cpu_peaks(Instant now);
 
   std::shared_ptr<const api::Autoscaler> autoscaler();
   /// Whether it has a use for metrics-server's list.

@@ -58,9 +58,9 @@ bool figures_moved(const api::Status& before, const api::Status& after) {
 /// What a rollout waits for, or a crash must not lose.
 bool is_urgent(const model::StoredState& before, const model::StoredState& after) {
   const auto gist = [](const model::StoredState& one) {
-    return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal);
+    return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal, one.moves);
   };
-  return gist(before) != gist(after);
+  return gist(before) != gist(after) || (after.moving() && before.new_pods != after.new_pods);
 }
 
 ConditionState readiness(const Report& report) {
@@ -131,12 +131,14 @@ std::optional<nodes::Priority> StatusPublisher::publish(const api::Autoscaler& a
   add("MetricsReady", report.metrics);
   add("ForecastReady", report.forecast);
   add("Resized", report.resized);
+  if (report.movable) add("Movable", *report.movable);
   if (report.checkpoint) add("Checkpointed", *report.checkpoint);
 
   std::set<std::string> problems;
   for (const ConditionState& condition : {readiness(report), report.metrics, report.resized}) {
     if (condition.kind == ConditionState::Kind::kProblem) problems.insert(condition.reason);
   }
+  if (report.movable && report.movable->warns()) problems.insert(report.movable->reason);
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   context_.telemetry.report(autoscaler, next, problems);
   const auto has_spare = [&] {

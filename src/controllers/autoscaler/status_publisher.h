@@ -17,7 +17,8 @@ struct Report {
   ConditionState metrics;
   ConditionState forecast;
   ConditionState resized;
-  std::optional<ConditionState> fault;  ///< Makes it not Ready, whatever the others say.
+  std::optional<ConditionState> fault;    ///< Makes it not Ready, whatever the others say.
+  std::optional<ConditionState> movable;  ///< With InPlaceOrMove.
   std::shared_ptr<const ConditionState> checkpoint;  ///< Null while all is well.
 };
 

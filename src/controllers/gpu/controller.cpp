@@ -7,11 +7,11 @@
 #include "api/core/scheduling.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "controllers/placeholder_pods.h"
 
 namespace na::controllers {
 namespace {
 
-constexpr kube::Kind kPriorityClasses{"/apis/scheduling.k8s.io/v1", "priorityclasses"};
 /// Events share the rate limit with resizes.
 constexpr int kEventsPerTick = 10;
 constexpr size_t kLargestOutbox = 1000;
@@ -21,13 +21,6 @@ std::string stands_for(const gpu::Wanted& wanted) {
   const size_t others = wanted.pods.size() - 1;
   return fmt::format("{}/{}{}", first.scheduling->ns, first.name,
                      others > 0 ? " and " + counted(others, "other pod") : "");
-}
-
-/// With a cache that lags, a write may have been made already.
-Result<bool> unless_done(const Result<json::Document>& answer) {
-  if (answer) return true;
-  if (answer.error().status == kube::kConflict) return false;
-  return std::unexpected(answer.error());
 }
 
 }  // namespace
@@ -119,10 +112,12 @@ Result<> PlaceholderController::carry_out(const gpu::PlaceholderPlan& plan,
                                           const std::stop_token& stop) {
   for (const auto& [pod, why, needs_guard] : plan.remove) {
     if (needs_guard) NA_TRY(create_guard(*pod, stop));
-    if (NA_TRY(remove(*pod, stop))) context_.telemetry.count_placeholder(why);
+    if (NA_TRY(delete_placeholder(context_.kube, options_.ns, *pod, stop)))
+      context_.telemetry.count_placeholder(why);
   }
-  for (const model::Pod* guard : plan.remove_guards) NA_TRY(remove(*guard, stop));
-  if (!plan.create.empty()) NA_TRY(ensure_class(stop));
+  for (const model::Pod* guard : plan.remove_guards)
+    NA_TRY(delete_placeholder(context_.kube, options_.ns, *guard, stop));
+  if (!plan.create.empty()) NA_TRY(ensure_placeholder_class(context_.kube, stop));
   Result<> outcome;
   for (const auto& placeholder : plan.create) {
     if (Result<> created = create(placeholder, stop); !created) outcome = std::move(created);
@@ -133,11 +128,10 @@ Result<> PlaceholderController::carry_out(const gpu::PlaceholderPlan& plan,
 Result<> PlaceholderController::create(const gpu::PlaceholderPlan::New& placeholder,
                                        const std::stop_token& stop) {
   const gpu::Wanted& wanted = *placeholder.wanted;
-  const std::string body = api::placeholder_pod(
-      {placeholder.name, wanted.shape, wanted.pool, pools_.placement_of(wanted.pool), wanted.gpus,
-       wanted.requests, stands_for(wanted), options_.image, options_.rules.timeout});
-  if (NA_TRY(unless_done(context_.kube.send(
-          {.method = "POST", .path = kube::kPods.in(options_.ns), .body = body}, stop)))) {
+  const std::string body = api::placeholder_pod(api::Placeholder{
+      placeholder.name, wanted.shape, wanted.pool, pools_.placement_of(wanted.pool), wanted.gpus,
+      wanted.requests, stands_for(wanted), options_.image, options_.rules.timeout});
+  if (NA_TRY(create_unless_there(context_.kube, kube::kPods.in(options_.ns), body, stop))) {
     log::info("raised a GPU placeholder", {{"pod", placeholder.name}, {"for", stands_for(wanted)}});
     context_.telemetry.count_placeholder("created");
   }
@@ -151,35 +145,13 @@ Result<> PlaceholderController::create_guard(const model::Pod& placeholder,
   const std::string body = api::guard_pod(
       {gpu::guard_name(placeholder), placeholder.scheduling->shape, placeholder.scheduling->pool,
        placeholder.node, options_.image, options_.rules.timeout});
-  const Result<bool> created = unless_done(context_.kube.send(
-      {.method = "POST", .path = kube::kPods.in(options_.ns), .body = body}, stop));
+  const Result<bool> created =
+      create_unless_there(context_.kube, kube::kPods.in(options_.ns), body, stop);
   if (created) return {};
   if (kube::is_outage(created.error())) return std::unexpected(created.error());
   log::warn("cannot guard a freed GPU, so other placeholders may take it",
             {{"node", placeholder.node}, {"error", created.error().message}});
   context_.telemetry.count_placeholder("failed");
-  return {};
-}
-
-Result<bool> PlaceholderController::remove(const model::Pod& pod, const std::stop_token& stop) {
-  const auto deleted = context_.kube.send(
-      {.method = "DELETE",
-       .path = kube::kPods.named(options_.ns, pod.name),
-       .body = fmt::format(R"({{"gracePeriodSeconds":0,"preconditions":{{"uid":{}}}}})",
-                           string_literal(pod.uid))},
-      stop);
-  if (!deleted && deleted.error().status == kube::kNotFound) return false;
-  return unless_done(deleted);
-}
-
-/// A pod cannot forgo preemption without a class that does. The chart makes it; this is for when
-/// the operator runs without one.
-Result<> PlaceholderController::ensure_class(const std::stop_token& stop) {
-  const auto found =
-      context_.kube.get(fmt::format("{}/{}", kPriorityClasses.all(), api::kPlaceholderClass), stop);
-  if (found || found.error().status != kube::kNotFound) return {};
-  NA_TRY(unless_done(context_.kube.send(
-      {.method = "POST", .path = kPriorityClasses.all(), .body = api::placeholder_class()}, stop)));
   return {};
 }
 

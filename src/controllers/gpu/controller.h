@@ -33,9 +33,6 @@ class PlaceholderController {
   Result<> carry_out(const gpu::PlaceholderPlan& plan, const std::stop_token& stop);
   Result<> create(const gpu::PlaceholderPlan::New& placeholder, const std::stop_token& stop);
   Result<> create_guard(const model::Pod& placeholder, const std::stop_token& stop);
-  /// Returns whether this call deleted it.
-  Result<bool> remove(const model::Pod& pod, const std::stop_token& stop);
-  Result<> ensure_class(const std::stop_token& stop);
   void announce(const gpu::Demand& demand, const gpu::PlaceholderPlan& plan, Instant now,
                 const std::stop_token& stop);
 

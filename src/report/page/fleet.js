@@ -1,13 +1,14 @@
 // The summary and the table of containers.
 import { detailOf } from "./detail.js";
 import { amount, counted, el, money, number, percent, RESOURCES, RULES, swatch } from "./format.js";
+import { drawNodes } from "./nodes.js";
 
 const PAGE_SIZE = 100;
 const VIEWS = {
   All: () => true,
   "Under-sized": (container) => container.underSized,
   "OOM-killed": (container) => container.oomKills.length > 0,
-  Savings: (container) => container.monthlySaving >= 0.005,
+  "Frees requests": (container) => container.monthlyFreed >= 0.005,
   "Held back": (container) => container.cpu?.heldBy || container.memory?.heldBy,
   "We lose": (container) => container.cpu?.lostTo || container.memory?.lostTo,
 };
@@ -29,18 +30,16 @@ const cost = (value) => money(value, report.prices.currency);
 function headline() {
   const before = report.totals[report.baseline];
   const { ours } = report.totals;
-  const saving = before.monthlyCost - ours.monthlyCost;
+  const less = before.monthlyCost - ours.monthlyCost;
   const share =
-    before.monthlyCost > 0
-      ? ` (${Math.round((100 * Math.abs(saving)) / before.monthlyCost)}%)`
-      : "";
+    before.monthlyCost > 0 ? ` (${Math.round((100 * Math.abs(less)) / before.monthlyCost)}%)` : "";
   const under = report.containers.filter(VIEWS["Under-sized"]).length;
   return [
     report.live ? "Neural Autoscaler is reserving " : "Neural Autoscaler would have reserved ",
     el(
       "b",
-      { class: saving >= 0 ? "good" : "bad" },
-      `${cost(Math.abs(saving))} a month ${saving >= 0 ? "less" : "more"}${share}`,
+      { class: less >= 0 ? "good" : "bad" },
+      `${cost(Math.abs(less))} a month ${less >= 0 ? "less" : "more"}${share}`,
     ),
     ` than ${report.baseline === "today" ? "today's requests" : "VPA"} for ${counted(report.containers.length, "container")}.`,
     under > 0
@@ -56,6 +55,7 @@ function headline() {
 }
 
 function drawSummary() {
+  drawNodes(report);
   byId("summary").hidden = !report.totals.ours;
   if (!report.totals.ours) return;
   byId("headline").replaceChildren(...headline());
@@ -141,8 +141,8 @@ function columns() {
     container.container && ` ${container.container}`,
     el("div", { class: "quiet" }, container.namespace),
   ];
-  const saving = ({ monthlySaving }) =>
-    el("span", { class: monthlySaving >= 0.005 ? "good" : "quiet" }, cost(monthlySaving));
+  const freed = ({ monthlyFreed }) =>
+    el("span", { class: monthlyFreed >= 0.005 ? "good" : "quiet" }, cost(monthlyFreed));
   return [
     { id: "name", title: "Container", style: "words", value: keyOf, cell: name },
     {
@@ -153,11 +153,11 @@ function columns() {
     },
     ...Object.keys(RESOURCES).flatMap(requestColumns),
     {
-      id: "saving",
-      title: "Saves a month",
+      id: "freed",
+      title: "Frees a month",
       style: "edge",
-      value: (container) => container.monthlySaving,
-      cell: saving,
+      value: (container) => container.monthlyFreed,
+      cell: freed,
     },
     {
       id: "notes",

@@ -19,8 +19,7 @@ inline void resize_trouble(ResourcePlan& plan, const PodContext& context) {
   }
 
   Replacement& replacement = *plan.replacement;
-  if (context.settings.strategy == model::Strategy::kInPlace || replacement.need != Need::kNone)
-    return;
+  if (!rolls_out(context.settings.strategy) || replacement.need != Need::kNone) return;
   const bool hopeless = reason == Reason::kNodeTooSmall || reason == Reason::kInfeasible ||
                         (context.pod.resize == model::ResizeState::kInfeasible && pending);
   const bool wants_more = plan.changes() || replacement.paced.request > granted.request || pending;

@@ -4,8 +4,9 @@
 
 namespace na::sizing::rules {
 
-/// Notes how much the pod's node could give its replacement. A daemon's cannot go to another node,
-/// so it is held to that; and with a surge it starts beside the old one.
+/// Notes how much the pod's replacement could be given: by an empty node like its own, or with
+/// `nodeRoom: Release` by its own as it is. A daemon's cannot go to another node, so it is held to
+/// the latter; and with a surge it starts beside the old one.
 inline void room_for_replacement(ResourcePlan& plan, const PodContext& context) {
   const model::Pod& pod = context.pod;
   const model::NodeRoom* host = context.target.node_of(pod);
@@ -19,7 +20,11 @@ inline void room_for_replacement(ResourcePlan& plan, const PodContext& context) 
   }
   const model::Amount inherited =
       pod.daemon && context.target.update.surge > 0 ? 0 : granted + spare;
-  const model::Amount most = round_down(plan.resource, inherited + host->free[plan.resource]);
+  model::Amount room = host->free[plan.resource];
+  if (!pod.daemon && context.settings.node_room == model::NodeRoomPolicy::kKeep)
+    room =
+        std::max(room, host->beside_daemons[plan.resource] - held_by(pod, plan.resource).request);
+  const model::Amount most = round_down(plan.resource, inherited + room);
   const bool worth_it =
       static_cast<double>(most - granted) >= plan.least_change * static_cast<double>(granted);
   Replacement& replacement = *plan.replacement;

@@ -16,8 +16,7 @@ inline SizeDecision plan_replacement(ResourcePlan& plan, const SizeInput& in_pla
   SizeDecision decision = decide_size(restarted);
   Replacement& replacement = plan.replacement.emplace(replacement_of(in, decision, replacing));
   replacement.resizable = cause == Reason::kBestEffort || cause == Reason::kLimitRangeDefault;
-  replacement.need =
-      chosen == model::Strategy::kInPlace ? Replacement::Need::kNone : Replacement::Need::kForSize;
+  replacement.need = rolls_out(chosen) ? Replacement::Need::kForSize : Replacement::Need::kNone;
   replacement.cause = cause.value_or(replacement.paced.reason);
   plan.least_change = least_change(plan.resource, in.policy, false);
   return decision;

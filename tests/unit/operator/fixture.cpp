@@ -84,11 +84,23 @@ void OperatorTest::begin_tick(const Demand& demand, Duration step) {
 
 void OperatorTest::tick(const Demand& demand, Duration step) {
   begin_tick(demand, step);
-  for (const auto& [name, reconciler] : reconcilers) {
-    if (const auto turn = pass(name).write) {
-      ASSERT_FALSE(pass(name, turn).write);
-    }
-  }
+  std::map<std::string, std::optional<nodes::Priority>> turns;
+  for (const auto& [name, reconciler] : reconcilers) turns[name] = pass(name).write;
+  for (const std::string& name : plan_nodes())
+    turns[name] = sooner_of(turns[name], nodes::Priority::kGrowth);
+  for (const auto& [name, turn] : turns) ASSERT_FALSE(turn && pass(name, turn).write);
+}
+
+std::vector<std::string> OperatorTest::plan_nodes() {
+  const auto name_of = [&](nodes::WorkloadId id) {
+    return std::ranges::find(reconcilers, id, [](const auto& entry) { return entry.second.id(); })
+        ->first;
+  };
+  const auto inputs = controllers::planner_inputs(
+      caches, [&](nodes::WorkloadId id) { return reconcilers.at(name_of(id)).cpu_peaks(now); });
+  return context.sharing.with_planner(
+             [&](nodes::RoomPlanner& planner) { return planner.plan(inputs, now); }) |
+         std::views::transform(name_of) | std::ranges::to<std::vector>();
 }
 
 api::Status OperatorTest::status(const std::string& name) {

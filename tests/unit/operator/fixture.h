@@ -31,7 +31,10 @@ class OperatorTest : public testing::Test {
   void refresh_caches() { must(caches.load(kube, {})); }
   /// Lets time pass and pods run, and hands a tick to every Reconciler, but starts no pass.
   void begin_tick(const Demand& demand, Duration step = 1min);
-  /// The same, and each Reconciler has a pass and the turn that it asks for.
+  /// Returns the workloads that have news.
+  std::vector<std::string> plan_nodes();
+  /// The same as `begin_tick`, and each Reconciler has a pass and the turn that it or its nodes ask
+  /// for.
   void tick(const Demand& demand, Duration step = 1min);
   controllers::FollowUp pass(const std::string& name,
                              std::optional<nodes::Priority> turn = std::nullopt) {

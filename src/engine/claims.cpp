@@ -1,0 +1,108 @@
+#include "engine/claims.h"
+
+#include <algorithm>
+
+namespace na::engine {
+namespace {
+
+using model::Amount;
+using model::Reason;
+using model::Resource;
+
+/// A kubelet that takes longer is not waited for.
+constexpr Duration kLongestSettling = 30s;
+constexpr Duration kNewFor = 2h;
+
+void add_request(nodes::Claim& claim, const sizing::PodPlan& plan, bool applied, Instant now) {
+  Amount planned = 0;
+  Amount held = 0;
+  bool pending = false;
+  for (const model::Container& container : plan.pod->containers) {
+    if (!plan.claim->has(&container - plan.pod->containers.data())) continue;
+    const sizing::ResourcePlan* item = plan.find(container.name, Resource::kCpu);
+    planned += (item != nullptr ? item->decision.next : container.spec.cpu).request;
+    held += held_by(*plan.pod, container, Resource::kCpu).request;
+    pending = pending || container.spec.cpu.request != container.granted(Resource::kCpu).request;
+  }
+  const bool written = applied && plan.changes();
+  claim.settling = written || (pending && plan.pod->resized_at > now - kLongestSettling);
+  const Amount unwritten = claim.settling ? plan.claim->request : held;
+  const Amount request = std::max(written ? planned : unwritten, plan.claim->covered);
+  claim.request = static_cast<std::int32_t>(std::min<Amount>(request, INT32_MAX));
+}
+
+bool would_take_cpu(const sizing::PodPlan& plan) {
+  return std::ranges::any_of(plan.items, [](const sizing::ResourcePlan& item) {
+    return item.resource == Resource::kCpu &&
+           (item.grows() || item.decision.reason == Reason::kNodeFull);
+  });
+}
+
+/// Returns whether its node stops any growth.
+bool add_obstacles(nodes::Claim& claim, const sizing::PodPlan& plan, ApplyResult result) {
+  bool node_full = false;
+  for (const sizing::ResourcePlan& item : plan.items) {
+    const sizing::SizeDecision& decision = item.decision;
+    if (decision.reason == Reason::kNodeFull) {
+      node_full = true;
+      // Its replacement must get more than it has, or a move would gain nothing.
+      if (item.resource == Resource::kMemory && item.replacement &&
+          decision.recommended.request <= item.replacement->fits)
+        claim.lacks_memory = true;
+    } else if (item.share && item.share->request != 0 &&
+               (!item.changes() || result == ApplyResult::kUnknown)) {
+      claim.refused_cut = claim.refused_cut || item.share->request < item.before().request;
+      claim.refused_growth = claim.refused_growth || (item.share->request > item.before().request &&
+                                                      is_obstacle(decision.reason));
+    }
+  }
+  return node_full;
+}
+
+}  // namespace
+
+std::vector<nodes::PostedClaim> claims_of(const Snapshot& snapshot,
+                                          std::span<const sizing::PodPlan> plans,
+                                          std::span<const ApplyResult> results, Instant now) {
+  const ClusterState& cluster = snapshot.cluster;
+  const model::Settings& settings = *snapshot.settings;
+  const bool moves = settings.strategy == model::Strategy::kInPlaceOrMove;
+  const std::optional<moves::Obstacle> obstacle =
+      moves ? moves::obstacle_to_moves(
+                  {cluster.target, settings, cluster.stored, cluster.may_evict, now})
+            : std::nullopt;
+
+  std::vector<nodes::PostedClaim> claims;
+  claims.reserve(plans.size());
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const sizing::PodPlan& plan = plans[i];
+    if (!plan.claim) continue;
+    const model::Pod& pod = *plan.pod;
+    const bool resized = resizes_pods(cluster.mode);
+    const ApplyResult result = results.empty() ? ApplyResult::kPostponed : results[i];
+    nodes::Claim claim{{.keeps_room = plan.claim->keeps_room,
+                        .follows_share = plan.claim->follows_share && resized,
+                        .moving = moves::is_moving(cluster.stored, pod)},
+                       plan.claim->cpu,
+                       0,
+                       static_cast<float>(settings.risk_percent / 100)};
+    if (!add_obstacles(claim, plan, result) && !claim.keeps_room && !claim.moving) continue;
+    add_request(claim, plan, result == ApplyResult::kApplied, now);
+    // No room is made for growth that something else would stop.
+    if (!claim.follows_share && (!resized || !would_take_cpu(plan)))
+      claim.cpu.curve.clamp(0, static_cast<float>(claim.request));
+    claim.newly_sized = pod.sized_at_creation && now - pod.created_at < kNewFor;
+    claim.movable = moves && moves::is_movable(pod) && (!obstacle || passes_soon(*obstacle));
+    // One that needs a whole node would be no better off on another.
+    const bool fits_a_node = claim.cpu.curve.at(sizing::RequestCurve::kNeed) <
+                             static_cast<double>(cluster.target.node_of(pod)->beside_daemons.cpu);
+    claim.may_move_now =
+        claim.movable && !obstacle && pod.ready && fits_a_node && cluster.mode == Mode::kFull;
+    claim.stateful =
+        pod.mobility != model::Mobility::kStateless || cluster.target.kind.traits().stable_names;
+    claims.emplace_back(&pod, claim);
+  }
+  return claims;
+}
+
+}  // namespace na::engine

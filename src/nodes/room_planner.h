@@ -1,0 +1,100 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "estimate/week_of_peaks.h"
+#include "model/workload.h"
+#include "nodes/claim.h"
+
+namespace na::nodes {
+
+struct PostedClaim {
+  const model::Pod* pod = nullptr;
+  Claim claim;
+};
+
+/// Where workloads propose and nodes dispose. Each workload posts its pods' claims after it has
+/// decided; `plan` shares out each node's CPU among the claims on it; and the workloads that it
+/// names decide again with their `shares_for`.
+///
+/// It holds nothing that must outlive a restart. It is pure, and not safe to share between threads.
+class RoomPlanner {
+ public:
+  struct Host {
+    model::NodeRoom room;
+    model::PerResource<model::Amount>
+        leaving;  ///< Of what is not free, that of pods that are being deleted.
+  };
+
+  struct Inputs {
+    /// As of now. Nothing for a node that is not known.
+    std::function<std::optional<Host>(const std::string&)> host_of;
+    std::function<estimate::WeekOfPeaks(WorkloadId)> peaks_of;
+    /// False while claims may be missing, since a pod may be holding room for one of those.
+    bool may_give_back = true;
+    /// Bounds the time that a call takes. Other nodes give nothing back until a later one.
+    size_t most_sums_of_peaks = SIZE_MAX;
+  };
+
+  struct Counts {
+    std::int64_t planned = 0;
+    std::int64_t short_of_room = 0;  ///< Nodes whose pods' forecasts do not fit.
+  };
+
+  /// Replaces all of the workload's claims.
+  void post(WorkloadId workload, std::span<const PostedClaim> claims, Instant now);
+  /// Replaces those of pods that have just been resized. That alone calls for no new plan.
+  void update(WorkloadId workload, std::span<const PostedClaim> claims, Instant now);
+  /// Drops the claims of all others. Call it again later, since a pass may post after its workload
+  /// has gone.
+  void keep_only(const std::function<bool(WorkloadId)>& is_live);
+
+  /// Plans the nodes on which something has changed. Returns the workloads that have something new
+  /// to do, in order.
+  std::vector<WorkloadId> plan(const Inputs& inputs, Instant now);
+
+  /// For `Target::node_shares`.
+  std::vector<model::NodeShare> shares_for(const model::Target& target) const;
+  Counts counts() const;
+
+ private:
+  struct Entry {
+    std::uint32_t pod = 0;  ///< A hash of its UID.
+    WorkloadId workload = 0;
+    PackedClaim claim;
+    // Its NodeShare.
+    std::int32_t request = 0;
+    std::int32_t new_pod_request = 0;
+    bool planned : 1 = false;
+    bool alone : 1 = false;
+    bool move : 1 = false;
+    std::uint8_t post = 0;  ///< It is out of date once its workload's number is another.
+    std::uint16_t refused_minute = 0;
+  };
+
+  struct Node {
+    std::vector<Entry> entries;
+    float capacity = 0;
+    float kept = 0;
+    std::uint32_t kept_for = 0;  ///< A hash of the half hour and the claims that `kept` is for.
+    bool changed = false;
+    bool is_short = false;
+    bool growth_waits = false;
+    bool forecasts_fit = true;
+  };
+
+  class Round;
+
+  Node& store(WorkloadId workload, const PostedClaim& posted, Instant now);
+  void drop_outdated(Node& node) const;
+
+  std::unordered_map<std::string, Node> nodes_;
+  std::unordered_map<WorkloadId, std::uint8_t> posts_;
+  Instant swept_at_;
+};
+
+}  // namespace na::nodes

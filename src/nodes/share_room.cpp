@@ -1,0 +1,152 @@
+#include "nodes/share_room.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+namespace na::nodes {
+namespace {
+
+using sizing::RequestCurve;
+
+// What a change must gain, in units of the pod's usual slack, so that a rough series is not chased.
+constexpr double kGrowthPerSlack = 0.22;
+constexpr double kCutPerSlack = 0.5;
+/// A pod grows once it has less than this much of its part of the spare room.
+constexpr double kShareOfSpare = 0.8;
+
+/// How far a node's requests may be from what it should keep, as a share of that.
+struct Tolerance {
+  double above;
+  double below;
+};
+constexpr Tolerance kTolerance{0.01, 0.01};
+/// What is kept then changes by the hour, and a mistake can be undone.
+constexpr Tolerance kToleranceWithMoves{0.05, 0.03};
+
+class Sharer {
+ public:
+  Sharer(std::span<const Claim> claims, const CpuRoom& room) : claims_(claims), room_(room) {
+    RequestCurve total;
+    double kept = room.kept;
+    for (const Claim& claim : claims) {
+      total += claim.cpu.curve;
+      if (!claim.keeps_room) kept += claim.cpu.curve.at(RequestCurve::kNeed);
+      sum_ += claim.request;
+    }
+    const double wanted = std::max(kept, total.at(RequestCurve::kNeed));
+    kept_ = std::min({kept, room.capacity, total.at(RequestCurve::kWeeksPeak)});
+    budget_ = std::min(wanted, room.capacity);
+    sharing_.level = total.level_for(budget_);
+    wanted_level_ = total.level_for(wanted);
+    pods_.reserve(claims.size());
+    for (const Claim& claim : claims)
+      pods_.emplace_back(&claim, std::floor(claim.cpu.curve.at(sharing_.level)), claim.request);
+  }
+
+  Sharing run() {
+    const bool moves =
+        std::ranges::any_of(claims_, [](const Claim& claim) { return claim.movable; });
+    const auto [above, below] = moves ? kToleranceWithMoves : kTolerance;
+    for (Pod& pod : pods_) {
+      if (is_needy(pod)) set_to_fair(pod);
+    }
+    // Those furthest above their fair share first, and so those furthest below it last.
+    std::vector<Pod*> order(pods_.size());
+    std::ranges::transform(pods_, order.begin(), [](Pod& pod) { return &pod; });
+    std::ranges::sort(order, std::greater(),
+                      [](const Pod* pod) { return std::pair(pod->excess(), pod); });
+    const double most = room_.may_give_back ? budget_ * (1 + above) : room_.capacity;
+    for (Pod* pod : order) {
+      if (sum_ <= std::min(most, room_.capacity)) break;
+      if (is_worth_cutting(*pod)) set_to_fair(*pod);
+    }
+    for (Pod* pod : order | std::views::reverse) {
+      if (sum_ >= kept_ * (1 - below)) break;
+      if (pod->claim->follows_share && -pod->excess() >= pod->claim->cpu.least_step)
+        set_to_fair(*pod);
+    }
+    hand_out(order);
+    return std::move(sharing_);
+  }
+
+ private:
+  struct Pod {
+    const Claim* claim = nullptr;
+    double fair = 0;  ///< At the node's level.
+    double next = 0;
+
+    double excess() const { return next - fair; }
+  };
+
+  bool is_needy(const Pod& pod) const {
+    const sizing::CpuClaim& cpu = pod.claim->cpu;
+    if (pod.fair <= pod.next) return false;
+    if (!pod.claim->follows_share) return true;
+    if (pod.fair - pod.next < cpu.least_step) return false;
+    const double spare = std::max(sharing_.level - RequestCurve::kNeed, 0.0);
+    const double enough = cpu.curve.at(sharing_.level - (1 - kShareOfSpare) * spare);
+    return cpu.sustained > pod.next || enough - pod.next > kGrowthPerSlack * cpu.slack;
+  }
+
+  bool is_worth_cutting(const Pod& pod) const {
+    const sizing::CpuClaim& cpu = pod.claim->cpu;
+    return pod.claim->follows_share && pod.excess() >= cpu.least_step &&
+           (sum_ > room_.capacity ||
+            (!pod.claim->newly_sized && pod.excess() >= kCutPerSlack * cpu.slack));
+  }
+
+  void set_to_fair(Pod& pod) {
+    sum_ -= pod.excess();
+    pod.next = pod.fair;
+  }
+
+  /// Growth that does not fit yet waits for the cuts, so that it takes one resize and not two.
+  void hand_out(std::span<Pod* const> order) {
+    constexpr double kWorthCallingFor = 1.05;
+    double has = 0;
+    bool cuts = false;
+    for (const Pod& pod : pods_) {
+      has += pod.claim->request;
+      cuts = cuts || pod.next < pod.claim->request || pod.claim->settling;
+    }
+    double free = std::min(room_.free, room_.capacity - has);
+    sharing_.shares.resize(pods_.size());
+    std::vector<Pod*> by_growth(order.begin(), order.end());
+    std::ranges::sort(by_growth, std::greater(), [](const Pod* pod) {
+      return std::pair(pod->next - pod->claim->request, pod);
+    });
+    for (Pod* pod : by_growth) {
+      const Claim& claim = *pod->claim;
+      double change = pod->next - claim.request;
+      if (change > 0 && change > free) {
+        sharing_.waits_for_cuts = sharing_.waits_for_cuts || cuts;
+        change = cuts || free < claim.cpu.least_step ? 0 : std::floor(free);
+      }
+      free -= std::max(change, 0.0);
+      model::NodeShare& share = sharing_.shares.at(pod - pods_.data());
+      share.planned = true;
+      share.node_is_short = sharing_.level < RequestCurve::kNeed;
+      if (claim.follows_share && change != 0) share.request = claim.request + std::llround(change);
+      const double wanted = claim.cpu.curve.at(wanted_level_);
+      if (wanted > pod->fair * kWorthCallingFor) share.new_pod_request = std::llround(wanted);
+    }
+  }
+
+  std::span<const Claim> claims_;
+  const CpuRoom& room_;
+  std::vector<Pod> pods_;
+  double kept_ = 0;
+  double budget_ = 0;
+  double wanted_level_ = 0;
+  double sum_ = 0;  ///< Of `next`.
+  Sharing sharing_;
+};
+
+}  // namespace
+
+Sharing share_room(std::span<const Claim> claims, const CpuRoom& room) {
+  return Sharer(claims, room).run();
+}
+
+}  // namespace na::nodes
