@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(na_sandbox STATIC ${sources})
 compile_in_groups(na_sandbox)
 target_include_directories(na_sandbox PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(na_sandbox PUBLIC na_api na_sources)
+target_link_libraries(na_sandbox PUBLIC na_controllers)
 target_compile_definitions(na_sandbox PUBLIC
   NA_ENV="${NA_ENV}" NA_SOURCE_DIR="${PROJECT_SOURCE_DIR}" NA_BINARY_DIR="${PROJECT_BINARY_DIR}")
 # It is quick enough unoptimised, and builds in half the time.

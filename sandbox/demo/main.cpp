@@ -4,6 +4,7 @@
 #include "base/shutdown.h"
 #include "sandbox/demo/board.h"
 #include "sandbox/demo/live_report.h"
+#include "sandbox/demo/night_show.h"
 #include "sandbox/demo/scenario.h"
 #include "sandbox/demo/side_show.h"
 #include "sandbox/prometheus.h"
@@ -23,8 +24,8 @@ struct Options {
 constexpr Duration kUnattendedRun = 35s;
 constexpr Duration kUnattendedLimit = 3min;
 
-Result<> watch(Sandbox& box, Operator& running, std::string heading, const Options& options,
-               const std::stop_token& stop) {
+Result<> watch(Sandbox& box, Operator& running, NightShow* night_show, std::string heading,
+               const Options& options, const std::stop_token& stop) {
   const bool live = isatty(STDOUT_FILENO) == 1;
   Board board(box, "default");
   const auto side_show = options.trace.empty() ? NA_TRY(SideShow::start(box)) : nullptr;
@@ -37,8 +38,10 @@ Result<> watch(Sandbox& box, Operator& running, std::string heading, const Optio
     const Duration elapsed = uptime() - started;
     report->update();
     std::string table = NA_TRY(board.render());
+    if (night_show != nullptr) table += NA_TRY(night_show->render());
     if (side_show) table += NA_TRY(side_show->render(elapsed));
-    const bool all_shown = board.resizes() > 0 && (!side_show || side_show->finished());
+    const bool all_shown =
+        board.resizes() > 0 && (!side_show || (side_show->finished() && night_show->finished()));
     if (live) fmt::print("\033[H\033[J{}\n{}Ctrl-C stops everything.\n", heading, table);
     const bool printed = !live && frame % 5 == 4;
     if (printed) fmt::println("After {:.0f} s:\n{}", seconds(elapsed), table);
@@ -73,6 +76,7 @@ Result<> run_demo(const Options& options, const std::stop_token& stop) {
   const Scenario scenario = NA_TRY(scenario_for(options, prometheus ? prometheus->url() : ""));
   box->nodes().set_demand("default", scenario.demand);
   NA_TRY(box->plane().apply(scenario.manifests));
+  const auto night_show = options.trace.empty() ? NA_TRY(NightShow::start(*box, stop)) : nullptr;
   std::vector<std::string> flags{"--sample-interval=1s"};
   if (!options.model_path.empty()) flags.push_back("--model-path=" + options.model_path);
   Operator running = NA_TRY(box->run_operator(flags));
@@ -85,7 +89,7 @@ Result<> run_demo(const Options& options, const std::stop_token& stop) {
                                   ? ""
                                   : "\nChronos-2 is loaded from " + options.model_path + '.'),
       box->plane().kubeconfig(), tool("kubectl"));
-  return watch(*box, running, heading, options, stop);
+  return watch(*box, running, night_show.get(), heading, options, stop);
 }
 
 }  // namespace

@@ -67,7 +67,9 @@ TEST_F(Demo, ShowsResizesAndEndsByItselfWithoutATerminal) {
   EXPECT_THAT(output(), testing::ContainsRegex("db-0 +db .* 3600Mi"));
   for (const char* stage :
        {"3 placeholders", "5 of 5 pods at 0.4 GPU placed on 3 nodes; 0 placeholders",
-        "waits on the gate", "4 of 4 placed"}) {
+        "waits on the gate", "4 of 4 placed",
+        "InPlace        3 nodes by the template, 2 at night, 2 now",
+        "InPlaceOrMove  3 nodes by the template, 1 at night, 2 now"}) {
     EXPECT_THAT(output(), HasSubstr(stage));
   }
   EXPECT_EQ(processes_that_mention(files.path()), 0);

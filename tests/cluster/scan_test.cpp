@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/prometheus_fixture.h"
+#include "sandbox/node_autoscaler.h"
 #include "support/browser.h"
 
 namespace na::test {
@@ -85,6 +86,37 @@ TEST_F(Scan, BacktestsFourRulesWithReadOnlyRights) {
     EXPECT_THAT(report["skipped"].dump(), HasSubstr(skipped));
 }
 
+TEST_F(Scan, LeadsWithTheNodesOfTheClustersOwnPools) {
+  // Beside a daemon, three of these pods fit a node, and four at their need.
+  const sandbox::NodeAutoscaler pool(box().plane(), box().nodes(), {ns});
+  deploy({.name = "web",
+          .replicas = 8,
+          .containers = container("app", "requests: {cpu: 2500m, memory: 1Gi}"),
+          .more = pool.placement()});
+  apply(fmt::format(
+      "{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: agent}}, spec: {{selector: "
+      "{{matchLabels: {{app: agent}}}}, "
+      "template: {{metadata: {{labels: {{app: agent}}}}, spec: {{containers: [{}], {}}}}}}}}}",
+      container("app", "requests: {cpu: 500m}"), pool.placement()));
+  EVENTUALLY(pods("agent").size() == 3);
+  for (const model::Pod& pod : pods("web"))
+    record(pod.name, {1700, mebibytes(100)}, 5 * kDay, -5min, {}, 1min);
+
+  const json::Document report = must(json::Document::parse(
+      scan({reader(), "-o", "json", "--cpu-price=0.1", "--memory-price=0"}).out));
+  const std::vector<json::View> pools = report["nodes"]["pools"].items();
+  const auto own = std::ranges::find(pools, ns, [](json::View one) { return one["name"].text(); });
+  ASSERT_NE(own, pools.end());
+  EXPECT_EQ((*own)["nodesNow"].integer(), 3);
+  EXPECT_EQ((*own)["pods"].integer(), 8);
+  EXPECT_EQ((*own)["rules"]["today"]["nodes"].number(), 3);
+  EXPECT_EQ((*own)["rules"]["InPlace"]["nodes"].number(), 2);
+  EXPECT_EQ((*own)["rules"]["InPlace"]["filledBy"].text(), "cpu");
+  EXPECT_NEAR(*report["nodes"]["totals"]["InPlace"]["monthlySaving"].number(), 8 * 0.1 * 730, 0.01);
+  EXPECT_THAT(scan().out, testing::StartsWith("SIZED BY"));
+  EXPECT_THAT(scan({"--simulated-pods=4"}).out, HasSubstr("scaled up from a sample"));
+}
+
 TEST_F(Scan, FindsPrometheusThroughTheApiServerAndWritesManifestsThatApply) {
   EXPECT_THAT(na({"scan", "-n", ns}).err, HasSubstr("give --prometheus-url"));
   if (!isolated()) GTEST_SKIP() << "needs a network namespace";
@@ -158,8 +190,8 @@ TEST_F(Scan, ItsPageAndExplainsAreDrawnByABrowser) {
   add_starved_workload();
   const auto fleet = rendered(scan({"-o", "html"}).out);
   if (!fleet) GTEST_SKIP() << "needs chromium";
-  for (const char* part :
-       {"1 is under-sized", "class=\"kill\"", "class=\"band\"", "line-today", "line-krr"})
+  for (const char* part : {"requests take 1.0 nodes", "1 is under-sized", "class=\"kill\"",
+                           "class=\"band\"", "line-today", "line-krr"})
     EXPECT_THAT(*fleet, HasSubstr(part));
   const auto one =
       rendered(na({"explain", "sts/db", "-n", ns, "-p", proxy_url(), "-o", "html"}).out);
