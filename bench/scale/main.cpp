@@ -108,17 +108,18 @@ Result<> on_replay_server(int pods) {
   return {};
 }
 
-/// The load of one workload after another rises or falls by a step, and the operator follows it.
+/// The load of one workload after another rises by a step, and the operator follows it. A fall
+/// would resize nothing, since the room is kept.
 Result<> while_resizing(int pods) {
   // Each step is followed by about one resize of each of its pods.
-  constexpr int kStepsPerDay = 20;
+  constexpr int kStepsPerDay = 25;
   Replay replay(pods);
   Fleet& fleet = replay.fleet;
   fmt::println("{} pods, {} workloads, replayed and being resized", pods, fleet.workloads());
   const Subject subject = NA_TRY(replay.start("20s"));
   const std::jthread load([&](const std::stop_token& stop) {
     for (int step = 0; sleep_for(kDay / kStepsPerDay / fleet.workloads(), stop); ++step)
-      fleet.scale_load(step % fleet.workloads(), step % 2 == 0 ? 1.25 : 0.7);
+      fleet.scale_load(step % fleet.workloads(), 1.25);
   });
   NA_TRY(subject.pass_ticks(12));
 

@@ -243,7 +243,7 @@ void PodStore::put(json::View object) {
     entry->pod = std::move(packed);
     count(within, *entry, pod, 1);
   }
-  entry->list = list_;
+  if (listed_) listed_->push_back(&*entry);
   with_scheduling_.erase(key);
   if (pod.scheduling)
     with_scheduling_[std::move(key)] = std::make_shared<const Pod>(std::move(pod));
@@ -269,11 +269,22 @@ void PodStore::erase(json::View object) {
   if (within.pods.empty()) namespaces_.erase(found);
 }
 
+void PodStore::begin_list() {
+  const std::scoped_lock lock(mutex_);
+  size_t pods = 0;
+  for (const auto& [ns, within] : namespaces_) pods += within.pods.size();
+  if (pods > 0) listed_.emplace().reserve(pods + pods / 8);
+}
+
 void PodStore::end_list() {
   const std::scoped_lock lock(mutex_);
-  for (auto& [ns, within] : namespaces_) {
-    for (auto entry = within.pods.begin(); entry != within.pods.end();)
-      entry = entry->list == list_ ? std::next(entry) : remove(ns, within, entry);
+  if (auto listed = std::exchange(listed_, std::nullopt)) {
+    std::ranges::sort(*listed);
+    for (auto& [ns, within] : namespaces_) {
+      for (auto entry = within.pods.begin(); entry != within.pods.end();)
+        entry = std::ranges::binary_search(*listed, &*entry) ? std::next(entry)
+                                                             : remove(ns, within, entry);
+    }
   }
   std::erase_if(namespaces_, [](const auto& entry) { return entry.second.pods.empty(); });
   mark_synced();

@@ -65,7 +65,7 @@ class PodStore final : public kube::Store {
   /// replica that does not lead, only so many are kept; a tick finds every kill in any case.
   std::vector<Kill> take_kills() const;
 
-  void begin_list() override { ++list_; }
+  void begin_list() override;
   void end_list() override;
   void put(json::View object) override;
   void erase(json::View object) override;
@@ -77,7 +77,6 @@ class PodStore final : public kube::Store {
     // These are kept once, as keys of the indexes, and not in each pod. Null for none.
     mutable const std::string* node = nullptr;
     mutable const std::string* owner_uid = nullptr;
-    mutable std::uint32_t list = 0;
 
     model::Pod unpack() const;
     std::string_view name() const;
@@ -122,7 +121,8 @@ class PodStore final : public kube::Store {
   std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
   mutable std::vector<Kill> kills_;
   size_t sweep_at_ = 0;
-  std::uint32_t list_ = 0;
+  /// While a list replaces an earlier one, the pods that it has had so far.
+  std::optional<std::vector<const Entry*>> listed_;
 };
 
 }  // namespace na::cluster

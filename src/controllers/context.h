@@ -76,7 +76,7 @@ struct Context {
   RolloutSlots rollouts;
   HandBacks hand_backs;
   RoomReservations room{cluster};
-  RoomSharing sharing;
+  RoomSharing sharing{cluster};
   RolloutSlots moves;
   HeldRoom held_room{*this};
   sources::ReplyBudget replies;

@@ -31,6 +31,12 @@ void add_request(nodes::Claim& claim, const sizing::PodPlan& plan, bool applied,
   claim.request = static_cast<std::int32_t>(std::min<Amount>(request, INT32_MAX));
 }
 
+/// A pod that needs a whole node would be no better off on another.
+bool leaves_room_on(const model::NodeRoom& host, const nodes::Claim& claim) {
+  return claim.cpu.curve.at(sizing::RequestCurve::kNeed) <
+         static_cast<double>(host.beside_daemons.cpu);
+}
+
 bool would_take_cpu(const sizing::PodPlan& plan) {
   return std::ranges::any_of(plan.items, [](const sizing::ResourcePlan& item) {
     return item.resource == Resource::kCpu &&
@@ -93,11 +99,8 @@ std::vector<nodes::PostedClaim> claims_of(const Snapshot& snapshot,
       claim.cpu.curve.clamp(0, static_cast<float>(claim.request));
     claim.newly_sized = pod.sized_at_creation && now - pod.created_at < kNewFor;
     claim.movable = moves && moves::is_movable(pod) && (!obstacle || passes_soon(*obstacle));
-    // One that needs a whole node would be no better off on another.
-    const bool fits_a_node = claim.cpu.curve.at(sizing::RequestCurve::kNeed) <
-                             static_cast<double>(cluster.target.node_of(pod)->beside_daemons.cpu);
-    claim.may_move_now =
-        claim.movable && !obstacle && pod.ready && fits_a_node && cluster.mode == Mode::kFull;
+    claim.may_move_now = claim.movable && !obstacle && pod.ready && cluster.mode == Mode::kFull &&
+                         leaves_room_on(*cluster.target.node_of(pod), claim);
     claim.stateful =
         pod.mobility != model::Mobility::kStateless || cluster.target.kind.traits().stable_names;
     claims.emplace_back(&pod, claim);

@@ -41,11 +41,12 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   for (const auto& [pod, of_pod] : std::views::zip(target.pods, estimates)) {
     if (!pod->running) continue;
     of_pod.resize(pod->containers.size());
+    const estimate::PodKey key = pod->name;
     const std::string_view first = sizing::first_container(target, pod->containers);
     for (const auto& [container, of_container] : std::views::zip(pod->containers, of_pod)) {
       if (!sizing::is_selected(container, first, settings())) continue;
       for (const Resource resource : model::kResources)
-        of_container[resource] = usage_.estimate(*pod, container, resource, health);
+        of_container[resource] = usage_.estimate(*pod, key, container, resource, health);
     }
   }
   return {std::move(cluster), usage_.settings(), std::move(estimates),
@@ -69,9 +70,9 @@ void Engine::record(const Decision& decision, const Results& results, Instant no
 void Engine::record_pod(const sizing::PodPlan& plan, std::optional<ApplyResult> result,
                         Instant now) {
   const bool may_be_made = result == ApplyResult::kApplied || result == ApplyResult::kUnknown;
+  const estimate::PodKey key = plan.pod->name;
   for (const sizing::ResourcePlan& item : plan.items) {
-    estimate::ReplicaStats* known =
-        usage_.replica(plan.pod->name, item.container->name, item.resource);
+    estimate::ReplicaStats* known = usage_.replica(key, item.container->name, item.resource);
     if (known == nullptr) continue;
     known->set_control(control_after(item, result));
     if (may_be_made && item.decision.next.request < item.before().request) known->record_cut(now);

@@ -113,13 +113,11 @@ void Estimator::revise(const model::Settings& settings) {
   forecast_ = forecaster_->revise(series_, settings.horizon.length()).value_or(forecast_);
 }
 
-ReplicaStats* Estimator::replica(std::string_view pod) { return replicas_.find(stable_hash(pod)); }
+ReplicaStats* Estimator::replica(PodKey pod) { return replicas_.find(pod.hash); }
 
-const ReplicaStats* Estimator::replica(std::string_view pod) const {
-  return replicas_.find(stable_hash(pod));
-}
+const ReplicaStats* Estimator::replica(PodKey pod) const { return replicas_.find(pod.hash); }
 
-double Estimator::days_peak(std::string_view pod) const {
+double Estimator::days_peak(PodKey pod) const {
   const double typical = history::decode(series_.fine().peak_ago(0, history::FineSlots::kPerDay));
   const ReplicaStats* known = replica(pod);
   return known != nullptr ? known->load().scale(typical) : typical;
@@ -161,8 +159,7 @@ double Estimator::siblings_need(const Need& typical, const model::Settings& sett
   return std::max(typical.amount * load_of_forgotten(), cover(series_.recent_peak(), settings));
 }
 
-std::optional<UsageEstimate> Estimator::estimate(std::string_view pod,
-                                                 const model::Settings& settings,
+std::optional<UsageEstimate> Estimator::estimate(PodKey pod, const model::Settings& settings,
                                                  Instant fresh_since) const {
   const ReplicaStats* stats = replica(pod);
   if (!can_forecast() || stats == nullptr) return std::nullopt;

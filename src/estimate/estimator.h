@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "base/text.h"
 #include "estimate/replica_map.h"
 #include "estimate/usage_estimate.h"
 #include "forecast/forecaster.h"
@@ -16,6 +17,14 @@ struct Sample {
   double usage = 0;
   std::optional<model::Size> in_force;
   std::optional<Instant> started_at;  ///< Of the container, where that is known.
+};
+
+/// A pod, by the `stable_hash` of its name. Make one for many calls, since hashing is most of their
+/// cost.
+struct PodKey {
+  PodKey(const std::convertible_to<std::string_view> auto& name) : hash(stable_hash(name)) {}
+
+  std::uint64_t hash;
 };
 
 /// A pod that exists now.
@@ -51,15 +60,15 @@ class Estimator {
   void revise(const model::Settings& settings);
 
   /// Nothing if there are too few samples, or this pod has none since `fresh_since`.
-  std::optional<UsageEstimate> estimate(std::string_view pod, const model::Settings& settings,
+  std::optional<UsageEstimate> estimate(PodKey pod, const model::Settings& settings,
                                         Instant fresh_since) const;
 
   /// The peak of the last day, as far as it is known for this pod; 0 if it is not.
-  double days_peak(std::string_view pod) const;
+  double days_peak(PodKey pod) const;
 
   /// Null for a pod without samples.
-  ReplicaStats* replica(std::string_view pod);
-  const ReplicaStats* replica(std::string_view pod) const;
+  ReplicaStats* replica(PodKey pod);
+  const ReplicaStats* replica(PodKey pod) const;
 
   const history::Series& series() const { return series_; }
   const forecast::Forecaster& forecaster() const { return *forecaster_; }

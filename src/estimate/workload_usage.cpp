@@ -1,6 +1,7 @@
 #include "estimate/workload_usage.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/archive.h"
 #include "base/text.h"
@@ -48,10 +49,10 @@ void WorkloadUsage::reconfigure(const model::Settings& settings) {
 }
 
 Estimator& WorkloadUsage::estimator_for(const Key& key) {
-  std::unique_ptr<Estimator>& estimator = estimators_[key];
-  if (!estimator)
-    estimator = Estimator::make(key.second, forecasters_(settings_->model, key.second));
-  return *estimator;
+  if (const auto known = estimators_.find(key); known != estimators_.end()) return *known->second;
+  estimators_.reserve(estimators_.size() + 1);
+  return *(estimators_[key] =
+               Estimator::make(key.second, forecasters_(settings_->model, key.second)));
 }
 
 void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
@@ -80,7 +81,7 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
 
   latest_at_ = std::max(latest_at_, at);
   signals_.forget_those_silent_since(at - kContainerMemory);
-  std::erase_if(estimators_, [&](const auto& entry) {
+  erase_if(estimators_, [&](const auto& entry) {
     return entry.second->series().latest_at() + kContainerMemory < at;
   });
 }
@@ -101,13 +102,13 @@ void WorkloadUsage::refresh(const model::Target& target, const SourceHealth& hea
   }
 }
 
-std::optional<UsageEstimate> WorkloadUsage::estimate(const model::Pod& pod,
+std::optional<UsageEstimate> WorkloadUsage::estimate(const model::Pod& pod, PodKey key,
                                                      const model::Container& container,
                                                      Resource resource,
                                                      const SourceHealth& health) const {
   const Estimator* known = estimator(container.name, resource);
   std::optional<UsageEstimate> found =
-      known != nullptr ? known->estimate(pod.name, *settings_, health.fresh_since + lead_)
+      known != nullptr ? known->estimate(key, *settings_, health.fresh_since + lead_)
                        : std::nullopt;
   if (!found) return estimate_without_source(pod, container, known, health);
   if (!health.healthy || known->series().latest_at() < latest_at_) found->complete = false;
@@ -150,8 +151,7 @@ WeekOfPeaks WorkloadUsage::cpu_peaks(Instant now) const {
   return week;
 }
 
-ReplicaStats* WorkloadUsage::replica(const std::string& pod, const std::string& container,
-                                     Resource resource) {
+ReplicaStats* WorkloadUsage::replica(PodKey pod, const std::string& container, Resource resource) {
   const auto known = find_estimator(estimators_, container, resource);
   return known == estimators_.end() ? nullptr : known->second->replica(pod);
 }

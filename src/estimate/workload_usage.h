@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <boost/container/flat_map.hpp>
 
 #include "estimate/estimator.h"
 #include "estimate/week_of_peaks.h"
@@ -50,15 +50,15 @@ class WorkloadUsage {
   void refresh(const model::Target& target, const SourceHealth& health, Instant now);
 
   /// Nothing while there are too few samples, or the latest is stale.
-  std::optional<UsageEstimate> estimate(const model::Pod& pod, const model::Container& container,
-                                        model::Resource resource, const SourceHealth& health) const;
+  std::optional<UsageEstimate> estimate(const model::Pod& pod, PodKey key,
+                                        const model::Container& container, model::Resource resource,
+                                        const SourceHealth& health) const;
   std::vector<SeriesSummary> summaries() const;
   /// Of the typical replica, over all of its containers.
   WeekOfPeaks cpu_peaks(Instant now) const;
 
   /// Null for one without samples.
-  ReplicaStats* replica(const std::string& pod, const std::string& container,
-                        model::Resource resource);
+  ReplicaStats* replica(PodKey pod, const std::string& container, model::Resource resource);
   const Estimator* estimator(const std::string& container, model::Resource resource) const;
   /// Of the series with the most samples; 0 if there is none.
   Duration step() const;
@@ -88,7 +88,8 @@ class WorkloadUsage {
 
   std::shared_ptr<const model::Settings> settings_;
   forecast::Factory forecasters_;
-  std::map<Key, std::unique_ptr<Estimator>> estimators_;
+  boost::container::flat_map<Key, std::unique_ptr<Estimator>>
+      estimators_;  ///< Half the size of a map.
   history::Signals signals_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.

@@ -10,7 +10,8 @@ Amount round_up(Resource resource, double usage) {
   constexpr double kNoise = 1e-6;
   const double bounded = std::clamp(usage, 0.0, static_cast<double>(kLargestAmount));
   const double granules = bounded / static_cast<double>(granule(resource));
-  return std::llround(std::ceil(granules - std::min(granules * kNoise, 0.01))) * granule(resource);
+  return static_cast<Amount>(std::ceil(granules - std::min(granules * kNoise, 0.01))) *
+         granule(resource);
 }
 
 Amount scale_down(Amount amount, Amount by, Amount over) {

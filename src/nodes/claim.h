@@ -28,6 +28,8 @@ struct ClaimFlags {
   bool may_move_now : 1 = false;
   bool moving : 1 = false;
   bool stateful : 1 = false;
+
+  bool operator==(const ClaimFlags&) const = default;
 };
 
 /// What one pod asks of its node.
@@ -43,6 +45,7 @@ struct PackedClaim : ClaimFlags {
   PackedClaim() = default;
   explicit PackedClaim(Claim claim);
   Claim unpack() const;
+  bool operator==(const PackedClaim&) const = default;
 
   bool first_day : 1 = false;
   std::array<std::uint16_t, sizing::RequestCurve::kLevels + 7> amounts{};

@@ -18,6 +18,7 @@ using sizing::RequestCurve;
 constexpr int kRefusalMinutes = 10;
 /// Cluster Autoscaler's default threshold: it takes a node below this for unneeded in any case.
 constexpr double kWellFilled = 0.5;
+constexpr size_t kMostCachedWeeks = 100;  // 1.3 KiB each.
 
 std::uint32_t key_of(const model::Pod& pod) {
   const std::uint64_t hash = stable_hash(pod.uid);
@@ -44,8 +45,18 @@ Claim actionable(Claim claim) {
 /// One call of `plan`.
 class RoomPlanner::Round {
  public:
-  Round(const Inputs& inputs, Instant now) : inputs_(inputs), now_(now) {}
+  Round(const Inputs& inputs, Instant now, std::vector<WorkloadId>& news)
+      : inputs_(inputs), now_(now), news_(news) {}
 
+  void plan_if_changed(const std::string& name, Node& node) {
+    if ((!std::exchange(node.posted, false) && !node.changed) || node.entries.empty()) return;
+    const std::optional<Host> host = inputs_.host_of(name);
+    if (host &&
+        (std::exchange(node.free, host->room.free.cpu) != host->room.free.cpu || node.changed))
+      plan(node, host->room, host->leaving);
+  }
+
+ private:
   void plan(Node& node, const model::NodeRoom& host, model::PerResource<model::Amount> leaving) {
     const bool roomy = is_roomy(node, host);
     std::vector<Entry*> sharers;
@@ -89,13 +100,6 @@ class RoomPlanner::Round {
     node.changed = sharing.waits_for_cuts || !known;
   }
 
-  std::vector<WorkloadId> news() {
-    std::ranges::sort(news_);
-    news_.erase(std::ranges::unique(news_).begin(), news_.end());
-    return std::move(news_);
-  }
-
- private:
   /// Even if every pod in its first day went back to its original size.
   static bool is_roomy(const Node& node, const model::NodeRoom& host) {
     const auto allocatable = static_cast<double>(host.node.allocatable.cpu);
@@ -118,6 +122,7 @@ class RoomPlanner::Round {
     }
     if (key == node.kept_for) return true;
     if (sums_++ >= inputs_.most_sums_of_peaks) return false;
+    if (weeks_.size() > kMostCachedWeeks) weeks_.clear();
     KeptRoom kept;
     for (const auto& [entry, claim] : std::views::zip(sharers, claims)) {
       if (!claim.keeps_room) continue;
@@ -143,24 +148,28 @@ class RoomPlanner::Round {
 
   const Inputs& inputs_;
   Instant now_;
+  std::vector<WorkloadId>& news_;
   std::map<WorkloadId, estimate::WeekOfPeaks> weeks_;
   size_t sums_ = 0;
-  std::vector<WorkloadId> news_;
 };
 
 void RoomPlanner::post(WorkloadId workload, std::span<const PostedClaim> claims, Instant now) {
   if (claims.empty() && !posts_.contains(workload)) return;
   ++posts_[workload];
-  for (const PostedClaim& claim : claims) store(workload, claim, now).changed = true;
+  any_due_ = true;
+  for (const PostedClaim& claim : claims) {
+    Node& node = nodes_[claim.pod->node];
+    node.posted = true;
+    if (store(node, workload, claim, now)) node.changed = true;
+  }
 }
 
 void RoomPlanner::update(WorkloadId workload, std::span<const PostedClaim> claims, Instant now) {
-  for (const PostedClaim& claim : claims) store(workload, claim, now);
+  for (const PostedClaim& claim : claims) store(nodes_[claim.pod->node], workload, claim, now);
 }
 
-RoomPlanner::Node& RoomPlanner::store(WorkloadId workload, const PostedClaim& posted, Instant now) {
+bool RoomPlanner::store(Node& node, WorkloadId workload, const PostedClaim& posted, Instant now) {
   const auto& [pod, claim] = posted;
-  Node& node = nodes_[pod->node];
   const std::uint32_t key = key_of(*pod);
   auto entry = std::ranges::find(node.entries, key, &Entry::pod);
   if (entry == node.entries.end()) {
@@ -179,7 +188,7 @@ RoomPlanner::Node& RoomPlanner::store(WorkloadId workload, const PostedClaim& po
   }
   if (claim.request != before.request || claim.refused_cut || claim.refused_growth)
     entry->request = 0;
-  return node;
+  return !entry->planned || entry->claim != before;
 }
 
 void RoomPlanner::keep_only(const std::function<bool(WorkloadId)>& is_live) {
@@ -197,19 +206,33 @@ void RoomPlanner::drop_outdated(Node& node) const {
 }
 
 std::vector<WorkloadId> RoomPlanner::plan(const Inputs& inputs, Instant now) {
-  const bool sweeps = std::chrono::abs(now - swept_at_) >= 1min;
+  // Also since the room to be kept changes with the time.
+  const bool sweeps = std::exchange(gave_back_, inputs.may_give_back) != inputs.may_give_back ||
+                      std::chrono::abs(now - swept_at_) >= 1min;
   if (sweeps) swept_at_ = now;
-  Round round(inputs, now);
-  for (auto at = nodes_.begin(); at != nodes_.end();) {
+  Round round(inputs, now, news_);
+  const bool due = std::exchange(any_due_, false) || sweeps;
+  for (auto at = nodes_.begin(); due && at != nodes_.end();) {
     auto& [name, node] = *at;
-    if (node.changed || sweeps) drop_outdated(node);
-    if (node.changed && !node.entries.empty()) {
-      if (const std::optional<Host> host = inputs.host_of(name))
-        round.plan(node, host->room, host->leaving);
-    }
+    node.changed = node.changed || sweeps;
+    if (node.changed || node.posted) drop_outdated(node);
+    round.plan_if_changed(name, node);
+    any_due_ = any_due_ || node.changed;
     at = node.entries.empty() ? nodes_.erase(at) : std::next(at);
   }
-  return round.news();
+  std::ranges::sort(news_);
+  news_.erase(std::ranges::unique(news_).begin(), news_.end());
+  return std::exchange(news_, {});
+}
+
+void RoomPlanner::plan_nodes_of(std::span<const PostedClaim> claims, const Inputs& inputs,
+                                Instant now) {
+  Round round(inputs, now, news_);
+  for (const PostedClaim& claim : claims) {
+    auto& [name, node] = *nodes_.find(claim.pod->node);
+    if (node.changed || node.posted) drop_outdated(node);
+    round.plan_if_changed(name, node);
+  }
 }
 
 std::vector<model::NodeShare> RoomPlanner::shares_for(const model::Target& target) const {

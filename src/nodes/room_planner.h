@@ -57,6 +57,9 @@ class RoomPlanner {
   /// to do, in order.
   std::vector<WorkloadId> plan(const Inputs& inputs, Instant now);
 
+  /// The same for the nodes of these claims alone. The next `plan` names the workloads.
+  void plan_nodes_of(std::span<const PostedClaim> claims, const Inputs& inputs, Instant now);
+
   /// For `Target::node_shares`.
   std::vector<model::NodeShare> shares_for(const model::Target& target) const;
   Counts counts() const;
@@ -81,6 +84,8 @@ class RoomPlanner {
     float capacity = 0;
     float kept = 0;
     std::uint32_t kept_for = 0;  ///< A hash of the half hour and the claims that `kept` is for.
+    model::Amount free = 0;      ///< At the last plan.
+    bool posted = false;  ///< Since then. If neither that nor a claim has changed, it stands.
     bool changed = false;
     bool is_short = false;
     bool growth_waits = false;
@@ -89,12 +94,16 @@ class RoomPlanner {
 
   class Round;
 
-  Node& store(WorkloadId workload, const PostedClaim& posted, Instant now);
+  /// Returns whether that is news.
+  bool store(Node& node, WorkloadId workload, const PostedClaim& posted, Instant now);
   void drop_outdated(Node& node) const;
 
   std::unordered_map<std::string, Node> nodes_;
   std::unordered_map<WorkloadId, std::uint8_t> posts_;
   Instant swept_at_;
+  bool gave_back_ = false;
+  bool any_due_ = false;  ///< Some node may have been posted to, or be waiting.
+  std::vector<WorkloadId> news_;
 };
 
 }  // namespace na::nodes

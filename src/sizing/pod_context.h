@@ -41,6 +41,7 @@ struct PodContext {
   const model::NodeShare* share = nullptr;  ///< Null if its node is not being planned.
 
   const PodEvents& pod_events = events.of(pod);
+  const model::NodeRoom* host = target.node_of(pod);  ///< Null if its node is not known.
   std::string_view first_container = sizing::first_container(target, pod.containers);
   bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
   // Set by the input rules.

@@ -13,14 +13,14 @@ constexpr kube::Kind kPodMetrics{"/apis/metrics.k8s.io/v1beta1", "pods"};
 /// A sample from further in the future would make every honest one after it look old.
 constexpr Duration kClockSkew = 30s;
 
-std::uint64_t hash_of(std::string_view pod, std::string_view container) {
-  return stable_hash(container, stable_hash("/", stable_hash(pod)));
-}
+/// The start of the hash of each of its containers.
+std::uint64_t hash_of(std::string_view pod) { return stable_hash("/", stable_hash(pod)); }
 
-double decode_usage(Resource resource, json::View usage) {
+float decode_usage(Resource resource, json::View usage) {
   const auto quantity = Quantity::parse(usage[name_of(resource)].text());
   if (!quantity) return history::kGap;
-  return history::usage_or_gap(resource, quantity->real() * amounts_per_unit(resource));
+  return static_cast<float>(
+      history::usage_or_gap(resource, quantity->real() * amounts_per_unit(resource)));
 }
 
 }  // namespace
@@ -50,9 +50,10 @@ void PodMetrics::add(json::View item) {
   if (!at) return;
   const json::View metadata = item["metadata"];
   std::vector<Row>& rows = rows_[metadata["namespace"].string()];
+  const std::uint64_t pod = hash_of(metadata["name"].text());
   for (const json::View container : item["containers"].items()) {
     const json::View usage = container["usage"];
-    rows.push_back({hash_of(metadata["name"].text(), container["name"].text()),
+    rows.push_back({stable_hash(container["name"].text(), pod),
                     *at,
                     {decode_usage(Resource::kCpu, usage), decode_usage(Resource::kMemory, usage)}});
   }
@@ -65,14 +66,15 @@ history::Frame PodMetrics::frame_for(const model::Target& target, Instant now) c
   if (!target.pods.empty())
     frame.readings.reserve(target.pods.size() * target.pods.front()->containers.size());
   for (const auto& pod : target.pods) {
+    const std::uint64_t of_pod = hash_of(pod->name);
     for (const model::Container& container : pod->containers) {
       if (!pod->running || !container.running) continue;
-      const std::uint64_t hash = hash_of(pod->name, container.name);
+      const std::uint64_t hash = stable_hash(container.name, of_pod);
       const auto row = std::ranges::lower_bound(rows->second, hash, {}, &Row::container);
       if (row == rows->second.end() || row->container != hash) continue;
       if (row->at < now - kMetricsServerMaxAge || row->at > now + kClockSkew) continue;
       frame.at = std::max(frame.at, row->at);
-      frame.readings.emplace_back(pod->name, container.name, row->usage);
+      frame.readings.push_back({pod->name, container.name, {row->usage.cpu, row->usage.memory}});
     }
   }
   return frame;

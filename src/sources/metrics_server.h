@@ -26,10 +26,11 @@ class PodMetrics {
   history::Frame frame_for(const model::Target& target, Instant now) const;
 
  private:
+  /// A large cluster has 200,000, and history is no more exact than a float.
   struct Row {
     std::uint64_t container = 0;  ///< A hash of its name and its pod's.
     Instant at;
-    model::PerResource<double> usage;
+    model::PerResource<float> usage;
   };
 
   void add(json::View item);

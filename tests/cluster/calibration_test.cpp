@@ -46,7 +46,8 @@ TEST_F(SameDecisions, TheOperatorDecidesAsReplayDoes) {
 TEST_F(Calibration, NarrowsTheMarginAndReportsPromisedBesideObserved) {
   record(pods().at(0).name, {500, mebibytes(200)}, 2 * kDay);
   start_operator();
-  autoscale_from(prometheus->url(), "lookback: 2d", "resize: {resources: {cpu: {riskPercent: 2}}}");
+  autoscale_from(prometheus->url(), "lookback: 2d",
+                 "resize: {nodeRoom: Release, resources: {cpu: {riskPercent: 2}}}");
   EVENTUALLY(in_force().cpu.request < 530 && !status().containers.empty());
   EXPECT_GT(in_force().cpu.request, 500);
   const api::Recommendation cpu = *status().containers[0].cpu;

@@ -276,7 +276,8 @@ TEST_F(Faults, WhenTheRateLimitBindsGrowthGoesBeforeCuts) {
   const std::vector targets{fat(), Workload{.name = "thin"}};
   for (const Workload& target : targets) autoscale("", target);
   EVENTUALLY(metric("ready") == 2);
-  for (const Workload& target : targets) autoscale("resize: {}", target);
+  // These pods fill their nodes, where Keep would cut nothing on the first day.
+  for (const Workload& target : targets) autoscale("resize: {nodeRoom: Release}", target);
 
   const auto sized = [&](const std::string& app) {
     return std::ranges::count(

@@ -103,6 +103,9 @@ TEST_F(Operator, TheChartsPodPassesTheRestrictedLevelAndTakesItsValues) {
   EXPECT_THAT(must(render("podGroups.enabled=false")),
               Not(HasSubstr("resources: [pods]\n    verbs: [patch]")));
   EXPECT_THAT(must(render("policies.enabled=false")), Not(HasSubstr("[create, patch, delete]")));
+  EXPECT_THAT(rendered,
+              testing::AllOf(Not(HasSubstr("eviction")), HasSubstr("--max-concurrent-moves=0")));
+  EXPECT_THAT(must(render("moves=null")), Not(HasSubstr("eviction"))) << "as after --reuse-values";
   EXPECT_THAT(rendered, Not(HasSubstr("placeholder")));
   EXPECT_THAT(error_of(render("replicaCount=two")), HasSubstr("replicaCount"));
   EXPECT_THAT(error_of(render("replicaCount=2,leaderElect=false")), HasSubstr("needs leaderElect"));

@@ -126,7 +126,7 @@ TEST_F(Shortage, ANewPodIsNotBornToFitAFullNode) {
   must(box().nodes().add(ns, {2000, 2 * kGi}, true));
   deploy({.containers = container("app", "requests: {cpu: 1800m, memory: 360Mi}"),
           .more = "nodeName: " + ns});
-  autoscale();
+  autoscale("resize: {nodeRoom: Release}");
   start_operator();
   EVENTUALLY(in_force().cpu.request == 600);
   deploy({.kind = "Pod",

@@ -53,7 +53,9 @@ spec:
             {{- else }}
             - --max-concurrent-moves=0
             {{- end }}
+            {{- if or .Values.gpuPlaceholders.enabled (include "na.moves" .) }}
             - --placeholder-image={{ .Values.gpuPlaceholders.image }}
+            {{- end }}
             {{- if .Values.webhook.enabled }}
             - --webhook-service={{ include "na.name" . }}-webhook
             {{- if ne (int .Values.webhook.port) 9443 }}

@@ -7,35 +7,39 @@
 
 namespace na::controllers {
 
-/// With nodes as the caches show them.
-inline nodes::RoomPlanner::Inputs planner_inputs(
-    const cluster::Cluster& cluster,
-    std::function<estimate::WeekOfPeaks(nodes::WorkloadId)> peaks_of) {
-  const auto host_of = [&cluster](const std::string& node) {
-    return cluster.host(node).transform([&](model::NodeRoom room) {
-      return nodes::RoomPlanner::Host{std::move(room), cluster.pods->load_on(node, "").leaving};
-    });
-  };
-  return {host_of, std::move(peaks_of)};
-}
-
-/// The operator's RoomPlanner. Safe to share between threads.
+/// The operator's RoomPlanner, on nodes as the caches show them. Safe to share between threads.
 ///
-/// `plan` holds the lock while it asks for peaks, which takes an engine's. So nothing here may be
-/// called with an engine's lock held, or its Reconciler's.
+/// Planning holds the lock while it asks for peaks, which takes an engine's. So nothing here may be
+/// called with an engine's lock held, or its Reconciler's or controller's.
 class RoomSharing {
  public:
+  using PeaksOf = std::function<estimate::WeekOfPeaks(nodes::WorkloadId)>;
+
+  explicit RoomSharing(const cluster::Cluster& cluster);
+
+  /// Forgets all claims, as for a new term as the leader. Nothing is planned while this is empty.
+  void start(PeaksOf peaks_of);
+  /// See RoomPlanner::Inputs. It starts out false.
+  void set_may_give_back(bool may);
+
   nodes::WorkloadId new_id() { return ++last_id_; }
 
-  decltype(auto) with_planner(const auto& use) {
-    const std::scoped_lock lock(mutex_);
-    return use(planner_);
-  }
+  /// `about_to_resize`: its nodes are planned at once, so that one write has all of a pod's
+  /// changes.
+  void post(nodes::WorkloadId workload, std::span<const nodes::PostedClaim> claims,
+            bool about_to_resize, Instant now);
+
+  // As RoomPlanner has them.
+  std::vector<nodes::WorkloadId> plan(Instant now);
+  std::vector<model::NodeShare> shares_for(const model::Target& target);
+  void keep_only(const std::function<bool(nodes::WorkloadId)>& is_live);
+  nodes::RoomPlanner::Counts counts();
 
  private:
   std::atomic<nodes::WorkloadId> last_id_ = 0;
   std::mutex mutex_;
   nodes::RoomPlanner planner_;
+  nodes::RoomPlanner::Inputs inputs_;
 };
 
 }  // namespace na::controllers

@@ -23,14 +23,19 @@ AutoscalerController::AutoscalerController(Context& context)
       room_releaser_(start_ticking(
           context.options.quick_interval(),
           [this] { return context_.leading() && context_.cluster.synced(); },
-          std::bind_front(&HeldRoom::release_unused, &context.held_room))) {}
+          std::bind_front(&HeldRoom::release_unused, &context.held_room))) {
+  context.sharing.start([this](nodes::WorkloadId id) {
+    const std::shared_ptr<Reconciler> reconciler = reconciler_with(id);
+    return reconciler ? reconciler->cpu_peaks(context_.clock()) : estimate::WeekOfPeaks();
+  });
+}
 
 AutoscalerController::~AutoscalerController() {
   stop_workers();
   context_.telemetry.keep_only({});
   context_.rollouts.keep_only({});
   context_.moves.keep_only({});
-  context_.sharing.with_planner([](nodes::RoomPlanner& planner) { planner = {}; });
+  context_.sharing.start({});
 }
 
 void AutoscalerController::stop_workers() {
@@ -106,18 +111,7 @@ std::shared_ptr<Reconciler> AutoscalerController::reconciler_with(nodes::Workloa
 }
 
 void AutoscalerController::plan_nodes() {
-  // About 30 ms of work, for which passes may have to wait.
-  constexpr size_t kMostSumsOfPeaks = 200;
-  const Instant now = context_.clock();
-  nodes::RoomPlanner::Inputs inputs = planner_inputs(context_.cluster, [&](nodes::WorkloadId id) {
-    const std::shared_ptr<Reconciler> reconciler = reconciler_with(id);
-    return reconciler ? reconciler->cpu_peaks(now) : estimate::WeekOfPeaks();
-  });
-  inputs.may_give_back = has_all_claims_;
-  inputs.most_sums_of_peaks = kMostSumsOfPeaks;
-  const auto have_news = context_.sharing.with_planner(
-      [&](nodes::RoomPlanner& planner) { return planner.plan(inputs, now); });
-  for (const nodes::WorkloadId id : have_news) {
+  for (const nodes::WorkloadId id : context_.sharing.plan(context_.clock())) {
     if (const std::shared_ptr<Reconciler> reconciler = reconciler_with(id))
       scheduler_.follow_share(reconciler);
   }
@@ -164,9 +158,8 @@ std::vector<ResolvedJob> AutoscalerController::resolve_jobs() {
                                                           autoscalers.size()});
   // By then each workload has had a pass, even if its source hangs.
   constexpr std::uint64_t kTicksToClaim = 3;
-  has_all_claims_ = ticks_ > kTicksToClaim && !tick->doubt;
-  const auto counts = context_.sharing.with_planner(
-      [](const nodes::RoomPlanner& planner) { return planner.counts(); });
+  context_.sharing.set_may_give_back(ticks_ > kTicksToClaim && !tick->doubt);
+  const auto counts = context_.sharing.counts();
   context_.telemetry.set_nodes(counts.planned, counts.short_of_room);
   std::vector<ResolvedJob> jobs;
   jobs.reserve(autoscalers.size());
@@ -238,10 +231,8 @@ void AutoscalerController::forget_all_but(const std::vector<ResolvedJob>& jobs) 
   std::erase_if(by_id_,
                 [&](const auto& one) { return std::ranges::binary_search(gone, one->id()); });
   lock.unlock();
-  context_.sharing.with_planner([&](nodes::RoomPlanner& planner) {
-    planner.keep_only([&](nodes::WorkloadId id) {
-      return std::ranges::binary_search(by_id_, id, {}, &Reconciler::id);
-    });
+  context_.sharing.keep_only([&](nodes::WorkloadId id) {
+    return std::ranges::binary_search(by_id_, id, {}, &Reconciler::id);
   });
   context_.telemetry.keep_only(live);
   context_.rollouts.keep_only(live);

@@ -50,7 +50,6 @@ class AutoscalerController {
   Duration clock_jumps_{};
   std::optional<Duration> clock_jumped_at_;  ///< An uptime.
   std::uint64_t ticks_ = 0;
-  std::atomic<bool> has_all_claims_ = false;
   std::mutex mutex_;  ///< Held to change the map, and to read it from any thread but the tick's.
   std::unordered_map<std::string, Known> reconcilers_;  ///< By UID.
   std::vector<std::shared_ptr<Reconciler>> by_id_;      ///< The same, in order.

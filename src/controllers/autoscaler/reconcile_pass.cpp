@@ -92,7 +92,9 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
     engine.record(decision, results, now_);
     return engine.events().awaits_a_start(now_);
   });
-  post_claims(claims_of(snapshot, decision.resizes, results.resizes, now_));
+  context_.sharing.post(memory_.id, claims_of(snapshot, decision.resizes, results.resizes, now_),
+                        !turn_ && std::ranges::any_of(decision.resizes, &sizing::PodPlan::changes),
+                        now_);
   if (too_early_) return true;
   const std::optional<ConditionState> movable = move_pods(snapshot, decision);
   if (decision.mode == Mode::kFull) resized = roll_out(snapshot, decision).value_or(*resized);
@@ -113,13 +115,8 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   return true;
 }
 
-void ReconcilePass::post_claims(std::span<const nodes::PostedClaim> claims) {
-  context_.sharing.with_planner(
-      [&](nodes::RoomPlanner& planner) { planner.post(memory_.id, claims, now_); });
-}
-
 void ReconcilePass::report(const ConditionState& why_not) {
-  post_claims({});
+  context_.sharing.post(memory_.id, {}, false, now_);
   context_.moves.set(autoscaler_.uid, false);
   if (!read_status()) return;
   model::StoredState stored = known_.status.stored;
@@ -197,8 +194,7 @@ engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mod
     stored.withdrawal.reset();
   }
   if (mode != Mode::kRecommendOnly) {
-    cluster.target.node_shares = context_.sharing.with_planner(
-        [&](const nodes::RoomPlanner& planner) { return planner.shares_for(cluster.target); });
+    cluster.target.node_shares = context_.sharing.shares_for(cluster.target);
     cluster.may_evict = may_evict(cluster.target, mode);
   }
   if (mode == Mode::kFull)

@@ -76,7 +76,6 @@ class ReconcilePass {
   bool may_evict(const model::Target& target, engine::Mode mode);
   std::optional<ConditionState> move_pods(const engine::Snapshot& snapshot,
                                           engine::Decision& decision);
-  void post_claims(std::span<const nodes::PostedClaim> claims);
   void publish(Report report, bool holds_a_rollout);
   const WriteBudget* budget();
 

@@ -52,9 +52,8 @@ inline Amount covered_by_init(const model::Pod& pod, const PodClaim& claim) {
 /// Works out what the pod asks of its node's CPU, and divides what the node has given it among its
 /// containers, by putting them all at one level.
 inline void claim_on_node(std::span<ResourceDraft> drafts, PodContext& context) {
-  const model::NodeRoom* host =
-      context.share != nullptr ? context.target.node_of(context.pod) : nullptr;
-  if (host == nullptr || host->node.allocatable.cpu == 0 ||
+  const model::NodeRoom* host = context.host;
+  if (context.share == nullptr || host == nullptr || host->node.allocatable.cpu == 0 ||
       context.settings.strategy == model::Strategy::kRollout)
     return;
   PodClaim pod{.keeps_room = true, .follows_share = true};

@@ -9,11 +9,11 @@ namespace na::sizing::rules {
 /// all that it needs, and so calls for a node if none has the room.
 inline void full_node(ResourcePlan& plan, const PodContext& context) {
   if (!plan.share || !plan.replacement) return;
-  const model::NodeRoom& host = *context.target.node_of(context.pod);
   Proposal& size = plan.replacement->paced;
   if (size.reason == Reason::kNodeFull) {
     size.request = plan.replacement->recommended;
-    if (plan.decision.reason == Reason::kNodeFull) plan.bound_by = "node " + host.node.name;
+    if (plan.decision.reason == Reason::kNodeFull)
+      plan.bound_by = "node " + context.host->node.name;
   }
   size.request = std::max(size.request, plan.share->new_pod_request);
 }

@@ -10,7 +10,7 @@ inline void minimum_fits_node(std::span<ResourceDraft> drafts, PodContext& conte
   for (ResourceDraft& draft : drafts) {
     if (!draft.input || draft.input->policy.min <= draft.input->in_force.request) continue;
     const Resource resource = draft.plan.resource;
-    const model::NodeRoom* node = context.target.node_of(context.pod);
+    const model::NodeRoom* node = context.host;
     const Amount own_node = node != nullptr ? node->node.allocatable[resource] : 0;
     const Amount total =
         total_at_min(context.pod, context.first_container, resource, context.settings);

@@ -12,6 +12,8 @@ inline void node_share(SizeDecision& decision, const SizeInput& in) {
   const Proposal wanted = decision.recommended;
   const Amount own = decision.paced.request;
   if (own > from && in.share->grows_alone) return;
+  if (own < from && in.starting && in.share->request == 0)
+    return;  // NotReady will say why it stays.
 
   const Amount request = in.share->request > 0 ? in.share->request : from;
   const bool worth_more = in.pacer().worth_changing(request, wanted.request);

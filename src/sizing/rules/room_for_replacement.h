@@ -9,7 +9,7 @@ namespace na::sizing::rules {
 /// the latter; and with a surge it starts beside the old one.
 inline void room_for_replacement(ResourcePlan& plan, const PodContext& context) {
   const model::Pod& pod = context.pod;
-  const model::NodeRoom* host = context.target.node_of(pod);
+  const model::NodeRoom* host = context.host;
   if (!plan.replacement || host == nullptr || host->node.allocatable[plan.resource] == 0) return;
   const model::Amount granted = plan.container->granted(plan.resource).request;
   // What the pod holds beyond its running containers, for an init container or a pending resize.

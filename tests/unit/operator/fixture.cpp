@@ -20,6 +20,9 @@ OperatorTest::OperatorTest()
   log::configure(log::Level::kError, log::Format::kText);
   world.nodes["node"] = {{"node", "node", {64'000, 256 * model::kGi}}};
   world.webhook = std::bind_front(&OperatorTest::admit, this);
+  context.sharing.start(
+      [this](nodes::WorkloadId id) { return reconcilers.at(name_with(id)).cpu_peaks(now); });
+  context.sharing.set_may_give_back(true);
 }
 
 simulator::Workload OperatorTest::deployment(const std::string& name,
@@ -86,21 +89,14 @@ void OperatorTest::tick(const Demand& demand, Duration step) {
   begin_tick(demand, step);
   std::map<std::string, std::optional<nodes::Priority>> turns;
   for (const auto& [name, reconciler] : reconcilers) turns[name] = pass(name).write;
-  for (const std::string& name : plan_nodes())
-    turns[name] = sooner_of(turns[name], nodes::Priority::kGrowth);
+  for (const nodes::WorkloadId id : context.sharing.plan(now))
+    turns[name_with(id)] = sooner_of(turns[name_with(id)], nodes::Priority::kGrowth);
   for (const auto& [name, turn] : turns) ASSERT_FALSE(turn && pass(name, turn).write);
 }
 
-std::vector<std::string> OperatorTest::plan_nodes() {
-  const auto name_of = [&](nodes::WorkloadId id) {
-    return std::ranges::find(reconcilers, id, [](const auto& entry) { return entry.second.id(); })
-        ->first;
-  };
-  const auto inputs = controllers::planner_inputs(
-      caches, [&](nodes::WorkloadId id) { return reconcilers.at(name_of(id)).cpu_peaks(now); });
-  return context.sharing.with_planner(
-             [&](nodes::RoomPlanner& planner) { return planner.plan(inputs, now); }) |
-         std::views::transform(name_of) | std::ranges::to<std::vector>();
+const std::string& OperatorTest::name_with(nodes::WorkloadId id) const {
+  return std::ranges::find(reconcilers, id, [](const auto& entry) { return entry.second.id(); })
+      ->first;
 }
 
 api::Status OperatorTest::status(const std::string& name) {

@@ -31,8 +31,6 @@ class OperatorTest : public testing::Test {
   void refresh_caches() { must(caches.load(kube, {})); }
   /// Lets time pass and pods run, and hands a tick to every Reconciler, but starts no pass.
   void begin_tick(const Demand& demand, Duration step = 1min);
-  /// Returns the workloads that have news.
-  std::vector<std::string> plan_nodes();
   /// The same as `begin_tick`, and each Reconciler has a pass and the turn that it or its nodes ask
   /// for.
   void tick(const Demand& demand, Duration step = 1min);
@@ -53,6 +51,7 @@ class OperatorTest : public testing::Test {
   std::map<std::string, controllers::Reconciler> reconcilers;
 
  private:
+  const std::string& name_with(nodes::WorkloadId id) const;
   std::vector<model::Container> admit(const simulator::Admission& admission);
 
   controllers::AdmissionHandler webhook_{context.options, caches, telemetry};
