@@ -90,7 +90,8 @@ Result<> NodeAutoscaler::consolidate(const std::vector<model::Pod>& pods) {
   const std::string candidate = requested.extract(emptiest()).key();
   for (const model::Pod& pod : pods) {
     if (pod.node != candidate) continue;
-    if (requested.empty() || (emptiest()->second += cpu_of(pod)) > options_.node.cpu) return {};
+    if (requested.empty() || emptiest()->second + cpu_of(pod) > options_.node.cpu) return {};
+    emptiest()->second += cpu_of(pod);
   }
   NA_TRY(client_.send({"PATCH",
                        kNodeObjects.named("", candidate),

@@ -24,6 +24,15 @@ struct Options {
 constexpr Duration kUnattendedRun = 35s;
 constexpr Duration kUnattendedLimit = 3min;
 
+/// A trace is played without them.
+bool finished(const auto* show) { return show == nullptr || show->finished(); }
+
+Result<std::string> render(NightShow* night_show, SideShow* side_show, Duration elapsed) {
+  if (night_show == nullptr || side_show == nullptr) return "";
+  const std::string night = NA_TRY(night_show->render());
+  return night + NA_TRY(side_show->render(elapsed));
+}
+
 Result<> watch(Sandbox& box, Operator& running, NightShow* night_show, std::string heading,
                const Options& options, const std::stop_token& stop) {
   const bool live = isatty(STDOUT_FILENO) == 1;
@@ -38,10 +47,8 @@ Result<> watch(Sandbox& box, Operator& running, NightShow* night_show, std::stri
     const Duration elapsed = uptime() - started;
     report->update();
     std::string table = NA_TRY(board.render());
-    if (night_show != nullptr) table += NA_TRY(night_show->render());
-    if (side_show) table += NA_TRY(side_show->render(elapsed));
-    const bool all_shown =
-        board.resizes() > 0 && (!side_show || (side_show->finished() && night_show->finished()));
+    table += NA_TRY(render(night_show, side_show.get(), elapsed));
+    const bool all_shown = board.resizes() > 0 && finished(side_show.get()) && finished(night_show);
     if (live) fmt::print("\033[H\033[J{}\n{}Ctrl-C stops everything.\n", heading, table);
     const bool printed = !live && frame % 5 == 4;
     if (printed) fmt::println("After {:.0f} s:\n{}", seconds(elapsed), table);

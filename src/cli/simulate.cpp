@@ -151,6 +151,7 @@ Result<std::vector<std::string>> parse_rules(const std::string& list) {
   for (const std::string_view name : split(list, ','))
     chosen.insert(NA_TRY(one_of<size_t>(kSimulatedRules)(std::string(trim(name)))));
   std::vector<std::string> rules;
+  rules.reserve(chosen.size());
   for (const size_t index : chosen) rules.emplace_back(kSimulatedRules.at(index));
   return rules;
 }

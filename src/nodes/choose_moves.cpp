@@ -3,13 +3,25 @@
 #include <algorithm>
 
 namespace na::nodes {
+namespace {
+
+// Pods leave once forecasts do not fit, and until half of every margin does.
+constexpr double kMoveBelow = sizing::RequestCurve::kForecast;
+constexpr double kMoveUntil = kMoveBelow + 0.5;
+
+bool may_move(const Claim& claim) { return claim.may_move_now || claim.moving; }
+
+/// Where no moves could end the shortage, a pod goes only if that makes a difference.
+double least_worth_moving(std::span<const Claim> claims, double excess) {
+  double movable = 0;
+  for (const Claim& claim : claims) movable += may_move(claim) ? claim.cpu.curve.at(kMoveUntil) : 0;
+  return movable < excess ? excess / 10 : 0;
+}
+
+}  // namespace
 
 std::vector<size_t> choose_moves(std::span<const Claim> claims, double capacity,
                                  bool memory_is_coming) {
-  // Pods leave once forecasts do not fit, and until half of every margin does.
-  constexpr double kMoveBelow = sizing::RequestCurve::kForecast;
-  constexpr double kMoveUntil = kMoveBelow + 0.5;
-  const auto may_move = [](const Claim& claim) { return claim.may_move_now || claim.moving; };
   if (std::ranges::none_of(claims, may_move)) return {};
   sizing::RequestCurve total;
   for (const Claim& claim : claims) total += claim.cpu.curve;
@@ -41,10 +53,7 @@ std::vector<size_t> choose_moves(std::span<const Claim> claims, double capacity,
   const auto fit = [&](size_t i) {
     return std::pair(size_of(i) < excess, std::abs(size_of(i) - excess));
   };
-  double movable = 0;
-  for (const Claim& claim : claims) movable += may_move(claim) ? claim.cpu.curve.at(kMoveUntil) : 0;
-  // Where no moves could end the shortage, a pod goes only if that makes a difference.
-  const double least = movable < excess ? excess / 10 : 0;
+  const double least = least_worth_moving(claims, excess);
   const auto frees_cpu = [&](const Claim& claim) {
     return claim.request > 0 && claim.cpu.curve.at(kMoveUntil) >= least;
   };

@@ -97,7 +97,7 @@ class RoomPlanner::Round {
     node.is_short = sharing.level < RequestCurve::kNeed;
     node.growth_waits = sharing.waits_for_cuts;
     node.forecasts_fit = sharing.level >= RequestCurve::kForecast;
-    node.changed = sharing.waits_for_cuts || !known;
+    node.changed = sharing.waits_for_cuts || !known || (node.is_short && leaving.cpu > 0);
   }
 
   /// Even if every pod in its first day went back to its original size.

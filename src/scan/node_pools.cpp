@@ -100,8 +100,8 @@ class PoolReader {
     for (Pool& pool : pools) {
       const size_t pods = pods_of(pool);
       if (pods > 0)
-        thin_out(pool,
-                 std::max(pods * most_pods / all_pods, std::min(kFewestPodsOfAPool, most_pods)));
+        thin_out(pool, std::max(pods * most_pods / std::max(all_pods, pods),
+                                std::min(kFewestPodsOfAPool, most_pods)));
     }
     return pools;
   }
@@ -123,7 +123,8 @@ class PoolReader {
     });
     double due = 0.5;
     for (Pool::Pods& group : groups) {
-      if ((due += share) < 1) continue;
+      due += share;
+      if (due < 1) continue;
       due -= 1;
       const auto same = group.target
                             ? std::ranges::find(pool.sample, group.target, &Pool::Pods::target)

@@ -59,12 +59,11 @@ void NodePool::remove(Node& node, size_t pod) {
 
 bool NodePool::resize(Node& node, size_t pod, Requests requests) const {
   Pod& resized = *std::ranges::find(node.pods, pod, &Pod::id);
-  Requests of_others = node.requested;
-  add(of_others, resized.requests, -1);
-  if (!fits(of_others, requests)) return false;
+  Requests growth = requests;
+  add(growth, resized.requests, -1);
+  if (!fits(node.requested, growth)) return false;
   resized.requests = requests;
-  node.requested = of_others;
-  add(node.requested, requests);
+  add(node.requested, growth);
   return true;
 }
 

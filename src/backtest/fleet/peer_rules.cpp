@@ -27,14 +27,15 @@ class OneSizeRule : public FleetRule {
 
   template <class Recommender>
   void learn(const FleetRun& run, size_t step,
-             std::vector<model::PerResource<Recommender>>& recommenders) {
+             std::vector<std::array<Recommender, 2>>& recommenders) {
     for (auto&& [workload, own, wanted] :
          std::views::zip(run.fleet().workloads, recommenders, wanted_)) {
       for (const Resource resource : model::kResources) {
         const double usage = workload.usage_at(step)[resource];
         if (!workload.sized[resource] || history::is_gap(usage)) continue;
-        const Amount request = std::max(
-            {own[resource].advance(run.now(), usage), kFloors[resource], workload.least[resource]});
+        const Amount request =
+            std::max({own.at(std::to_underlying(resource)).advance(run.now(), usage),
+                      kFloors[resource], workload.least[resource]});
         wanted[resource] = std::min(request, run.fleet().nodes.size[resource]);
       }
     }
@@ -74,7 +75,7 @@ class VpaRule final : public OneSizeRule {
   void observe(const FleetRun& run, size_t step) override { learn(run, step, recommenders_); }
 
  private:
-  std::vector<model::PerResource<Vpa>> recommenders_;
+  std::vector<std::array<Vpa, 2>> recommenders_;
   std::vector<int> unfitted_steps_;
 };
 
@@ -94,7 +95,7 @@ class KrrRule final : public OneSizeRule {
   void observe(const FleetRun& run, size_t step) override { learn(run, step, recommenders_); }
 
  private:
-  std::vector<model::PerResource<Krr>> recommenders_;
+  std::vector<std::array<Krr, 2>> recommenders_;
 };
 
 }  // namespace

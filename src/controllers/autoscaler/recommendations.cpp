@@ -77,6 +77,16 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
   return summary;
 }
 
+void add_node_room(const sizing::PodPlan& pod, api::Totals& totals) {
+  for (const sizing::ResourcePlan& item : pod.items) {
+    const sizing::SizeDecision& decision = item.decision;
+    if (decision.reason == model::Reason::kNodeFull)
+      totals.blocked[item.resource] += item.shortfall();
+    if (decision.reason == model::Reason::kRoomKept)
+      totals.cpu_kept += decision.next.request - decision.recommended.request;
+  }
+}
+
 }  // namespace
 
 std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& snapshot,
@@ -101,13 +111,7 @@ std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
   api::Totals totals;
   std::vector<model::Container> advised;
   for (const sizing::PodPlan& pod : plan) {
-    for (const sizing::ResourcePlan& item : pod.items) {
-      const sizing::SizeDecision& decision = item.decision;
-      if (decision.reason == model::Reason::kNodeFull)
-        totals.blocked[item.resource] += item.shortfall();
-      if (decision.reason == model::Reason::kRoomKept)
-        totals.cpu_kept += decision.next.request - decision.recommended.request;
-    }
+    add_node_room(pod, totals);
     advised = pod.pod->containers;
     for (const model::Resource resource : model::kResources) {
       model::Amount of_others = 0;

@@ -70,6 +70,16 @@ ConditionState readiness(const Report& report) {
   return ConditionState::good("Ready", "usage is being read and forecast");
 }
 
+std::set<std::string> problems_of(const Report& report) {
+  std::set<std::string> problems;
+  for (const ConditionState& condition : {readiness(report), report.metrics, report.resized}) {
+    if (condition.kind == ConditionState::Kind::kProblem) problems.insert(condition.reason);
+  }
+  if (report.movable && report.movable->warns()) problems.insert(report.movable->reason);
+  if (report.checkpoint) problems.insert(report.checkpoint->reason);
+  return problems;
+}
+
 }  // namespace
 
 Duration write_delay(const api::Status& previous, const api::Status& next, Duration slow_interval,
@@ -134,13 +144,7 @@ std::optional<nodes::Priority> StatusPublisher::publish(const api::Autoscaler& a
   if (report.movable) add("Movable", *report.movable);
   if (report.checkpoint) add("Checkpointed", *report.checkpoint);
 
-  std::set<std::string> problems;
-  for (const ConditionState& condition : {readiness(report), report.metrics, report.resized}) {
-    if (condition.kind == ConditionState::Kind::kProblem) problems.insert(condition.reason);
-  }
-  if (report.movable && report.movable->warns()) problems.insert(report.movable->reason);
-  if (report.checkpoint) problems.insert(report.checkpoint->reason);
-  context_.telemetry.report(autoscaler, next, problems);
+  context_.telemetry.report(autoscaler, next, problems_of(report));
   const auto has_spare = [&] {
     return budget != nullptr && budget->allows(nodes::Priority::kRoutine);
   };

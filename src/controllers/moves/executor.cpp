@@ -60,7 +60,10 @@ void MoveExecutor::try_eviction() const {
     return evict(pod, true);
   };
   const Result<> accepted = attempt();
-  if (!accepted) return note_refusal(pod, accepted.error());
+  if (!accepted) {
+    note_refusal(pod, accepted.error());
+    return;
+  }
   trial = {.trusted_until = uptime() + 2 * interval, .due_at = uptime() + interval};
 }
 

@@ -49,15 +49,37 @@ inline Amount covered_by_init(const model::Pod& pod, const PodClaim& claim) {
   return total_of(containers, Resource::kCpu).request - of_others;
 }
 
-/// Works out what the pod asks of its node's CPU, and divides what the node has given it among its
-/// containers, by putting them all at one level.
+using ClaimParts = boost::container::small_vector<std::pair<SizeInput*, RequestCurve>, 4>;
+
+/// Divides what the node has given the pod among its containers, by putting them all at one level.
+inline void divide_share(const model::NodeShare& share, const PodClaim& pod,
+                         const ClaimParts& parts) {
+  const auto part_of = [&](Amount total, const RequestCurve& curve) -> Amount {
+    // Rounded down, so that the parts fit wherever the whole does.
+    constexpr double kFloatError = 0.01;
+    if (total == 0) return 0;
+    return static_cast<Amount>(curve.at(pod.cpu.curve.level_for(static_cast<double>(total))) +
+                               kFloatError);
+  };
+  for (const auto& [input, curve] : parts) {
+    const bool bound = input->spec.request > input->policy.max || input->former_min > 0;
+    if (bound || is_held_back(input->resize)) continue;
+    input->share = {
+        pod.follows_share ? part_of(share.request, curve) : 0,
+        part_of(share.new_pod_request, curve),
+        !pod.follows_share || !share.planned || share.grows_alone || pod.request < pod.covered,
+        share.node_is_short, share.growth_waits};
+  }
+}
+
+/// Works out what the pod asks of its node's CPU, and passes on what the node has answered.
 inline void claim_on_node(std::span<ResourceDraft> drafts, PodContext& context) {
   const model::NodeRoom* host = context.host;
   if (context.share == nullptr || host == nullptr || host->node.allocatable.cpu == 0 ||
       context.settings.strategy == model::Strategy::kRollout)
     return;
   PodClaim pod{.keeps_room = true, .follows_share = true};
-  boost::container::small_vector<std::pair<SizeInput*, RequestCurve>, 4> parts;
+  ClaimParts parts;
   for (ResourceDraft& draft : drafts) {
     const ResourcePlan& plan = draft.plan;
     const std::ptrdiff_t place = plan.container - context.pod.containers.data();
@@ -85,24 +107,7 @@ inline void claim_on_node(std::span<ResourceDraft> drafts, PodContext& context) 
   posted.curve.clamp(static_cast<float>(pod.covered), INFINITY);
   posted.floor = std::max(posted.floor, static_cast<float>(pod.covered));
 
-  const model::NodeShare& share = *context.share;
-  if (!pod.keeps_room || share.alone) return;
-  const auto part_of = [&](Amount total, const RequestCurve& curve) -> Amount {
-    // Rounded down, so that the parts fit wherever the whole does.
-    constexpr double kFloatError = 0.01;
-    if (total == 0) return 0;
-    return static_cast<Amount>(curve.at(pod.cpu.curve.level_for(static_cast<double>(total))) +
-                               kFloatError);
-  };
-  for (const auto& [input, curve] : parts) {
-    const bool bound = input->spec.request > input->policy.max || input->former_min > 0;
-    if (bound || is_held_back(input->resize)) continue;
-    input->share = {
-        pod.follows_share ? part_of(share.request, curve) : 0,
-        part_of(share.new_pod_request, curve),
-        !pod.follows_share || !share.planned || share.grows_alone || pod.request < pod.covered,
-        share.node_is_short, share.growth_waits};
-  }
+  if (pod.keeps_room && !context.share->alone) divide_share(*context.share, pod, parts);
 }
 
 }  // namespace na::sizing::rules

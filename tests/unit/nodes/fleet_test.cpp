@@ -87,7 +87,8 @@ TEST(FleetSimulation, NoPlacementDependsOnALaterSample) {
 TEST(FleetSimulation, MemoryCanBeWhatFillsTheNodesAndAPodThatLacksItMoves) {
   Fleet fleet = office_hours(3 * kDay);
   fleet.nodes.size = {64'000, 8 * kGi};
-  for (auto& usage : fleet.workloads[0].usage | std::views::drop(400)) usage.memory = 3.0F * kGi;
+  for (auto& usage : fleet.workloads[0].usage | std::views::drop(400))
+    usage.memory = static_cast<float>(3 * kGi);
   EXPECT_GT(simulate_ours(fleet, {}).time_short.memory, 0.05);
   const FleetScore moved = simulate_ours(fleet, with_moves());
   EXPECT_EQ(moved.time_short.memory, 0);
