@@ -14,8 +14,7 @@ constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
 constexpr __int128_t kNanosPerUnit = 1'000'000'000;
 constexpr __int128_t kMostNanos = kLargest * kNanosPerUnit;
 constexpr std::array<std::string_view, 7> kBinary{"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
-constexpr std::array<std::string_view, 10> kDecimal{"n", "u", "m", "",  "k",
-                                                    "M", "G", "T", "P", "E"};
+constexpr std::string_view kDecimal = "num kMGTPE";  // From 10^-9, in steps of a thousand.
 
 /// digits x 10^tens x 2^twos.
 struct Scaled {
@@ -45,12 +44,14 @@ std::optional<Scaled> parse_decimal(std::string_view text) {
 }
 
 std::optional<Scaled> apply_suffix(Scaled number, std::string_view suffix) {
-  if (const auto* binary = std::ranges::find(kBinary, suffix); binary != kBinary.end()) {
-    number.twos = 10 * (binary - kBinary.begin());
+  if (suffix.empty()) return number;
+  if (const size_t place = kDecimal.find(suffix.front());
+      suffix.size() == 1 && place != std::string_view::npos && suffix.front() != ' ') {
+    number.tens += 3 * static_cast<std::int64_t>(place) - 9;
     return number;
   }
-  if (const auto* decimal = std::ranges::find(kDecimal, suffix); decimal != kDecimal.end()) {
-    number.tens += 3 * (decimal - kDecimal.begin()) - 9;
+  if (const auto* binary = std::ranges::find(kBinary, suffix); binary != kBinary.end()) {
+    number.twos = 10 * (binary - kBinary.begin());
     return number;
   }
   if (!suffix.starts_with('e') && !suffix.starts_with('E')) return std::nullopt;
@@ -82,7 +83,9 @@ std::int64_t saturate(__int128_t value) {
 Result<Quantity> Quantity::parse(std::string_view text) {
   const bool negative = text.starts_with('-');
   const std::string_view rest = text.substr(negative || text.starts_with('+') ? 1 : 0);
-  const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789."));
+  const std::string_view digits(rest.begin(), std::ranges::find_if(rest, [](char c) {
+                                  return (c < '0' || c > '9') && c != '.';
+                                }));
   const auto number = parse_decimal(digits).and_then(
       [&](Scaled decimal) { return apply_suffix(decimal, rest.substr(digits.size())); });
   if (!number) return fail("{} is not a quantity such as 250m or 512Mi", excerpt(text));

@@ -146,15 +146,18 @@ std::vector<PodStore::Pointer> PodStore::with_scheduling() const {
   return with_scheduling_ | std::views::values | std::ranges::to<std::vector>();
 }
 
-std::vector<std::string> PodStore::names_beginning(const std::string& ns,
-                                                   std::string_view prefix) const {
+std::vector<std::string> PodStore::names_beginning(const std::string& ns, std::string_view prefix,
+                                                   std::span<const Pointer> except) const {
   const std::shared_lock lock(mutex_);
   std::vector<std::string> names;
   const auto within = namespaces_.find(ns);
   if (within == namespaces_.end()) return names;
   const Entries& pods = within->second.pods;
-  for (auto at = pods.lower_bound(prefix); at != pods.end() && at->name().starts_with(prefix); ++at)
-    names.emplace_back(at->name());
+  for (auto at = pods.lower_bound(prefix); at != pods.end() && at->name().starts_with(prefix);
+       ++at) {
+    if (!std::ranges::binary_search(except, at->name(), std::less(), &Pod::name))
+      names.emplace_back(at->name());
+  }
   return names;
 }
 

@@ -5,9 +5,12 @@
 #include <memory>
 #include <set>
 #include <shared_mutex>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_node_map.hpp>
 
 #include "base/packed.h"
 #include "kube/store.h"
@@ -55,8 +58,9 @@ class PodStore final : public kube::Store {
   Duration last_new_pod_at(const std::string& owner_uid) const;
   /// Those that have `Pod::scheduling`, in order of namespace and name.
   std::vector<Pointer> with_scheduling() const;
-  /// In order.
-  std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix) const;
+  /// In order. `except` is in order of name too.
+  std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix,
+                                           std::span<const Pointer> except = {}) const;
   model::NamespaceUsage namespace_usage(const std::string& ns) const;
   /// Pods of the DaemonSet `without` count as gone.
   Load load_on(const std::string& node, const std::string& without) const;
@@ -116,7 +120,7 @@ class PodStore final : public kube::Store {
   std::function<model::Pod(json::View)> decode_;
   mutable std::shared_mutex mutex_;
   std::map<std::string, Namespace> namespaces_;
-  std::unordered_map<std::string, Node> nodes_;
+  boost::unordered_node_map<std::string, Node> nodes_;
   std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
   std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
   mutable std::vector<Kill> kills_;

@@ -8,8 +8,6 @@
 namespace na::cluster {
 namespace {
 
-const std::string& name_of_pod(const std::shared_ptr<const model::Pod>& pod) { return pod->name; }
-
 /// "Kind/name" of everything through which another autoscaler could reach these pods.
 std::vector<std::string> scalable_names(const model::Target& target) {
   std::vector<std::string> names = target.custom_owners;
@@ -40,9 +38,11 @@ const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
       model::Workload set = packed->unpack();
       // Nine in ten ReplicaSets are old revisions without pods.
       if (cluster_.pods->has_any_of(ns, set.uid))
-        index.intermediate_owners.emplace(std::move(set.owner_uid), std::move(set.uid));
+        index.intermediate_owners.emplace_back(stable_hash(set.owner_uid), std::move(set.uid));
     }
   }
+  std::ranges::sort(index.intermediate_owners);
+  index.intermediate_owners.shrink_to_fit();
   index.limit_ranges = cluster_.limit_ranges(ns);
   const auto add = [&](const kube::Informer<model::Scaler>& from, Scalers& to) {
     for (const auto& scaler : from->in(ns)) {
@@ -95,18 +95,16 @@ void TargetFinder::add_pods(model::Target& target) {
     target.killed_and_gone.append_range(cluster_.pods->killed_and_gone(owner_uid));
   };
   add(target.uid);
-  for (auto [at, end] = index_of(target.ns).intermediate_owners.equal_range(target.uid); at != end;
-       ++at)
-    add(at->second);
-  std::ranges::sort(target.pods, {}, name_of_pod);
+  for (const IntermediateOwner& owner :
+       std::ranges::equal_range(index_of(target.ns).intermediate_owners, stable_hash(target.uid),
+                                {}, &IntermediateOwner::first))
+    add(owner.second);
+  std::ranges::sort(target.pods, {}, &model::Pod::name);
 }
 
 void TargetFinder::add_surroundings(model::Target& target) {
   const Index& index = index_of(target.ns);
-  target.namesakes = cluster_.pods->names_beginning(target.ns, target.name + '-');
-  std::erase_if(target.namesakes, [&](const std::string& name) {
-    return std::ranges::binary_search(target.pods, name, {}, name_of_pod);
-  });
+  target.namesakes = cluster_.pods->names_beginning(target.ns, target.name + '-', target.pods);
   // A pod also shows a default class, which its template does not.
   if (!target.pods.empty())
     target.quotas = cluster_.quotas(target.ns, target.pods.front()->priority_class);

@@ -5,8 +5,9 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "cluster/cluster.h"
 
@@ -28,9 +29,11 @@ class TargetFinder {
 
  private:
   using Scalers = std::multimap<std::string, std::shared_ptr<const model::Scaler>>;
+  /// A hash of its owner's UID, and its own UID.
+  using IntermediateOwner = std::pair<std::uint64_t, std::string>;
 
   struct Index {
-    std::multimap<std::string, std::string> intermediate_owners;  ///< UIDs, by their owner's.
+    std::vector<IntermediateOwner> intermediate_owners;  ///< Sorted.
     std::vector<model::LimitRange> limit_ranges;
     Scalers horizontal;  ///< By "Kind/name" of their target.
     Scalers vertical;
@@ -41,7 +44,7 @@ class TargetFinder {
   void add_surroundings(model::Target& target);
 
   const Cluster& cluster_;
-  std::unordered_map<std::string_view, std::shared_ptr<const model::Node>> nodes_;
+  boost::unordered_flat_map<std::string_view, std::shared_ptr<const model::Node>> nodes_;
   model::PerResource<model::Amount> largest_node_;
   std::mutex mutex_;
   std::map<std::string, Index> indexes_;

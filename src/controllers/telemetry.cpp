@@ -11,6 +11,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "base/system.h"
+#include "base/text.h"
 
 namespace na::controllers {
 namespace {
@@ -42,6 +43,9 @@ struct Figures {
   std::vector<SeriesFigures> series;
 };
 
+/// By a hash of the UID, which is quicker to search by and a tenth of the size.
+using FiguresByUid = std::map<std::uint64_t, Figures>;
+
 SeriesFigures figures_of(const std::string& container, model::Resource resource,
                          const api::Recommendation& from) {
   const auto number = [](const std::string& text) {
@@ -59,8 +63,7 @@ SeriesFigures figures_of(const std::string& container, model::Resource resource,
 /// are written straight as text, since a large cluster has 200,000.
 class AutoscalerGauges {
  public:
-  AutoscalerGauges(const std::map<std::string, Figures>& reports, std::mutex& mutex,
-                   const http::Writer& out)
+  AutoscalerGauges(const FiguresByUid& reports, std::mutex& mutex, const http::Writer& out)
       : reports_(reports), mutex_(mutex), out_(out) {}
 
   void write() const {
@@ -103,7 +106,7 @@ class AutoscalerGauges {
     const std::string full = metric_name(name);
     std::string text = fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", full, help);
     // The lock is let go while a piece is sent, so a slow reader holds up no tick.
-    for (std::optional<std::string> from = ""; from && out_(std::exchange(text, {}));) {
+    for (std::optional<std::uint64_t> from = 0; from && out_(std::exchange(text, {}));) {
       const std::scoped_lock lock(mutex_);
       auto at = reports_.lower_bound(*from);
       for (; at != reports_.end() && text.size() < kPiece; ++at) {
@@ -142,7 +145,7 @@ class AutoscalerGauges {
     });
   }
 
-  const std::map<std::string, Figures>& reports_;
+  const FiguresByUid& reports_;
   std::mutex& mutex_;
   const http::Writer& out_;
 };
@@ -220,7 +223,7 @@ struct Telemetry::Metrics {
           .Add({}, prometheus::Histogram::BucketBoundaries{0.01, 0.1, 0.5, 1, 2, 5, 10, 20});
 
   std::mutex mutex;
-  std::map<std::string, Figures> reports;
+  FiguresByUid reports;
 };
 
 Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
@@ -329,18 +332,23 @@ void Telemetry::report(const api::Autoscaler& autoscaler, const api::Status& sta
     if (memory) figures.series.push_back(figures_of(name, model::Resource::kMemory, *memory));
   }
   const std::scoped_lock lock(metrics_->mutex);
-  metrics_->reports[autoscaler.uid] = std::move(figures);
+  metrics_->reports[stable_hash(autoscaler.uid)] = std::move(figures);
 }
 
 void Telemetry::report_not_ready(const std::string& uid) {
   const std::scoped_lock lock(metrics_->mutex);
-  if (const auto known = metrics_->reports.find(uid); known != metrics_->reports.end())
+  if (const auto known = metrics_->reports.find(stable_hash(uid)); known != metrics_->reports.end())
     known->second.ready = false;
 }
 
 void Telemetry::keep_only(const std::unordered_set<std::string_view>& uids) {
+  std::vector<std::uint64_t> kept;
+  kept.reserve(uids.size());
+  for (const std::string_view uid : uids) kept.push_back(stable_hash(uid));
+  std::ranges::sort(kept);
   const std::scoped_lock lock(metrics_->mutex);
-  std::erase_if(metrics_->reports, [&](const auto& entry) { return !uids.contains(entry.first); });
+  std::erase_if(metrics_->reports,
+                [&](const auto& entry) { return !std::ranges::binary_search(kept, entry.first); });
 }
 
 void Telemetry::render(const http::Writer& write) const {

@@ -47,7 +47,7 @@ std::optional<Size> Target::original_of(const Container& container, Resource res
 }
 
 std::string Target::size_group_of(const Pod& pod) const {
-  const NodeRoom* host = node_of(pod);
+  const NodeRoom* host = kind.traits().one_per_node ? node_of(pod) : nullptr;
   return model::size_group_of(pod, kind, host != nullptr ? &host->node : nullptr);
 }
 

@@ -167,6 +167,7 @@ class NewPodSizer {
   std::vector<PodProposal> proposals(const Container& container, Resource resource) const {
     const Refused refused = refused_of(container, resource);
     std::vector<PodProposal> all;
+    all.reserve(plan_.size());
     for (const sizing::PodPlan& pod : plan_) {
       const sizing::ResourcePlan* item = pod.find(container.name, resource);
       if (item != nullptr && item->replacement)
@@ -352,6 +353,7 @@ class NewPodSizer {
     std::map<Key, sizing::Replacement> replacements = chosen_.at(size_group);
     replacements.insert(chosen_.at("").begin(), chosen_.at("").end());
     sizing::PodPlan pod{new_pod_};
+    pod.items.reserve(replacements.size());
     for (const auto& [key, replacement] : replacements) {
       pod.items.push_back({key.first,
                            key.second,

@@ -192,8 +192,7 @@ bool RoomPlanner::store(Node& node, WorkloadId workload, const PostedClaim& post
 }
 
 void RoomPlanner::keep_only(const std::function<bool(WorkloadId)>& is_live) {
-  if (std::erase_if(posts_, [&](const auto& post) { return !is_live(post.first); }) > 0)
-    swept_at_ = {};
+  if (erase_if(posts_, [&](const auto& post) { return !is_live(post.first); }) > 0) swept_at_ = {};
 }
 
 void RoomPlanner::drop_outdated(Node& node) const {
@@ -218,7 +217,7 @@ std::vector<WorkloadId> RoomPlanner::plan(const Inputs& inputs, Instant now) {
     if (node.changed || node.posted) drop_outdated(node);
     round.plan_if_changed(name, node);
     any_due_ = any_due_ || node.changed;
-    at = node.entries.empty() ? nodes_.erase(at) : std::next(at);
+    if (const auto planned = at++; node.entries.empty()) nodes_.erase(planned);
   }
   std::ranges::sort(news_);
   news_.erase(std::ranges::unique(news_).begin(), news_.end());

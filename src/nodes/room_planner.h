@@ -3,8 +3,9 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "estimate/week_of_peaks.h"
 #include "model/workload.h"
@@ -98,8 +99,8 @@ class RoomPlanner {
   bool store(Node& node, WorkloadId workload, const PostedClaim& posted, Instant now);
   void drop_outdated(Node& node) const;
 
-  std::unordered_map<std::string, Node> nodes_;
-  std::unordered_map<WorkloadId, std::uint8_t> posts_;
+  boost::unordered_flat_map<std::string, Node> nodes_;
+  boost::unordered_flat_map<WorkloadId, std::uint8_t> posts_;
   Instant swept_at_;
   bool gave_back_ = false;
   bool any_due_ = false;  ///< Some node may have been posted to, or be waiting.

@@ -13,8 +13,10 @@ constexpr kube::Kind kPodMetrics{"/apis/metrics.k8s.io/v1beta1", "pods"};
 /// A sample from further in the future would make every honest one after it look old.
 constexpr Duration kClockSkew = 30s;
 
-/// The start of the hash of each of its containers.
-std::uint64_t hash_of(std::string_view pod) { return stable_hash("/", stable_hash(pod)); }
+/// A pod's containers sort side by side, so the search for one leaves the next in the CPU's cache.
+std::uint64_t row_key(std::uint64_t pod_hash, std::string_view container) {
+  return pod_hash + (stable_hash(container, pod_hash) & 0xFF'FFFF'FFFFU);
+}
 
 float decode_usage(Resource resource, json::View usage) {
   const auto quantity = Quantity::parse(usage[name_of(resource)].text());
@@ -50,10 +52,10 @@ void PodMetrics::add(json::View item) {
   if (!at) return;
   const json::View metadata = item["metadata"];
   std::vector<Row>& rows = rows_[metadata["namespace"].string()];
-  const std::uint64_t pod = hash_of(metadata["name"].text());
+  const std::uint64_t pod = stable_hash(metadata["name"].text());
   for (const json::View container : item["containers"].items()) {
     const json::View usage = container["usage"];
-    rows.push_back({stable_hash(container["name"].text(), pod),
+    rows.push_back({row_key(pod, container["name"].text()),
                     *at,
                     {decode_usage(Resource::kCpu, usage), decode_usage(Resource::kMemory, usage)}});
   }
@@ -66,10 +68,10 @@ history::Frame PodMetrics::frame_for(const model::Target& target, Instant now) c
   if (!target.pods.empty())
     frame.readings.reserve(target.pods.size() * target.pods.front()->containers.size());
   for (const auto& pod : target.pods) {
-    const std::uint64_t of_pod = hash_of(pod->name);
+    const std::uint64_t of_pod = stable_hash(pod->name);
     for (const model::Container& container : pod->containers) {
       if (!pod->running || !container.running) continue;
-      const std::uint64_t hash = stable_hash(container.name, of_pod);
+      const std::uint64_t hash = row_key(of_pod, container.name);
       const auto row = std::ranges::lower_bound(rows->second, hash, {}, &Row::container);
       if (row == rows->second.end() || row->container != hash) continue;
       if (row->at < now - kMetricsServerMaxAge || row->at > now + kClockSkew) continue;

@@ -96,13 +96,17 @@ std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& sna
   std::map<std::string, model::PerResource<Items>> items;
   for (const sizing::PodPlan& pod_plan : decision.resizes) {
     for (const sizing::ResourcePlan& item : pod_plan.items) {
-      if (!items.contains(item.container->name)) containers.emplace_back(item.container->name);
-      items[item.container->name][item.resource].push_back(&item);
+      const auto [of_container, is_new] = items.try_emplace(item.container->name);
+      if (is_new) containers.emplace_back(item.container->name);
+      Items& alike = of_container->second[item.resource];
+      alike.reserve(decision.resizes.size());
+      alike.push_back(&item);
     }
   }
   for (api::ContainerStatus& container : containers) {
-    container.cpu = summarise(items[container.name].cpu, snapshot, decision.new_pods, now);
-    container.memory = summarise(items[container.name].memory, snapshot, decision.new_pods, now);
+    auto& [cpu, memory] = items[container.name];
+    container.cpu = summarise(std::move(cpu), snapshot, decision.new_pods, now);
+    container.memory = summarise(std::move(memory), snapshot, decision.new_pods, now);
   }
   return containers;
 }

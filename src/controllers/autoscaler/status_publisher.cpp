@@ -25,7 +25,7 @@ bool differs_notably(const std::string& before, const std::string& after) {
   const auto value = [](const std::string& text) {
     return Quantity::parse(text).transform(&Quantity::real).value_or(0);
   };
-  return std::abs(value(after) - value(before)) > kNotableChange * value(before);
+  return before != after && std::abs(value(after) - value(before)) > kNotableChange * value(before);
 }
 
 bool is_news(const std::optional<api::Recommendation>& before,
@@ -90,10 +90,12 @@ Duration write_delay(const api::Status& previous, const api::Status& next, Durat
   if (previous.last_metrics_count < forecast::kFewestSamples &&
       previous.last_metrics_count != next.last_metrics_count)
     return 5 * routine;
+  if (previous == next) return Duration::max();
+  if (routine >= std::max(slow_interval, kHeartbeat))
+    return routine;  // Spares a large fleet the copy.
   api::Status aged = previous;
   aged.last_fetch_time = next.last_fetch_time;
   aged.last_metrics_count = next.last_metrics_count;
-  if (previous == next) return Duration::max();
   return std::max(aged != next ? slow_interval : kHeartbeat, routine);
 }
 
