@@ -210,6 +210,14 @@ history::Frame Cluster::run_pods(
 }
 
 model::Target Cluster::target_of(const Workload& workload) const {
+  model::Target target = target_without_nodes(workload);
+  for (const auto& pod : target.pods) {
+    if (auto room = room_on(pod->node)) target.nodes.try_emplace(pod->node, std::move(*room));
+  }
+  return target;
+}
+
+model::Target Cluster::target_without_nodes(const Workload& workload) const {
   model::Target target = workload.spec;
   target.limit_ranges = limit_ranges;
   apply_defaults(limit_ranges, target.template_containers);
@@ -226,7 +234,6 @@ model::Target Cluster::target_of(const Workload& workload) const {
     const Pod& pod = *target.pods.emplace_back(replica.pod);
     update.updated += pod.restart_stamp == update.restart_stamp ? 1 : 0;
     update.available += pod.ready ? 1 : 0;
-    if (auto room = room_on(pod.node)) target.nodes.try_emplace(pod.node, std::move(*room));
   }
   std::ranges::sort(target.pods, {}, &Pod::name);
   return target;

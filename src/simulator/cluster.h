@@ -1,7 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "simulator/kubelet.h"
 
@@ -59,7 +60,7 @@ class Cluster {
   using Webhook = std::function<std::vector<model::Container>(const Admission&)>;
 
   /// A pod on a node that is not here has all the room that it asks for.
-  std::map<std::string, Node> nodes;
+  boost::unordered_flat_map<std::string, Node> nodes;
   model::PerResource<model::Amount> largest_node;  ///< That the cluster has or could add.
   std::vector<model::LimitRange> limit_ranges;
   std::vector<model::Quota> quotas;  ///< Only `hard` is read.
@@ -95,6 +96,8 @@ class Cluster {
 
   /// The workload as the operator's caches would show it.
   model::Target target_of(const Workload& workload) const;
+  /// The same without its nodes, which take most of the time.
+  model::Target target_without_nodes(const Workload& workload) const;
   /// `without` is a pod that counts as gone.
   std::optional<model::NodeRoom> room_on(const std::string& node,
                                          const model::Pod* without = nullptr) const;
@@ -105,7 +108,8 @@ class Cluster {
   void roll(Workload& workload, Instant now);
   bool can_start(const model::Pod& pod, const model::Pod* without) const;
 
-  std::map<std::string, model::PerResource<model::Amount>> held_on_;  ///< Requests, by node.
+  /// Requests, by node.
+  boost::unordered_flat_map<std::string, model::PerResource<model::Amount>> held_on_;
   model::Sizes held_;
   std::int64_t version_ = 0;
 };

@@ -41,7 +41,7 @@ std::vector<model::Container> Simulation::admit(const Admission& admission) cons
 }
 
 void Simulation::observe(Autoscaler& autoscaler, const history::Frame& frame) const {
-  const model::Target target = cluster.target_of(autoscaler.workload);
+  const model::Target target = cluster.target_without_nodes(autoscaler.workload);
   autoscaler.engine.observe(frame, &target);
 }
 

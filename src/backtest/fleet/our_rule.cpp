@@ -100,7 +100,8 @@ class OurRule final : public FleetRule {
 
   /// Room that is held for a replacement is someone else's pod, to the operator.
   void follow_nodes(const FleetRun& run) {
-    std::map<std::string, simulator::Node> nodes;
+    auto& nodes = simulation_.cluster.nodes;
+    nodes.clear();
     for (const simulator::NodePool::Node& node : run.nodes()) {
       simulator::Node& own = nodes[node.name] = {{node.name, "pool", run.fleet().nodes.size}};
       for (const simulator::NodePool::Pod& pod : node.pods) {
@@ -108,7 +109,6 @@ class OurRule final : public FleetRule {
           own.others[resource] += pod.id >= run.pods().size() ? pod.requests[resource] : 0;
       }
     }
-    simulation_.cluster.nodes = std::move(nodes);
   }
 
   /// The kubelets have accepted all of them, so they fit once the cuts have been made.
