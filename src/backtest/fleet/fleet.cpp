@@ -74,8 +74,12 @@ Result<bool> add_traces(Fleet& fleet, std::span<const Trace> traces, const Fleet
     FleetWorkload& workload = fleet.workloads.emplace_back(like);
     workload.name = trace.name;
     workload.usage = resample(trace, shift_of(trace), fleet);
-    for (const Resource resource : model::kResources)
-      workload.sized[resource] = trace.has[resource];
+    for (const Resource resource : model::kResources) {
+      workload.sized[resource] = std::ranges::any_of(
+          workload.usage, [&](const auto& usage) { return !history::is_gap(usage[resource]); });
+    }
+    if (!workload.sized.cpu && !workload.sized.memory)
+      return fail("{} has no usage in the time that the series share", excerpt(trace.name));
   }
   return std::ranges::any_of(traces, [&](const Trace& trace) { return shift_of(trace) != 0s; });
 }

@@ -65,6 +65,15 @@ TEST_F(SimulateCommand, BadInputNamesItsCause) {
   EXPECT_THAT(brief.err, HasSubstr("a simulation needs 32; the shortest is \"brief\""));
 }
 
+TEST_F(SimulateCommand, ASeriesWithoutSamplesIsNotTakenForAnIdleWorkload) {
+  std::string rows = "timestamp,cpu\n";
+  for (int step = 0; step < 864; ++step) rows += fmt::format("{},\n", 1767571200 + 300 * step);
+  must(write_file(files / "usage/blank.csv", rows));
+  const Finished finished = simulate({});
+  EXPECT_EQ(finished.exit_code, 1);
+  EXPECT_THAT(finished.err, HasSubstr("\"blank\" has no usage"));
+}
+
 TEST_F(SimulateCommand, ReplayTunesVpaTooAndSaysWhatItAssumes) {
   const json::Document report =
       must(json::Document::parse(na({"replay", "usage", "--tune-vpa", "-o", "json"}).out));
