@@ -92,14 +92,16 @@ double Neural::advance(const Series& series, Duration horizon) {
   builtin_peak_ = builtin_.advance(series, horizon);
   take_answer();
   ask_if_due(series, horizon);
+  take_answer();  // A client may answer at once.
   keep_score(series, horizon);
   return combine(series, horizon);
 }
 
 std::optional<double> Neural::revise(const Series& series, Duration horizon) {
   if (take_answer()) return combine(series, horizon);
-  if (!answered_at_ && first_seen_at_) ask_if_due(series, horizon);
-  return std::nullopt;
+  if (answered_at_ || !first_seen_at_) return std::nullopt;
+  ask_if_due(series, horizon);
+  return take_answer() ? std::optional(combine(series, horizon)) : std::nullopt;
 }
 
 /// Urgency grows with waiting, so when the budget is short the small and steady go last, not never.
@@ -115,7 +117,6 @@ void Neural::ask_if_due(const Series& series, Duration horizon) {
     asked_at_ = series.now();
     return question_about(series, resource_, horizon);
   });
-  take_answer();
 }
 
 bool Neural::take_answer() {

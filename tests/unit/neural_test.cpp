@@ -89,6 +89,16 @@ TEST_F(Neural, AFailedOrLateAnswerLeavesTheBuiltinForecaster) {
   EXPECT_GT(model_client.urgency, urgency) << "waiting makes a question more urgent";
 }
 
+TEST_F(Neural, AnAnswerThatComesWhileAskingBetweenStepsIsUsedAtOnce) {
+  model_client.silent = true;
+  feed(forced, 40);
+  ASSERT_EQ(forced.revise(series, 5min), std::nullopt);
+  model_client.silent = false;
+  model_client.high = [&](Instant) { return 1.2 * history::decode(series.record()); };
+  EXPECT_EQ(forced.revise(series, 5min), model_client.high(series.now()));
+  EXPECT_EQ(forced.name(), "scripted");
+}
+
 TEST_F(Neural, TheContextReachesPastADayAndKeepsItsGaps) {
   trace.rows.erase(trace.rows.begin() + 590, trace.rows.begin() + 593);
   feed(forced, 600);
