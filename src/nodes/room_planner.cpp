@@ -64,14 +64,17 @@ class RoomPlanner::Round {
     sharers.reserve(node.entries.size());
     claims.reserve(node.entries.size());
     // A node can be overcommitted, as when its allocatable is lowered. That is no reason to cut.
-    auto capacity = static_cast<double>(std::max<model::Amount>(host.free.cpu, 0));
+    const model::Amount free = std::max<model::Amount>(host.free.cpu, 0);
+    model::Amount claimed = 0;
     bool settling = false;
     for (Entry& entry : node.entries) {
-      capacity += entry.claim.request;
+      claimed += entry.claim.request;
       settling = settling || entry.claim.settling;
     }
-    if (!settling || node.capacity == 0) node.capacity = static_cast<float>(capacity);
-    capacity = node.capacity;
+    if (!settling || node.capacity == 0) node.capacity = static_cast<float>(claimed + free);
+    // The last figure misses room that was freed since, into which pods may have grown.
+    node.capacity = std::max(node.capacity, static_cast<float>(claimed));
+    double capacity = node.capacity;
     for (Entry& entry : node.entries) {
       const bool alone = roomy && entry.claim.first_day && !entry.claim.lacks_memory;
       if (alone != entry.alone) news_.push_back(entry.workload);

@@ -48,6 +48,19 @@ TEST_F(RoomPlanner, GrowthFollowsOnceTheKubeletHasMadeTheCutAndNoSecondCutIsAske
   EXPECT_EQ(share(3).request, 1800);
 }
 
+TEST_F(RoomPlanner, GrowthIntoTheRoomOfAnEvictedPodIsNotTakenBackWhileANeighbourSettles) {
+  for (const nodes::WorkloadId id : {1, 2}) post(id, claim_of(1000, 1500, 1500));
+  post(3, claim_of(2000, 1500, 1500));
+  plan(0);
+  planner.post(3, {}, now);
+  nodes::Claim grown = claim_of(1800, 1500, 1500);
+  post(1, grown);
+  grown.settling = true;
+  post(2, grown);
+  plan(400);
+  EXPECT_EQ(share(1).request, 0);
+}
+
 TEST_F(RoomPlanner, ACutThatIsRefusedIsNotWaitedForAndIsTriedAgainLater) {
   nodes::Claim stuck = claim_of(2500, 500, 500);
   stuck.refused_cut = true;
