@@ -102,6 +102,10 @@ void Nodes::sync(const Tracked& tracked, const std::stop_token& stop) {
   const std::string path =
       kube::kPods.named(metadata["namespace"].get<std::string>(), tracked.pod.name);
   if (metadata.contains("deletionTimestamp")) {
+    // A kubelet has freed a pod's room by the time that it deletes the pod.
+    std::unique_lock lock(mutex_);
+    running_.erase(tracked.pod.uid);
+    lock.unlock();
     const Value options{{"gracePeriodSeconds", 0}, {"preconditions", {{"uid", tracked.pod.uid}}}};
     (void)plane_.client().send({.method = "DELETE", .path = path, .body = options.dump()}, stop);
     return;
