@@ -168,11 +168,12 @@ void EventHistory::observe_template(const model::Target& target, Instant now) {
 
 void EventHistory::observe_resize(const Pod& pod, const model::NodeRoom* host,
                                   const model::Settings& settings, Instant now) {
-  if (!is_pending(pod)) {
-    if (const auto known = pods_.find(pod.uid); known != pods_.end())
-      known->second.pending_since.reset();
-    return;
+  const bool pending = is_pending(pod);
+  if (const auto known = pods_.find(pod.uid); known != pods_.end()) {
+    forget_refusals_overcome(pod, known->second.kubelet_refusals);
+    if (!pending) known->second.pending_since.reset();
   }
+  if (!pending) return;
   PodEvents& events = pods_[pod.uid];
   events.pending_since =
       std::min(events.pending_since.value_or(now), pod.resize_since.value_or(now));

@@ -34,6 +34,15 @@ Change pending_change(const Pod& pod, Resource resource) {
   return change;
 }
 
+model::Size granted_to(const Pod& pod, Resource resource) {
+  model::Size sum;
+  for (const Container& container : pod.containers) {
+    sum.request += container.granted(resource).request;
+    sum.limit += container.granted(resource).limit;
+  }
+  return sum;
+}
+
 /// Where the node's own figures explain a refusal, they also say what would fit.
 bool lacks_room(const Pod& pod, const model::NodeRoom* host, Resource resource) {
   return host != nullptr && host->node.allocatable[resource] > 0 &&
@@ -100,7 +109,22 @@ void note_kubelet_refusal(const Pod& pod, const model::NodeRoom* host, Duration 
     if (!refusal.guessed && kubelet_refusals[other] && kubelet_refusals[other]->guessed)
       kubelet_refusals[other].reset();
   }
+  refusal.granted = granted_to(pod, resource);
   kubelet_refusals[resource] = refusal;
+}
+
+void forget_refusals_overcome(const Pod& pod, KubeletRefusals& kubelet_refusals) {
+  for (const Resource resource : model::kResources) {
+    std::optional<KubeletRefusal>& refusal = kubelet_refusals[resource];
+    if (!refusal) continue;
+    const model::Size granted = granted_to(pod, resource);
+    const bool overcome =
+        refusal->reason == Reason::kKubeletError
+            ? granted.limit < refusal->granted.limit
+            : (refusal->of_growth && granted.request > refusal->granted.request) ||
+                  (refusal->of_cuts && granted.request < refusal->granted.request);
+    if (overcome) refusal.reset();
+  }
 }
 
 Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now) {

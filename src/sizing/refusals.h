@@ -19,6 +19,7 @@ struct KubeletRefusal {
   bool guessed = false;  ///< Two resources changed, and the kubelet named neither.
   int count = 0;         ///< In a row.
   Instant until;
+  model::Size granted;  ///< What the pod's containers had then, together.
 };
 
 using KubeletRefusals = model::PerResource<std::optional<KubeletRefusal>>;
@@ -29,6 +30,10 @@ bool cannot_lower_limit(const model::Pod& pod, const model::Container& container
 /// Learns from a resize that the kubelet is holding back. `host` may be null.
 void note_kubelet_refusal(const model::Pod& pod, const model::NodeRoom* host,
                           Duration resize_timeout, Instant now, KubeletRefusals& kubelet_refusals);
+
+/// A kubelet tries a Deferred or failed resize again by itself. If that has worked, nothing is held
+/// back any more.
+void forget_refusals_overcome(const model::Pod& pod, KubeletRefusals& kubelet_refusals);
 
 /// For the change that `item` asks for now. The wait grows with each refusal in a row.
 Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now);

@@ -50,6 +50,14 @@ steps:
   - {for: 10m, expect: {app.cpu: 100m, app.cpu.reason: Deferred, app.cpu.shortfall: 500m, resizes: 1}}
   - {for: 10m, kubelet: works, expect: {app.cpu: 600m}}
 ---
+name: a Deferred request that is granted after all holds no later growth back
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 100m, memory: 240Mi}}}]
+steps:
+  - {for: 18m, kubelet: defers, usage: {app: {cpu: 500m, memory: 200Mi}}, expect: {app.cpu: 600m}}
+  - {for: 1m, kubelet: works, expect: {app.cpu: 600m, resizes: 0}}
+  - {for: 1m, usage: {app: {cpu: 1, memory: 200Mi}}, expect: {app.cpu: 1200m..1400m}}
+---
 name: an Infeasible request is withdrawn at once
 workload:
   containers: [{name: app, resources: {requests: {cpu: 100m, memory: 240Mi}}}]
