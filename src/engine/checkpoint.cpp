@@ -43,7 +43,7 @@ struct Section {
 };
 
 constexpr auto kSections = std::to_array<Section>({
-    {"usage", 3,
+    {"usage", 4,
      [](Archive& archive, const Parts& parts) {
        parts.usage.archive_model_and_clock(archive);
        parts.usage.archive_estimators(archive, parts.saved_at);

@@ -9,8 +9,8 @@ namespace {
 
 using model::Reason;
 
-/// A climb often comes before a record, so a request stays this far above recent usage.
-constexpr double kAboveRecent = 1.15;
+/// For a size that only a rollout can change, and that so cannot follow a climb.
+constexpr double kLastingMargin = 1.15;
 
 }  // namespace
 
@@ -68,7 +68,7 @@ Estimator::Need MemoryEstimator::typical_need(const model::Settings& settings) c
 }
 
 double MemoryEstimator::learned_cover(double recent_peak) const {
-  return recent_peak * kAboveRecent;
+  return recent_peak * peaks_.above_recent();
 }
 
 double MemoryEstimator::own_peak(const ReplicaStats& replica) const {
@@ -89,7 +89,7 @@ Lasting MemoryEstimator::lasting(double level, const ReplicaStats& replica,
   const double peak = std::max({level, replica.load().recent_peak(), start_up_.peak()});
   if (!learned_margin(settings)) return {peak * headroom(settings), peak};
   const double spread = peaks_.need() / peaks_.peak();
-  return {std::max(peak * kAboveRecent, replica.load().scale(peaks_.peak()) * spread), peak};
+  return {std::max(peak * kLastingMargin, replica.load().scale(peaks_.peak()) * spread), peak};
 }
 
 void MemoryEstimator::complete(UsageEstimate& estimate, const ReplicaStats& replica,

@@ -37,7 +37,10 @@ void Calibrator::archive(Archive& archive) {
   archive(margin_, error_, usual_forecast_, slack_, learned_steps_);
 }
 
-void DailyPeaks::archive(Archive& archive) { archive(slot_, today_, peak_, need_); }
+void DailyPeaks::archive(Archive& archive) {
+  archive(slot_, today_, peak_, need_);
+  if (archive.has_version(4)) archive(above_recent_);
+}
 
 void LastingPeak::archive(Archive& archive) {
   archive(step_low_, step_high_, recent_lows_, by_day_, day_, slot_, usual_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace na::forecast {
 namespace {
@@ -9,82 +10,78 @@ namespace {
 using history::CoarseSlots;
 using history::Code;
 
-constexpr std::int64_t kDays = 14;
-constexpr std::int64_t kCoveredDays = 8;
-constexpr double kHalfLifeDays = 7;
-constexpr double kMarginPerSpread = 2;
-/// Slots this close are one peak, wherever the edge of a day falls.
-constexpr std::int64_t kSameEvent = CoarseSlots::kPerDay / 4;
-/// The most that `with_margin` can make of a peak.
-constexpr double kWidestMargin = 2 + DailyPeaks::kLeastMargin;
+constexpr std::int64_t kSlots = 14L * CoarseSlots::kPerDay;
+constexpr std::int64_t kCoveredSlots = 8L * CoarseSlots::kPerDay;
+/// Of what a peak that is older than that has above the later ones.
+constexpr double kHalfLifeDays = 2;
 
-/// The median half-hour peak of one day, or 0 if it is all gap.
-double typical_on(const CoarseSlots& slots, std::int64_t day) {
-  std::array<Code, CoarseSlots::kPerDay> seen{};
-  auto* end = seen.begin();
-  for (std::int64_t i = 0; i < CoarseSlots::kPerDay; ++i) {
-    if (const Code code = slots.ago(day * CoarseSlots::kPerDay + i); code != history::kNoCode)
-      *end++ = code;
+/// Slots this close are one peak.
+constexpr std::int64_t kSameEvent = 2h / CoarseSlots::kWidth;
+constexpr size_t kPeaksCompared = 9;
+
+// What the margin grows by, for each unit of the logarithms below.
+constexpr double kMarginPerSpacing = 1;
+constexpr double kMarginPerJump = 0.05;
+constexpr double kAboveRecentPerJump = 0.3;
+constexpr double kWidestMargin = 0.2;
+
+/// The largest rise from one half hour to the next, as a logarithm. `by_age` is newest first.
+double largest_jump(std::span<const Code> by_age) {
+  int largest = 0;
+  for (size_t age = 1; age < by_age.size(); ++age) {
+    if (by_age[age] > history::kZeroCode)
+      largest = std::max(largest, by_age[age - 1] - by_age[age]);
   }
-  auto* middle = seen.begin() + (end - seen.begin()) / 2;
-  std::nth_element(seen.begin(), middle, end);
-  return history::decode(*middle);
+  return largest / history::kCodesPerLog;
 }
 
-/// A peak that stood far above its day will vary more next time, by at most as much again.
-double with_margin(double peak, double typical) {
-  const double spread = kMarginPerSpread * std::log(std::max(peak / typical, 1.0));
-  return peak * (1 + DailyPeaks::kLeastMargin + spread / (1 + spread));
+/// How far the highest peaks stand above the next one on average, as a logarithm. That is Hill's
+/// estimate of how far a new record will stand above the old. It erases the peaks that it uses.
+double spacing_of_peaks(std::span<Code> by_age) {
+  double sum = 0;
+  int count = 0;
+  Code lowest = history::kNoCode;
+  for (size_t i = 0; i < kPeaksCompared; ++i) {
+    const auto top = std::ranges::max_element(by_age);
+    if (*top <= history::kZeroCode) break;
+    sum += lowest = *top;
+    ++count;
+    std::fill(top - std::min(kSameEvent, top - by_age.begin()),
+              top + std::min(kSameEvent + 1, by_age.end() - top), history::kNoCode);
+  }
+  return count < 2 ? 0 : (sum - count * lowest) / (count - 1) / history::kCodesPerLog;
 }
 
-/// The highest half hour of a stretch of time, and what it calls for by now.
-struct Peak {
-  double need = 0;
-  std::int64_t age = -CoarseSlots::kPerDay;  ///< In slots.
-};
-
-double need_from(const CoarseSlots& slots) {
-  std::array<double, kDays + 2> typical{};  // With an empty day at each end.
-  for (std::int64_t day = 0; day < kDays; ++day) typical.at(day + 1) = typical_on(slots, day);
-  const double today = typical[1];
-
-  const auto highest_apart_from = [&](const Peak& other) {
-    Peak highest;
-    for (std::int64_t day = 0; day < kDays; ++day) {
-      std::pair<Code, std::int64_t> top{history::kNoCode, 0};
-      for (std::int64_t age = day * CoarseSlots::kPerDay; age < (day + 1) * CoarseSlots::kPerDay;
-           ++age) {
-        if (std::abs(age - other.age) > kSameEvent) top = std::max(top, {slots.ago(age), age});
-      }
-      const double peak = history::decode(top.first);
-      if (peak == 0) continue;
-      // The neighbouring days count too, or a level shift would pass for a spike.
-      const double need =
-          with_margin(peak, std::max({typical.at(day), typical.at(day + 1), typical.at(day + 2)}));
-      const double faded =
-          today + (need - today) * std::exp2(static_cast<double>(-day) / kHalfLifeDays);
-      if (faded > highest.need) highest = {faded, top.second};
-    }
-    return highest;
-  };
-  const Peak highest = highest_apart_from({});
-  const Peak second = highest_apart_from(highest);
-  // A freak peak weighs half as much as one that came twice.
-  return second.need > 0 ? std::sqrt(highest.need * second.need) : highest.need;
+/// The peak that is still covered, or an older and higher one as far as that has not faded.
+double with_older_peaks(double peak, std::span<const Code> by_age) {
+  const auto top = std::ranges::max_element(by_age);
+  const double days_over =
+      static_cast<double>(top - by_age.begin() - kCoveredSlots) / CoarseSlots::kPerDay;
+  if (days_over < 0) return peak;
+  return peak + std::max(history::decode(*top) - peak, 0.0) * std::exp2(-days_over / kHalfLifeDays);
 }
 
 }  // namespace
 
-void DailyPeaks::advance(const history::Series& series) {
+void DailyPeaks::advance(const history::Series& series, Instant since) {
   const CoarseSlots& slots = series.coarse();
   if (slots.newest() == slot_ && slots.ago(0) <= today_) return;
   slot_ = slots.newest();
   today_ = slots.peak_ago(0, CoarseSlots::kPerDay);
-  peak_ = series.upper_value(slots.peak_ago(0, kCoveredDays * CoarseSlots::kPerDay));
-  // Days are counted back from now, so their medians shift as time passes. Only new usage may
-  // raise the need.
-  const double most = std::max(need_, history::decode(slots.peak_ago(0, 2)) * kWidestMargin);
-  need_ = std::max(std::min(need_from(slots), most), peak_ * (1 + kLeastMargin));
+  const std::int64_t count =
+      std::clamp<std::int64_t>(slot_ - since.time_since_epoch() / CoarseSlots::kWidth, 1, kSlots);
+  std::array<Code, kSlots> codes{};
+  const std::span by_age = std::span(codes).first(count);
+  for (std::int64_t age = 0; age < count; ++age) by_age[age] = slots.ago(age);
+
+  peak_ = series.upper_value(slots.peak_ago(0, std::min(count, kCoveredSlots)));
+  const double covered = with_older_peaks(peak_, by_age);
+  const double jump = largest_jump(by_age);
+  const double margin =
+      kLeastMargin + kMarginPerJump * jump + kMarginPerSpacing * spacing_of_peaks(by_age);
+  need_ = covered * (1 + std::min(margin, kWidestMargin));
+  above_recent_ =
+      std::min(static_cast<float>(1 + kLeastMargin + kAboveRecentPerJump * jump), kMostAboveRecent);
 }
 
 }  // namespace na::forecast

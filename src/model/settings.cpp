@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kLeastChangePercent = 10;
 /// A learned margin can be well under 10%, and what is skipped has to be smaller than the margin.
-constexpr PerResource<double> kLeastChangePercentOnceLearned{.cpu = 3, .memory = 5};
+constexpr PerResource<double> kLeastChangePercentOnceLearned{.cpu = 3, .memory = 2};
 
 constexpr PerResource<Amount> kLeastStep{.cpu = 6, .memory = 4 * kMi};
 
