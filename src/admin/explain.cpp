@@ -42,10 +42,16 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
       status.last_fetch_time ? ", as of " + format_rfc3339(*status.last_fetch_time) : ""));
   if (status.last_resize_time)
     fleet.facts.push_back("Last resized at " + format_rfc3339(*status.last_resize_time));
-  if (status.totals && status.totals->cpu_kept > 0) {
+  if (status.history_start)
+    fleet.facts.push_back("History was reset to start at " + format_rfc3339(*status.history_start));
+  for (const Resource resource : model::kResources) {
+    const api::Totals totals = status.totals.value_or(api::Totals());
+    const bool is_cpu = resource == Resource::kCpu;
+    const model::Amount kept = is_cpu ? totals.cpu_kept : totals.memory_kept;
+    if (kept == 0) continue;
     fleet.facts.push_back(
-        fmt::format("Its pods hold {} of CPU above their need, as room for their nodes' peaks",
-                    format(Resource::kCpu, status.totals->cpu_kept)));
+        fmt::format("Its pods hold {} of {} above their need, as room for their nodes' peaks",
+                    format(resource, kept), is_cpu ? "CPU" : "memory"));
   }
   for (const Resource resource : model::kResources) {
     if (!status.totals || status.totals->blocked[resource] == 0) continue;

@@ -1,5 +1,6 @@
 #include "admin/explain_steps.h"
 
+#include "model/own_margin.h"
 #include "model/reason.h"
 
 namespace na::admin {
@@ -20,13 +21,16 @@ double value_of(const std::string& quantity) {
 std::string origin_of_margin(const Reasoning& r) {
   if (r.settings.headroom_percent) return "set by headroomPercent";
   if (r.figures.calibrated != true) return "a fixed 20% until there is enough history to learn it";
-  if (r.resource == Resource::kMemory) return "learned from how far peaks stand above their days";
+  if (r.resource == Resource::kMemory) return "learned from how far apart its highest peaks stand";
   return fmt::format("learned for a risk of {}%, with {}% observed", r.settings.risk_percent,
                      r.figures.observed_risk_percent.value_or(0));
 }
 
 Step margin_step(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
+  const auto rule = model::reason_named(figures.need_rule);
+  if (rule == model::Reason::kNodeHeadroom || rule == model::Reason::kFileCache)
+    return {"With margin", figures.need, std::string(explain(*rule))};
   const bool on_peak = figures.need_rule != name_of(model::Reason::kForecast);
   const double base = value_of(on_peak ? figures.peak : figures.forecast);
   const std::string size =
@@ -34,6 +38,50 @@ Step margin_step(const Reasoning& r) {
                              on_peak ? "peak" : "forecast")
                : "";
   return {"With margin", figures.need, size + origin_of_margin(r)};
+}
+
+std::string bytes(model::Amount amount) { return format(Resource::kMemory, amount); }
+
+void add_jvm_steps(const api::JvmStatus& jvm, std::vector<Step>& chain) {
+  chain.emplace_back("JVM heap", jvm.heap > 0 ? bytes(jvm.heap) : "unknown",
+                     jvm.advised_heap > 0
+                         ? "the most that it may grow to"
+                         : "advice needs a few hours of its jvm_memory_* series in Prometheus");
+  if (jvm.advised_heap == 0) return;
+  chain.emplace_back("Live heap", bytes(jvm.live_heap),
+                     "the week's peak of what is left after collection");
+  chain.emplace_back("Advised heap", bytes(jvm.advised_heap),
+                     jvm.excess > 0
+                         ? fmt::format("today's heap costs {} more in requests, over all "
+                                       "pods; set -Xmx to free that",
+                                       bytes(jvm.excess))
+                         : "today's heap costs nothing above that");
+}
+
+void add_memory_steps(const Reasoning& r, std::vector<Step>& chain) {
+  const api::Recommendation& figures = r.figures;
+  if (figures.usage) {
+    chain.emplace_back("Not reclaimable", bytes(figures.usage->unreclaimable),
+                       "of its usage now; this is what makes it grow");
+    chain.emplace_back("File cache", bytes(figures.usage->file_cache),
+                       "the rest; it holds back cuts, but is no reason to grow");
+  }
+  if (figures.days_short_percent) {
+    const auto& aim = figures.aimed_days_short_percent;
+    chain.emplace_back("Days short", fmt::format("{}%", *figures.days_short_percent),
+                       "of pod-days had usage above the request" +
+                           (aim ? fmt::format("; the aim is at most {}%", *aim) : ""));
+  }
+  if (const auto* own =
+          std::ranges::find(model::kOwnMargins, figures.own_margin, &model::OwnMarginText::name);
+      own != model::kOwnMargins.end()) {
+    chain.emplace_back(
+        "Headroom", "Pod",
+        fmt::format("a pod keeps its own margin, as {} ({})", own->explanation, own->name));
+  }
+  if (figures.leak)
+    chain.emplace_back("Leak", bytes(figures.leak->growth_per_day), figures.leak->in_words(r.now));
+  if (figures.jvm) add_jvm_steps(*figures.jvm, chain);
 }
 
 Step bound_step(const char* name, model::Amount bound, bool binds, Resource resource) {
@@ -77,6 +125,7 @@ std::vector<Step> explain_steps(const Reasoning& reasoning) {
                           format_duration(settings.horizon.length()), figures.model)},
              margin_step(reasoning)};
   }
+  add_memory_steps(reasoning, chain);
   if (figures.ramp_at) {
     chain.emplace_back("Ramp", figures.ramp_to,
                        "a recurring rise, expected at about " + format_rfc3339(*figures.ramp_at));

@@ -112,6 +112,11 @@ Result<Duration> parse_duration(std::string_view text) {
   return Duration(std::llround(total));
 }
 
+std::string in_words(Duration length) {
+  if (length >= 2 * kDay) return fmt::format("{:.3g} days", seconds(length) / seconds(kDay));
+  return format_duration(std::chrono::round<std::chrono::minutes>(length));
+}
+
 std::string format_duration(Duration duration) {
   constexpr std::array<std::pair<Duration, std::string_view>, 4> kParts{
       {{1h, "h"}, {1min, "m"}, {1s, "s"}, {1ms, "ms"}}};

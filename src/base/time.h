@@ -40,6 +40,8 @@ Result<Duration> parse_duration(std::string_view text);
 
 /// The shortest form that both Go and Prometheus read, such as "1h30m".
 std::string format_duration(Duration duration);
+/// Rounded for a sentence: "3h20m", or "2.5 days".
+std::string in_words(Duration length);
 
 Result<Instant> parse_rfc3339(std::string_view text);
 std::string format_rfc3339(Instant at);

@@ -185,6 +185,9 @@ Action define_simulate(Flags& flags) {
   flags.add("--node-room", "POLICY", options->sizing.node_room,
             one_of<model::NodeRoomPolicy>(model::kNodeRoomPolicies),
             "Keep (the default), or Release to cut each pod to its need of the moment");
+  flags.add("--memory-headroom", "HOLDER", options->sizing.memory_headroom,
+            one_of<model::MemoryHeadroom>(model::kMemoryHeadrooms),
+            "Pod (the default), or Node to let a node's pods share one margin");
   flags.add("--rules", "NAMES", options->rules, parse_rules,
             "Which to run. Default: ours,vpa,krr,templates");
   flags.add_switch("--tune-vpa", options->tune_vpa,

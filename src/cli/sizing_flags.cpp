@@ -46,10 +46,11 @@ void override_resize(api::ResizeSpec& resize, const SizingFlags& flags) {
     resize.headroom_percent = flags.headroom_percent;
   // To list one resource is to stop resizing the other.
   const bool lists_any = resize.resources && (resize.resources->cpu || resize.resources->memory);
-  if (flags.risk_percent && !lists_any) list_both_resources(resize);
+  if ((flags.risk_percent || flags.memory_headroom) && !lists_any) list_both_resources(resize);
   if (!resize.resources) return;
   auto& [cpu, memory] = *resize.resources;
   if (cpu && flags.risk_percent) cpu->risk_percent = flags.risk_percent;
+  if (memory && flags.memory_headroom) memory->headroom = flags.memory_headroom;
   if (cpu && flags.min_change_percent) cpu->min_change_percent.reset();
   if (memory && flags.min_change_percent) memory->min_change_percent.reset();
 }

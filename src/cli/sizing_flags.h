@@ -20,6 +20,7 @@ struct SizingFlags {
   std::optional<model::LimitPolicy> limits;
   std::optional<model::Strategy> strategy;
   std::optional<model::NodeRoomPolicy> node_room;
+  std::optional<model::MemoryHeadroom> memory_headroom;
 };
 
 struct Sizing {

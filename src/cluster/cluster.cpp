@@ -104,6 +104,7 @@ std::optional<model::NodeRoom> Cluster::host(const std::string& node,
 model::NodeRoom Cluster::host(const model::Node& node, const std::string& without) const {
   model::NodeRoom host{node, node.allocatable, node.allocatable};
   const PodStore::Load load = pods->load_on(node.name, without);
+  host.node.short_of_memory_at = std::max(node.short_of_memory_at, load.evicted_at);
   for (const model::Resource resource : model::kResources) {
     host.free[resource] -= load.all[resource];
     host.beside_daemons[resource] -= load.of_daemons[resource];

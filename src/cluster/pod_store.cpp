@@ -161,6 +161,19 @@ std::vector<std::string> PodStore::names_beginning(const std::string& ns, std::s
   return names;
 }
 
+std::vector<std::string> PodStore::namespaces() const {
+  const std::shared_lock lock(mutex_);
+  return namespaces_ | std::views::keys | std::ranges::to<std::vector>();
+}
+
+void PodStore::for_each_in(const std::string& ns,
+                           const std::function<void(const Pod&)>& visit) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return;
+  for (const Entry& entry : within->second.pods) visit(entry.unpack());
+}
+
 model::NamespaceUsage PodStore::namespace_usage(const std::string& ns) const {
   const std::shared_lock lock(mutex_);
   const auto within = namespaces_.find(ns);
@@ -171,7 +184,9 @@ PodStore::Load PodStore::load_on(const std::string& node, const std::string& wit
   const std::shared_lock lock(mutex_);
   const auto known = nodes_.find(node);
   if (known == nodes_.end()) return {};
-  Load load{.all = known->second.held, .leaving = known->second.leaving};
+  Load load{.all = known->second.held,
+            .leaving = known->second.leaving,
+            .evicted_at = known->second.evicted_at};
   const std::uint64_t gone = stable_hash(without);
   for (const auto& [owner, held] : known->second.daemons) {
     for (const model::Resource resource : model::kResources) {
@@ -196,6 +211,8 @@ const std::string* PodStore::count_on_node(const Pod& pod, std::int64_t sign) {
     if (sign > 0) node.daemons.push_back(daemon);
     if (sign < 0) node.daemons.erase(std::ranges::find(node.daemons, daemon));
   }
+  if (pod.evicted)
+    node.evicted_at = std::max(node.evicted_at, latest_kill(pod).value_or(pod.created_at));
   node.pods += sign;
   if (node.pods > 0) return &name;
   nodes_.erase(pod.node);
@@ -222,6 +239,7 @@ void PodStore::put(json::View object) {
   const Pointer old = find(key.first, pod.name);  // Only this thread writes.
   const bool is_new = !old || old->uid != pod.uid;
   if (!is_new) keep_recent_kills(*old, pod);
+  for (model::Container& container : pod.containers) container.image = 0;
   Pod own = pod;
   own.node = own.owner_uid = "";
   own.uid = shortened(pod.uid);

@@ -29,7 +29,8 @@ class PodStore final : public kube::Store {
   struct Load {
     Amounts all;
     Amounts of_daemons;
-    Amounts leaving;  ///< Of pods that are being deleted.
+    Amounts leaving;     ///< Of pods that are being deleted.
+    Instant evicted_at;  ///< The last time that its kubelet evicted a pod for memory.
   };
 
   /// A pod that the watch has just shown to be OOM-killed or evicted.
@@ -61,6 +62,10 @@ class PodStore final : public kube::Store {
   /// In order. `except` is in order of name too.
   std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix,
                                            std::span<const Pointer> except = {}) const;
+  std::vector<std::string> namespaces() const;
+  /// `visit` must not call the store.
+  void for_each_in(const std::string& ns,
+                   const std::function<void(const model::Pod&)>& visit) const;
   model::NamespaceUsage namespace_usage(const std::string& ns) const;
   /// Pods of the DaemonSet `without` count as gone.
   Load load_on(const std::string& node, const std::string& without) const;
@@ -100,6 +105,7 @@ class PodStore final : public kube::Store {
     Amounts leaving;
     std::vector<std::pair<std::uint64_t, Amounts>> daemons;  ///< With a hash of each one's owner.
     std::int64_t pods = 0;
+    Instant evicted_at;
   };
 
   struct Recent {

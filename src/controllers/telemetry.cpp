@@ -30,6 +30,7 @@ struct SeriesFigures {
   model::Resource resource{};
   double recommendation = 0;
   double forecast = 0;
+  // Shares of steps for CPU, and of days for memory.
   double promised_risk = 0;
   double observed_risk = 0;
 };
@@ -51,12 +52,13 @@ SeriesFigures figures_of(const std::string& container, model::Resource resource,
   const auto number = [](const std::string& text) {
     return text.empty() ? NAN : Quantity::parse(text).value().real();
   };
+  const bool is_cpu = resource == model::Resource::kCpu;
   return {container,
           resource,
           number(from.request),
           number(from.forecast),
-          from.promised_risk_percent.value_or(NAN) / 100,
-          from.observed_risk_percent.value_or(NAN) / 100};
+          (is_cpu ? from.promised_risk_percent : from.aimed_days_short_percent).value_or(NAN) / 100,
+          (is_cpu ? from.observed_risk_percent : from.days_short_percent).value_or(NAN) / 100};
 }
 
 /// Built at each scrape, so the series of a deleted autoscaler or container end by themselves. They
@@ -91,9 +93,14 @@ class AutoscalerGauges {
                &SeriesFigures::forecast);
     add_series("risk_promised_ratio",
                "The share of steps in which CPU usage may exceed the request.",
-               &SeriesFigures::promised_risk);
+               &SeriesFigures::promised_risk, model::Resource::kCpu);
     add_series("risk_observed_ratio", "The share of steps in which it did, over about a week.",
-               &SeriesFigures::observed_risk);
+               &SeriesFigures::observed_risk, model::Resource::kCpu);
+    add_series("days_short_aimed_ratio",
+               "The share of pod-days on which memory usage may pass the request.",
+               &SeriesFigures::promised_risk, model::Resource::kMemory);
+    add_series("days_short_observed_ratio", "The share on which it did, over about two weeks.",
+               &SeriesFigures::observed_risk, model::Resource::kMemory);
   }
 
  private:
@@ -134,10 +141,11 @@ class AutoscalerGauges {
     });
   }
 
-  void add_series(std::string_view name, std::string_view help,
-                  double SeriesFigures::* figure) const {
+  void add_series(std::string_view name, std::string_view help, double SeriesFigures::* figure,
+                  std::optional<model::Resource> only = {}) const {
     add(name, help, [&](const Figures& one, const Line& line) {
       for (const SeriesFigures& series : one.series) {
+        if (only && series.resource != only) continue;
         line(fmt::format(R"(,container="{}",resource="{}")", series.container,
                          name_of(series.resource)),
              series.*figure);

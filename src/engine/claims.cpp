@@ -13,39 +13,42 @@ using model::Resource;
 constexpr Duration kLongestSettling = 30s;
 constexpr Duration kNewFor = 2h;
 
-void add_request(nodes::Claim& claim, const sizing::PodPlan& plan, bool applied, Instant now) {
+void add_request(nodes::Claim& claim, const sizing::PodPlan& plan, Resource resource, bool applied,
+                 Instant now) {
+  const sizing::PodClaim& own = *plan.claims[resource];
   Amount planned = 0;
   Amount held = 0;
   bool pending = false;
   for (const model::Container& container : plan.pod->containers) {
-    if (!plan.claim->has(&container - plan.pod->containers.data())) continue;
-    const sizing::ResourcePlan* item = plan.find(container.name, Resource::kCpu);
-    planned += (item != nullptr ? item->decision.next : container.spec.cpu).request;
-    held += held_by(*plan.pod, container, Resource::kCpu).request;
-    pending = pending || container.spec.cpu.request != container.granted(Resource::kCpu).request;
+    if (!own.has(&container - plan.pod->containers.data())) continue;
+    const sizing::ResourcePlan* item = plan.find(container.name, resource);
+    planned += (item != nullptr ? item->decision.next : container.spec[resource]).request;
+    held += held_by(*plan.pod, container, resource).request;
+    pending = pending || container.spec[resource].request != container.granted(resource).request;
   }
   const bool written = applied && plan.changes();
   claim.settling = written || (pending && plan.pod->resized_at > now - kLongestSettling);
-  const Amount unwritten = claim.settling ? plan.claim->request : held;
-  const Amount request = std::max(written ? planned : unwritten, plan.claim->covered);
-  claim.request = static_cast<std::int32_t>(std::min<Amount>(request, INT32_MAX));
+  const Amount unwritten = claim.settling ? own.request : held;
+  const Amount request = std::max(written ? planned : unwritten, own.covered);
+  claim.request = static_cast<std::int32_t>(
+      std::min<Amount>(sizing::in_granules(resource, request), INT32_MAX));
 }
 
 /// A pod that needs a whole node would be no better off on another.
 bool leaves_room_on(const model::NodeRoom& host, const nodes::Claim& claim) {
-  return claim.cpu.curve.at(sizing::RequestCurve::kNeed) <
+  return claim.wants.curve.at(sizing::RequestCurve::kNeed) <
          static_cast<double>(host.beside_daemons.cpu);
 }
 
-bool would_take_cpu(const sizing::PodPlan& plan) {
-  return std::ranges::any_of(plan.items, [](const sizing::ResourcePlan& item) {
-    return item.resource == Resource::kCpu &&
-           (item.grows() || item.decision.reason == Reason::kNodeFull);
+bool would_take(const sizing::PodPlan& plan, Resource resource) {
+  return std::ranges::any_of(plan.items, [&](const sizing::ResourcePlan& item) {
+    return item.resource == resource && (item.grows() || item.decision.reason == Reason::kNodeFull);
   });
 }
 
 /// Returns whether its node stops any growth.
-bool add_obstacles(nodes::Claim& claim, const sizing::PodPlan& plan, ApplyResult result) {
+bool add_obstacles(nodes::Claim& claim, const sizing::PodPlan& plan, Resource resource,
+                   ApplyResult result) {
   bool node_full = false;
   for (const sizing::ResourcePlan& item : plan.items) {
     const sizing::SizeDecision& decision = item.decision;
@@ -55,7 +58,7 @@ bool add_obstacles(nodes::Claim& claim, const sizing::PodPlan& plan, ApplyResult
       if (item.resource == Resource::kMemory && item.replacement &&
           decision.recommended.request <= item.replacement->fits)
         claim.lacks_memory = true;
-    } else if (item.share && item.share->request != 0 &&
+    } else if (item.resource == resource && item.share && item.share->request != 0 &&
                (!item.changes() || result == ApplyResult::kUnknown)) {
       claim.refused_cut = claim.refused_cut || item.share->request < item.before().request;
       claim.refused_growth = claim.refused_growth || (item.share->request > item.before().request &&
@@ -63,6 +66,30 @@ bool add_obstacles(nodes::Claim& claim, const sizing::PodPlan& plan, ApplyResult
     }
   }
   return node_full;
+}
+
+/// Without what bears on moves, which are planned with CPU.
+std::optional<nodes::Claim> claim_for(Resource resource, const Snapshot& snapshot,
+                                      const sizing::PodPlan& plan, ApplyResult result,
+                                      Instant now) {
+  const std::optional<sizing::PodClaim>& own = plan.claims[resource];
+  if (!own) return std::nullopt;
+  const model::Pod& pod = *plan.pod;
+  const bool resized = resizes_pods(snapshot.cluster.mode);
+  nodes::Claim claim{{.keeps_room = own->keeps_room,
+                      .follows_share = own->follows_share && resized,
+                      .moving = moves::is_moving(snapshot.cluster.stored, pod)},
+                     own->wants,
+                     0,
+                     static_cast<float>(snapshot.settings->risk_percent / 100)};
+  if (!add_obstacles(claim, plan, resource, result) && !claim.keeps_room && !claim.moving)
+    return std::nullopt;
+  add_request(claim, plan, resource, result == ApplyResult::kApplied, now);
+  // No room is made for growth that something else would stop.
+  if (!claim.follows_share && (!resized || !would_take(plan, resource)))
+    claim.wants.curve.clamp(0, static_cast<float>(claim.request));
+  claim.newly_sized = pod.sized_at_creation && now - pod.created_at < kNewFor;
+  return claim;
 }
 
 }  // namespace
@@ -82,28 +109,18 @@ std::vector<nodes::PostedClaim> claims_of(const Snapshot& snapshot,
   claims.reserve(plans.size());
   for (size_t i = 0; i < plans.size(); ++i) {
     const sizing::PodPlan& plan = plans[i];
-    if (!plan.claim) continue;
     const model::Pod& pod = *plan.pod;
-    const bool resized = resizes_pods(cluster.mode);
     const ApplyResult result = results.empty() ? ApplyResult::kPostponed : results[i];
-    nodes::Claim claim{{.keeps_room = plan.claim->keeps_room,
-                        .follows_share = plan.claim->follows_share && resized,
-                        .moving = moves::is_moving(cluster.stored, pod)},
-                       plan.claim->cpu,
-                       0,
-                       static_cast<float>(settings.risk_percent / 100)};
-    if (!add_obstacles(claim, plan, result) && !claim.keeps_room && !claim.moving) continue;
-    add_request(claim, plan, result == ApplyResult::kApplied, now);
-    // No room is made for growth that something else would stop.
-    if (!claim.follows_share && (!resized || !would_take_cpu(plan)))
-      claim.cpu.curve.clamp(0, static_cast<float>(claim.request));
-    claim.newly_sized = pod.sized_at_creation && now - pod.created_at < kNewFor;
-    claim.movable = moves && moves::is_movable(pod) && (!obstacle || passes_soon(*obstacle));
-    claim.may_move_now = claim.movable && !obstacle && pod.ready && cluster.mode == Mode::kFull &&
-                         leaves_room_on(*cluster.target.node_of(pod), claim);
-    claim.stateful =
+    if (auto claim = claim_for(Resource::kMemory, snapshot, plan, result, now))
+      claims.emplace_back(&pod, *claim, Resource::kMemory);
+    auto claim = claim_for(Resource::kCpu, snapshot, plan, result, now);
+    if (!claim) continue;
+    claim->movable = moves && moves::is_movable(pod) && (!obstacle || passes_soon(*obstacle));
+    claim->may_move_now = claim->movable && !obstacle && pod.ready && cluster.mode == Mode::kFull &&
+                          leaves_room_on(*cluster.target.node_of(pod), *claim);
+    claim->stateful =
         pod.mobility != model::Mobility::kStateless || cluster.target.kind.traits().stable_names;
-    claims.emplace_back(&pod, claim);
+    claims.emplace_back(&pod, *claim);
   }
   return claims;
 }

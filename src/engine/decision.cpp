@@ -1,6 +1,7 @@
 #include "engine/decision.h"
 
 #include "sizing/plan.h"
+#include "sizing/scope.h"
 #include "sizing/unschedulable.h"
 
 namespace na::engine {
@@ -10,6 +11,17 @@ std::string why_new_pods_fail(const ClusterState& cluster, const sizing::Plan& u
   if (unschedulable.empty()) return cluster.creation_failure;
   return fmt::format("pod {}: {}", unschedulable.front().pod->name,
                      explain(model::Reason::kUnschedulable));
+}
+
+std::vector<model::RollbackSize> rollback_sizes_of(const Snapshot& snapshot) {
+  std::vector<model::RollbackSize> sizes;
+  for (const estimate::SeriesSummary& series : snapshot.series) {
+    // New pods must have the request that an HPA scales on.
+    if (series.memory.rollback &&
+        sizing::scaled_on(snapshot.cluster.target, series.container, series.resource) == nullptr)
+      sizes.emplace_back(*series.memory.rollback).container = series.container;
+  }
+  return sizes;
 }
 
 }  // namespace
@@ -71,6 +83,7 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
   // Room must not be held through a pause.
   if (cluster.mode != Mode::kFull && stored.moves) stored.moves->pods.clear();
   if (cluster.mode != Mode::kFull) return;
+  stored.rollback_sizes = rollback_sizes_of(snapshot);
   decision.moves =
       moves::plan_moves({cluster.target, *snapshot.settings, stored, cluster.may_evict, now});
   stored.moves = decision.moves.stored;

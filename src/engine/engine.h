@@ -59,6 +59,8 @@ class Engine {
   void shift_clock(Duration jump);
   /// Drops all samples, so that older ones can be read.
   void forget_usage() { usage_.clear(); }
+  /// The same, at a user's wish: nothing from before `at` is learned again.
+  void start_history_at(Instant at) { usage_.start_history_at(at); }
   /// Drops all else, so that what was learned on simulated pods can be put to real ones.
   void forget_events() { events_ = {}; }
 

@@ -51,6 +51,7 @@ void Estimator::replace_forecaster(std::unique_ptr<forecast::Forecaster> forecas
 
 void Estimator::observe(Instant at, std::span<Sample> samples, const model::Settings& settings) {
   if (samples.empty() || at <= series_.latest_at()) return;
+  on_new_time(at);
   const double typical = typical_usage(samples);
   for (const Sample& sample : samples) {
     const std::uint64_t pod = stable_hash(sample.pod);

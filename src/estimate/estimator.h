@@ -9,6 +9,8 @@
 #include "estimate/usage_estimate.h"
 #include "forecast/forecaster.h"
 #include "forecast/lasting_peak.h"
+#include "history/frame.h"
+#include "model/stored_state.h"
 
 namespace na::estimate {
 
@@ -17,6 +19,22 @@ struct Sample {
   double usage = 0;
   std::optional<model::Size> in_force;
   std::optional<Instant> started_at;  ///< Of the container, where that is known.
+  double unreclaimable = history::kGap;
+};
+
+/// What a workload's spec and its pods show of one container.
+struct ContainerState {
+  std::uint32_t image = 0;            ///< The template's; 0 if it is not in that.
+  bool settled = false;               ///< Every pod is of the present template.
+  std::optional<Instant> started_at;  ///< The median of its pods'.
+};
+
+/// What is reported of memory alone.
+struct MemorySummary {
+  std::optional<double> days_short;  ///< See DaysShort.
+  double leak_per_day = 0;
+  double usage = 0;  ///< Of the typical replica.
+  std::optional<model::RollbackSize> rollback;
 };
 
 /// A pod, by the `stable_hash` of its name. Make one for many calls, since hashing is most of their
@@ -55,6 +73,7 @@ class Estimator {
   /// under the same names.
   void sync_live_pods(std::span<const LivePod> pods, bool stable_names, Instant took_over_at);
   void shift_clock(Duration jump);
+  virtual void see_container(const ContainerState& /*state*/) {}
 
   /// Takes up a model's answer that has come since the last step.
   void revise(const model::Settings& settings);
@@ -82,6 +101,10 @@ class Estimator {
   /// The share of steps that were short over about the last week, where a share is promised.
   virtual std::optional<double> observed_risk() const { return std::nullopt; }
 
+  virtual MemorySummary memory_summary() const { return {}; }
+  /// Earlier usage says nothing of what is needed now.
+  virtual Instant counts_from() const { return {}; }
+
   /// Keeps the `most_replicas` busiest, and of the rest only a bound on their load.
   void archive(Archive& archive, size_t most_replicas, Instant saved_at);
 
@@ -101,6 +124,7 @@ class Estimator {
   static bool clearly_above(double a, double b) { return a > b * 1.0001; }
 
   // What `observe` and `sync_live_pods` tell a subclass, in this order.
+  virtual void on_new_time(Instant /*at*/) {}
   /// `alone`: no other replica has a sample at this time.
   virtual void on_sample(const Sample& /*sample*/, ReplicaStats& /*replica*/, bool /*alone*/,
                          Instant /*at*/) {}
@@ -130,6 +154,7 @@ class Estimator {
   /// The highest level that any replica has held through the daily and weekly cycles.
   double lasting_peak() const { return lasting_.value(); }
   const ReplicaMap& replicas() const { return replicas_; }
+  ReplicaMap& replicas() { return replicas_; }
 
  private:
   void end_step(const model::Settings& settings);

@@ -3,6 +3,7 @@
 #include "base/archive.h"
 #include "base/text.h"
 #include "estimate/early_checkpoint_fields.h"
+#include "forecast/leak.h"
 
 namespace na::estimate {
 namespace {
@@ -18,6 +19,47 @@ bool MemoryEstimator::learned_margin(const model::Settings& settings) const {
   return !settings.headroom_percent && series().retained() >= kDay;
 }
 
+void MemoryEstimator::see_container(const ContainerState& state) {
+  releases_.see_template(state.image, state.settled, series());
+  // A cache that is filling up climbs too.
+  const bool is_cache = file_cache_ && file_cache_->split(series().ago(0), series().latest_at());
+  leak_per_day_ = state.started_at && !is_cache
+                      ? static_cast<float>(forecast::leak_per_day(series(), *state.started_at))
+                      : 0;
+}
+
+double MemoryEstimator::observed_peak() const {
+  const Releases::Since* release = releases_.followed();
+  return std::max(series().recent_peak(), (release != nullptr ? release->peaks : peaks_).peak());
+}
+
+Instant MemoryEstimator::counts_from() const {
+  return releases_.followed() != nullptr ? releases_.followed()->from : Instant();
+}
+
+MemorySummary MemoryEstimator::memory_summary() const {
+  MemorySummary summary{days_short_.share(replicas().size()), leak_per_day_, series().ago(0)};
+  if (const Releases::Since* release = releases_.followed()) {
+    model::RollbackSize& earlier = summary.rollback.emplace();
+    for (const std::uint32_t image : releases_.earlier_images())
+      earlier.images.push_back(model::image_key(image));
+    earlier.size = {round_up(model::Resource::kMemory, release->earlier_need),
+                    round_up(model::Resource::kMemory, release->earlier_busiest * kLimitClearance)};
+  }
+  return summary;
+}
+
+/// The first day does not count, since every peak of it is new.
+void MemoryEstimator::on_new_time(Instant at) {
+  counts_days_ = series().retained() >= kDay;
+  if (counts_days_) days_short_.advance(at, replicas());
+}
+
+void MemoryEstimator::on_step_end(const model::Settings& /*settings*/) {
+  peaks_.advance(series());
+  releases_.advance(series(), peaks_.need(), lasting_peak());
+}
+
 void MemoryEstimator::on_sample(const Sample& sample, ReplicaStats& replica, bool alone,
                                 Instant at) {
   // In history there are no start times, but a pod that joins an unbroken series has just started.
@@ -27,6 +69,11 @@ void MemoryEstimator::on_sample(const Sample& sample, ReplicaStats& replica, boo
                 sample.started_at.or_else([&] { return joins ? std::optional(at) : std::nullopt; }),
                 at, sample.usage);
   if (!alone) replica.hold_latest();  // A lone replica's peaks are in the series.
+  releases_.add(at, sample.started_at, sample.usage);
+  if (counts_days_) days_short_.add(replica, std::fmin(sample.usage, sample.unreclaimable));
+  if (history::is_gap(sample.unreclaimable)) return;
+  if (!file_cache_) file_cache_ = std::make_unique<FileCache>();
+  file_cache_->add(at, sample.usage, sample.unreclaimable);
 }
 
 void MemoryEstimator::on_time_passing(Instant to) {
@@ -92,6 +139,16 @@ Lasting MemoryEstimator::lasting(double level, const ReplicaStats& replica,
   return {std::max(peak * kLastingMargin, replica.load().scale(peaks_.peak()) * spread), peak};
 }
 
+Levels MemoryEstimator::levels_of(const ReplicaStats& replica, double weeks_peak,
+                                  bool is_new) const {
+  constexpr int kHour = 1h / history::FineSlots::kWidth;
+  const double typical =
+      std::max(history::decode(series().fine().peak_ago(0, kHour + 1)), forecast_peak());
+  const double soon =
+      std::max({replica.load().scale(typical), replica.load().recent_peak(), is_new ? typical : 0});
+  return {.forecast = static_cast<float>(soon), .weeks_peak = static_cast<float>(weeks_peak)};
+}
+
 void MemoryEstimator::complete(UsageEstimate& estimate, const ReplicaStats& replica,
                                const model::Settings& settings) const {
   // The typical replica's history leaves out a peak that replicas go through one at a time.
@@ -104,11 +161,50 @@ void MemoryEstimator::complete(UsageEstimate& estimate, const ReplicaStats& repl
   const double own_level = std::max(replica.load().scale(peaks_.peak()), own_peak(replica));
   estimate.lasting = lasting(own_level, replica, settings);
   estimate.lasting_of_busiest = lasting(std::max(own_level, lasting_peak()), replica, settings);
+  if (settings.memory_headroom == model::MemoryHeadroom::kPerNode)
+    estimate.levels = levels_of(replica, own_level, estimate.siblings_need > 0);
   estimate.start_seen = start_up_.seen();
   estimate.inherited_peak = inherited_peak_;
+  if (file_cache_)
+    estimate.cache_split = file_cache_->split(estimate.usage, replica.load().latest_at());
+  set_earlier_releases_aside(estimate, replica, settings);
 }
 
-void MemoryEstimator::archive_own(Archive& archive) { archive(peaks_, start_up_, of_gone_pods_); }
+/// Every figure from the past is capped by what the busiest replica has used since the release.
+void MemoryEstimator::set_earlier_releases_aside(UsageEstimate& estimate,
+                                                 const ReplicaStats& replica,
+                                                 const model::Settings& settings) const {
+  const Releases::Since* release = releases_.followed();
+  if (release == nullptr || release->peaks.peak() == 0) return;
+  const double recent = replica.load().recent_peak();
+  const double peak = std::max(release->busiest, recent);
+  const bool learned = learned_margin(settings);
+  const double need = learned ? std::max(peak * release->peaks.need() / release->peaks.peak(),
+                                         recent * release->peaks.above_recent())
+                              : peak * headroom(settings);
+  if (need < estimate.need) estimate.rule = Reason::kNewRelease;
+  const auto cap = []<class T>(T& figure, double most) {
+    figure = std::min(figure, static_cast<T>(most));
+  };
+  cap(estimate.need, need);
+  cap(estimate.siblings_need, need);
+  cap(estimate.peak, peak);
+  cap(estimate.inherited_peak, peak);
+  cap(estimate.levels.forecast, peak);
+  cap(estimate.levels.weeks_peak, peak);
+  for (Lasting* lasting : {&estimate.lasting, &estimate.lasting_of_busiest}) {
+    cap(lasting->need, std::max(need, learned ? peak * kLastingMargin : 0));
+    cap(lasting->peak, peak);
+  }
+}
+
+void MemoryEstimator::archive_own(Archive& archive) {
+  archive(peaks_, start_up_, of_gone_pods_);
+  if (!archive.has_version(4)) return;
+  std::optional<FileCache> cache = file_cache_ ? std::optional(*file_cache_) : std::nullopt;
+  archive(days_short_, releases_, cache);
+  if (archive.is_reading() && cache) file_cache_ = std::make_unique<FileCache>(*cache);
+}
 
 void MemoryEstimator::take_own(const EarlyCheckpointFields& fields) {
   peaks_ = fields.peaks;

@@ -33,6 +33,7 @@ class ReplicaMap {
     if (std::erase_if(entries_, gone) > 0) entries_.shrink_to_fit();
   }
 
+  size_t size() const { return entries_.size(); }
   auto begin(this auto& self) { return self.entries_.begin(); }
   auto end(this auto& self) { return self.entries_.end(); }
 

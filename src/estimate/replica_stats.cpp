@@ -61,6 +61,13 @@ std::optional<ReplicaStats::Outcome> ReplicaStats::outcome() const {
                  step_near_limit_ || (control == Control::kAdvised ? over_need : over_request)};
 }
 
+bool ReplicaStats::is_first_excess_today(double usage) {
+  const float allowed = control_ == Control::kAdvised || request_ == 0 ? step_.need : request_;
+  if (short_today_ || allowed <= 0 || usage <= allowed) return false;
+  short_today_ = true;
+  return true;
+}
+
 void ReplicaStats::begin_step(double need, double least_change, Duration step) {
   step_ = {.need = static_cast<float>(need)};
   step_samples_ = 0;

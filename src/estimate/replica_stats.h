@@ -39,6 +39,11 @@ class ReplicaStats {
   /// save adds up for as long as it is at least `least_change` of the request.
   void begin_step(double need, double least_change, Duration step);
 
+  /// Whether `usage` is the first since `begin_day` to be above the request, or above the need
+  /// while we only advise.
+  bool is_first_excess_today(double usage);
+  void begin_day() { short_today_ = false; }
+
   /// See ReplicaLoad::hold_latest.
   void hold_latest() { load_.hold_latest(); }
   /// The same for the mean of the step that is ending.
@@ -76,11 +81,12 @@ class ReplicaStats {
     float usage = 0;  ///< Summed over its samples, like the request.
     float request = 0;
   };
-  static constexpr std::uint16_t kMostSamples = 1022;
+  static constexpr std::uint16_t kMostSamples = 510;
 
   [[no_unique_address]] history::ReplicaLoad load_;
-  // These five fill the padding at the end of the load.
-  std::uint16_t step_samples_ : 10 = 0;
+  // These six fill the padding at the end of the load.
+  std::uint16_t step_samples_ : 9 = 0;
+  bool short_today_ : 1 = false;
   bool step_near_limit_ : 1 = false;
   bool step_request_known_ : 1 = true;
   Control control_ : 2 = Control::kAdvised;

@@ -14,11 +14,17 @@ struct Lasting {
   double peak = 0;
 };
 
-/// For CPU, the levels by which a node's room is shared. None has a margin.
+/// The levels by which a node's room is shared. None has a margin.
 struct Levels {
-  float forecast = 0;
-  float usual_peak = 0;  ///< That most half hours of the last week stayed below.
+  float forecast = 0;    ///< For memory, no less than the last hour's peak.
+  float usual_peak = 0;  ///< For CPU, what most half hours of the last week stayed below.
   float weeks_peak = 0;
+};
+
+/// The part of a container's memory that is not file cache.
+struct CacheSplit {
+  float unreclaimable = 0;
+  float unreclaimable_peak = 0;
 };
 
 /// All that deciding needs to know of the past of one resource of one pod's container.
@@ -49,7 +55,12 @@ struct UsageEstimate {
   /// back cuts, but is no reason to grow.
   double inherited_peak = 0;
   Levels levels;
+  std::optional<CacheSplit> cache_split;  ///< Set if file cache is a notable part of its usage.
 };
+
+/// How far above the peak a limit of our making stays. It keeps usage from `is_near_limit`, so a
+/// cut is never followed by a rescue.
+inline constexpr double kLimitClearance = 1.25;
 
 /// Usage this near a limit is being held down by it.
 constexpr bool is_near_limit(double usage, model::Amount limit) {

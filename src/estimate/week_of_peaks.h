@@ -18,8 +18,8 @@ struct WeekOfPeaks {
   Duration retained{};  ///< Of the longest of them.
 
   /// Adds a series to the sum. A half hour without samples is taken to be like the same one of the
-  /// nearest day that has some, or else like the highest.
-  void add(const history::Series& series, Instant now);
+  /// nearest day that has some, or else like the highest. So is one before `from`.
+  void add(const history::Series& series, Instant now, Instant from = {});
 };
 
 }  // namespace na::estimate

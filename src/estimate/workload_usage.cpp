@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <boost/container/small_vector.hpp>
+
 #include "base/archive.h"
 #include "base/text.h"
 
@@ -38,6 +40,23 @@ void add_container_state(Sample& sample, const model::Container& container, Reso
   if (container.started_at) sample.started_at = *container.started_at + lead;
 }
 
+ContainerState state_of(const std::string& name, const model::Target& target, Duration lead) {
+  const model::Container* written = find_container(target.template_containers, name);
+  ContainerState state{written != nullptr ? written->image : 0,
+                       target.update.observed() && target.update.updated >= target.update.existing};
+  boost::container::small_vector<Instant, 16> starts;
+  for (const auto& pod : target.pods) {
+    const model::Container* container = find_container(pod->containers, name);
+    if (container != nullptr && container->started_at) starts.push_back(*container->started_at);
+  }
+  if (starts.empty()) return state;
+  // Under a leak the later start of two is the typical replica's, as that is the lower median.
+  const auto middle = starts.begin() + std::ssize(starts) / 2;
+  std::ranges::nth_element(starts, middle);
+  state.started_at = *middle + lead;
+  return state;
+}
+
 }  // namespace
 
 void WorkloadUsage::reconfigure(const model::Settings& settings) {
@@ -56,7 +75,7 @@ Estimator& WorkloadUsage::estimator_for(const Key& key) {
 }
 
 void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
-  if (frame.readings.empty()) return;
+  if (frame.readings.empty() || (present == nullptr && frame.at < history_start_)) return;
   if (present != nullptr && frame.at + lead_ + kMostDisorder < latest_at_)
     lead_ = latest_at_ - frame.at + 1s;
   const Instant at = frame.at + lead_;
@@ -69,6 +88,7 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
       std::vector<Sample>& of_replicas = samples[{reading.container, resource}];
       if (present != nullptr) of_replicas.reserve(present->pods.size());
       Sample& sample = of_replicas.emplace_back(reading.pod, usage);
+      sample.unreclaimable = reading.unreclaimable;
       if (container != nullptr) add_container_state(sample, *container, resource, lead_);
     }
   }
@@ -99,6 +119,8 @@ void WorkloadUsage::refresh(const model::Target& target, const SourceHealth& hea
   for (auto& [key, estimator] : estimators_) {
     estimator->revise(*settings_);
     estimator->sync_live_pods(pods, keeps_others, first_refreshed_at_);
+    if (key.second == Resource::kMemory && !health.reading_history)
+      estimator->see_container(state_of(key.first, target, lead_));
   }
 }
 
@@ -138,15 +160,15 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
     all.emplace_back(key.first, key.second, one->series().samples(), one->forecast(*settings_),
                      one->observed_peak(), one->learned_margin(*settings_), one->observed_risk(),
                      std::string(one->forecaster().name()),
-                     std::string(one->forecaster().failure()));
+                     std::string(one->forecaster().failure()), one->memory_summary());
   }
   return all;
 }
 
-WeekOfPeaks WorkloadUsage::cpu_peaks(Instant now) const {
+WeekOfPeaks WorkloadUsage::peaks(Resource resource, Instant now) const {
   WeekOfPeaks week;
   for (const auto& [key, one] : estimators_) {
-    if (key.second == Resource::kCpu) week.add(one->series(), now + lead_);
+    if (key.second == resource) week.add(one->series(), now + lead_, one->counts_from());
   }
   return week;
 }
@@ -178,6 +200,11 @@ void WorkloadUsage::clear() {
   lead_ = {};
 }
 
+void WorkloadUsage::start_history_at(Instant at) {
+  clear();
+  history_start_ = at;
+}
+
 void WorkloadUsage::shift_clock(Duration jump) {
   for (auto& [key, estimator] : estimators_) estimator->shift_clock(jump);
 }
@@ -185,6 +212,7 @@ void WorkloadUsage::shift_clock(Duration jump) {
 void WorkloadUsage::archive_model_and_clock(Archive& archive) {
   model::Settings saved{.model = settings_->model};
   archive(saved.model, latest_at_, lead_);
+  if (archive.has_version(4)) archive(history_start_);
   if (archive.is_reading()) settings_ = shared(saved);
 }
 

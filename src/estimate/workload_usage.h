@@ -30,6 +30,7 @@ struct SeriesSummary {
   std::optional<double> observed_risk;
   std::string model;
   std::string model_failure;  ///< Why a fallback stands in for the model, if one does.
+  MemorySummary memory;
 };
 
 /// All that has been learned from one workload's samples: an Estimator for each resource of each
@@ -55,7 +56,7 @@ class WorkloadUsage {
                                         const SourceHealth& health) const;
   std::vector<SeriesSummary> summaries() const;
   /// Of the typical replica, over all of its containers.
-  WeekOfPeaks cpu_peaks(Instant now) const;
+  WeekOfPeaks peaks(model::Resource resource, Instant now) const;
 
   /// Null for one without samples.
   ReplicaStats* replica(PodKey pod, const std::string& container, model::Resource resource);
@@ -69,6 +70,9 @@ class WorkloadUsage {
 
   /// Drops all samples, so that older ones can be read.
   void clear();
+  /// The same, and ignores any from before `at` from now on.
+  void start_history_at(Instant at);
+  Instant history_start() const { return history_start_; }
   /// Keeps pacing to real time when the clock has been set forward or back.
   void shift_clock(Duration jump);
 
@@ -94,6 +98,7 @@ class WorkloadUsage {
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.
   Duration lead_{};
+  Instant history_start_;
   Instant first_refreshed_at_ = Instant::max();
   bool under_hpa_ = false;
 };

@@ -25,6 +25,7 @@ struct Reading {
   std::string pod;
   std::string container;
   model::PerResource<double> usage{kGap, kGap};
+  double unreclaimable = kGap;  ///< The part of its memory that is not file cache.
 };
 
 /// A measurement other than usage, such as the share of time that a container was throttled.

@@ -58,6 +58,7 @@ class Informer {
 
   const Kind& kind() const { return kind_; }
   const Storage* operator->() const { return &cache_; }
+  const Storage& operator*() const { return *operator->(); }
 
  private:
   Kind kind_;

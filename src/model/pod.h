@@ -30,7 +30,12 @@ struct Runtime {
   double heap_percent = 0;    ///< A heap that is a share of the memory limit at the start.
   Amount reserved = 0;        ///< Other runtimes' heaps, caches, and volumes in memory, added up.
   bool heap_unknown = false;  ///< Its options come from somewhere that we cannot read.
+  bool jvm = false;           ///< Its command or its variables are a JVM's.
 
+  /// Whether it may fill more memory than it has used so far.
+  bool has_promised_memory() const {
+    return go.memory > 0 || java_heap > 0 || heap_percent > 0 || reserved > 0 || heap_unknown;
+  }
   bool operator==(const Runtime&) const = default;
 };
 
@@ -52,6 +57,7 @@ struct Container {
   PerResource<bool> resized_by_us;
   PerResource<std::optional<Instant>> resized_by_others_at;
   std::optional<Sizes> original;  ///< From before our first change, if an annotation has that.
+  std::uint32_t image = 0;        ///< A hash of its name. The cache of pods leaves it out.
 
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
   bool sized_by_others(Resource resource) const {

@@ -41,7 +41,8 @@ Description describe(Reason reason) {
           "small CPU cuts are delayed, so that a noisy workload is not resized every few minutes"};
     case kRoomKept:
       return {kWait, "RoomKept",
-              "its node keeps the room that its pods will need again; see resize.nodeRoom"};
+              "its node keeps the room that its pods will need again; see resize.nodeRoom, and "
+              "headroom for memory"};
     case kCutLimited: return {kWait, "CutLimited", "a cut takes at most scaleDown.maxPercent"};
     case kNewReplica: return {kWait, "NewReplica", "a new pod is not cut below its siblings"};
     case kDoubtfulData: return {kWait, "DoubtfulData", "nothing shrinks while samples are missing"};
@@ -81,6 +82,13 @@ Description describe(Reason reason) {
           "a resize would give it the default limit of a LimitRange that is newer than the pod"};
     case kOomKill: return {kNeed, "OOMKill", "it was killed for lack of memory"};
     case kStartUpPeak: return {kNeed, "StartUpPeak", "the peak of a start plus a margin"};
+    case kNodeHeadroom:
+      return {kNeed, "NodeHeadroom", "just above the last hour's peak, as its node has the margin"};
+    case kFileCache:
+      return {kNeed, "FileCache",
+              "the rest of its usage is file cache, which is no reason to grow"};
+    case kNewRelease:
+      return {kNeed, "NewRelease", "the peaks since a release that needs far less, plus a margin"};
     case kWithdrawn:
       return {kWait, "Withdrawn",
               "the kubelet has not applied the last resize, so it is taken back"};

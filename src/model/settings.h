@@ -38,6 +38,10 @@ constexpr bool rolls_out(Strategy strategy) {
 enum class NodeRoomPolicy : std::uint8_t { kKeep, kRelease };
 inline constexpr std::array<std::string_view, 2> kNodeRoomPolicies{"Keep", "Release"};
 
+/// Who holds the margin for memory: each pod, or a node's pods together.
+enum class MemoryHeadroom : std::uint8_t { kPerPod, kPerNode };
+inline constexpr std::array<std::string_view, 2> kMemoryHeadrooms{"Pod", "Node"};
+
 struct ScaleDown {
   Duration interval;
   double max_percent;
@@ -96,6 +100,7 @@ struct Settings {
   Duration resize_timeout = 5min;    ///< How long a pod may wait for a size in place.
   Duration rollout_timeout = 10min;  ///< For workloads with no progress deadline of their own.
   Duration move_timeout = 10min;     ///< How long a move may wait for room.
+  MemoryHeadroom memory_headroom = MemoryHeadroom::kPerPod;
 };
 
 /// One copy for all that are equal, as a fleet's mostly are. Safe to call from any thread.

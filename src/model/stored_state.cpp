@@ -2,7 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 namespace na::model {
+
+std::string image_key(std::uint32_t image) { return fmt::format("{:08x}", image); }
 
 const NewPodSize* find_size(const NewPodSizes& sizes, std::string_view container, Resource resource,
                             std::string_view size_group) {

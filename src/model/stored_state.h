@@ -63,6 +63,19 @@ struct OomFloor {
   bool operator==(const OomFloor&) const = default;
 };
 
+/// The memory that a container needed before a release that needs far less. A new pod with one of
+/// these images gets it, since a rollback creates pods before the operator can know of it.
+struct RollbackSize {
+  std::string container;
+  std::vector<std::string> images;  ///< As `image_key` gives them.
+  Size size;
+
+  bool operator==(const RollbackSize&) const = default;
+};
+
+/// `Container::image` as text.
+std::string image_key(std::uint32_t image);
+
 /// A `min` that keeps pods above what they need.
 struct BindingMin {
   std::string container;
@@ -131,6 +144,7 @@ struct StoredState {
   std::vector<BindingMin> binding_mins;
   std::optional<Withdrawal> withdrawal;
   std::optional<Moves> moves;
+  std::vector<RollbackSize> rollback_sizes;
 
   bool rolling() const { return rollout && rollout->active(); }
   bool moving() const { return moves && !moves->pods.empty(); }

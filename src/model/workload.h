@@ -86,6 +86,9 @@ struct Node {
   std::string name;
   std::string pool;  ///< Its instance type, or failing that its name.
   PerResource<Amount> allocatable;
+  /// When it was last under memory pressure, or evicted a pod for memory; the latest instant while
+  /// that lasts.
+  Instant short_of_memory_at;
 };
 
 /// What a pod has in common with its replacement. See NewPodSize::size_group.
@@ -98,8 +101,8 @@ struct NodeRoom {
   PerResource<Amount> beside_daemons;  ///< What an empty node like it could give to one pod.
 };
 
-/// What the planning of a node's room has decided for one of its pods. Amounts are of CPU, for all
-/// of the pod's containers that share in it.
+/// What the planning of a node's room has decided for one of its pods and one resource. Amounts are
+/// for all of the pod's containers that share in it.
 struct NodeShare {
   Amount request = 0;          ///< What to resize it to now; 0 for no change.
   Amount new_pod_request = 0;  ///< Set while its node lacks the room that should be kept for it.
@@ -127,6 +130,13 @@ struct Scaler {
   std::vector<Utilisation> utilisations;
 };
 
+/// What a container's JVMs report of themselves. Each figure is the highest of its pods'.
+struct JvmMetrics {
+  std::string container;
+  Amount heap = 0;       ///< The most that it may grow to.
+  Amount live_heap = 0;  ///< The week's peak of what collection has left; 0 if not known yet.
+};
+
 /// What an autoscaler points at, as it is now.
 struct Target {
   std::string ns;
@@ -148,8 +158,12 @@ struct Target {
   std::string first_container;             ///< Of the template that its pods are made from.
   std::vector<std::shared_ptr<const Pod>> killed_and_gone;  ///< Lately deleted, after a kill.
   PerResource<Amount> largest_node;  ///< Of the cluster; 0 if that is not known.
-  /// One for each of `pods`. Empty if they are sized without regard to their nodes, as for advice.
+  /// Of CPU, one for each of `pods`. Empty if they are sized without regard to their nodes, as for
+  /// advice.
   std::vector<NodeShare> node_shares;
+  /// The same for memory. It may be empty while no node shares any.
+  std::vector<NodeShare> memory_shares;
+  std::vector<JvmMetrics> jvms;  ///< Known only from Prometheus.
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether a pod's replacement takes over its very role, and so should have its size.

@@ -14,22 +14,43 @@ using model::Container;
 using model::Resource;
 using model::Size;
 
-const model::NewPodSize* entry_for(const Container& container, Resource resource,
-                                   const AdmissionInput& admission) {
+/// A pod of a rollback needs what its image did. Its limit is raised no further than was written,
+/// unless that is its request too.
+void allow_for_rollback(model::NewPodSize& entry, const Container& container,
+                        const model::StoredState& stored) {
+  const auto earlier =
+      std::ranges::find(stored.rollback_sizes, container.name, &model::RollbackSize::container);
+  if (entry.resource != Resource::kMemory || earlier == stored.rollback_sizes.end() ||
+      !std::ranges::contains(earlier->images, model::image_key(container.image)))
+    return;
+  const Size written = container.spec.memory;
+  const model::Amount limit = entry.size.limit == entry.size.request
+                                  ? earlier->size.limit
+                                  : std::min(earlier->size.limit, written.limit);
+  entry.size = {std::max(entry.size.request, earlier->size.request),
+                std::max(entry.size.limit, limit)};
+  entry.go_value = 0;
+}
+
+std::optional<model::NewPodSize> entry_for(const Container& container, Resource resource,
+                                           const AdmissionInput& admission) {
   if (container.role == model::Role::kInit ||
       std::ranges::contains(admission.already_sized, container.name))
-    return nullptr;
+    return std::nullopt;
   if (admission.settings != nullptr &&
       !sizing::is_resized(container, admission.first_container, resource, *admission.settings))
-    return nullptr;
+    return std::nullopt;
   const model::Baseline* baseline =
       find_baseline(admission.stored.baselines, container.name, resource);
-  if (baseline != nullptr && !baseline->describes(container)) return nullptr;
+  if (baseline != nullptr && !baseline->describes(container)) return std::nullopt;
   const model::NewPodSize* entry =
       find_size(admission.stored.new_pods, container.name, resource, admission.size_group);
-  if (entry == nullptr) return nullptr;
+  if (entry == nullptr) return std::nullopt;
   const bool limit_alone = container.spec[resource].request == 0 && entry->size.limit > 0;
-  return entry->size.request > 0 || limit_alone ? entry : nullptr;
+  if (entry->size.request == 0 && !limit_alone) return std::nullopt;
+  model::NewPodSize own = *entry;
+  if (!limit_alone) allow_for_rollback(own, container, admission.stored);
+  return own;
 }
 
 /// Whoever may write a status must not get more from it than the spec allows.
@@ -89,7 +110,7 @@ std::vector<Container> size_new_pod(const model::Pod& pod, const AdmissionInput&
   sizing::PodPlan plan{std::make_shared<model::Pod>(pod)};
   for (const Container& container : plan.pod->containers) {
     for (const Resource resource : model::kResources) {
-      if (const model::NewPodSize* entry = entry_for(container, resource, admission)) {
+      if (const auto entry = entry_for(container, resource, admission)) {
         plan.items.push_back(
             {&container, resource, {.next = fitted(*entry, container, admission, guaranteed)}});
       }
@@ -99,7 +120,7 @@ std::vector<Container> size_new_pod(const model::Pod& pod, const AdmissionInput&
 
   std::vector<Container> containers = plan.result();
   for (const sizing::ResourcePlan& item : plan.items) {
-    const model::NewPodSize& entry = *entry_for(*item.container, item.resource, admission);
+    const model::NewPodSize entry = *entry_for(*item.container, item.resource, admission);
     if (entry.go_value == 0 || item.container->runtime.go[item.resource] == 0) continue;
     containers.at(item.container - plan.pod->containers.data()).runtime.go[item.resource] =
         go_value_for_less(*item.container, item.resource, entry.go_value, entry.size,

@@ -25,12 +25,12 @@ float unpack_amount(std::uint16_t code) {
 
 /// Visits each float with its code. The risk is in percent meanwhile, to be within range.
 void for_each_amount(Claim& claim, auto& codes, const auto& visit) {
-  sizing::CpuClaim& cpu = claim.cpu;
+  sizing::ResourceClaim& wants = claim.wants;
   size_t index = 0;
-  for (float& request : cpu.curve.requests) visit(request, codes[index++]);
+  for (float& request : wants.curve.requests) visit(request, codes[index++]);
   claim.risk *= 100;
-  for (float* other : {&cpu.sustained, &cpu.slack, &cpu.least_step, &cpu.weeks_peak, &cpu.floor,
-                       &cpu.least_kept, &claim.risk})
+  for (float* other : {&wants.sustained, &wants.slack, &wants.least_step, &wants.weeks_peak,
+                       &wants.floor, &wants.least_kept, &claim.risk})
     visit(*other, codes[index++]);
   claim.risk /= 100;
 }
@@ -38,7 +38,7 @@ void for_each_amount(Claim& claim, auto& codes, const auto& visit) {
 }  // namespace
 
 PackedClaim::PackedClaim(Claim claim)
-    : ClaimFlags(claim), first_day(claim.cpu.first_day), request(claim.request) {
+    : ClaimFlags(claim), first_day(claim.wants.first_day), request(claim.request) {
   for_each_amount(claim, amounts,
                   [](float amount, std::uint16_t& code) { code = pack_amount(amount); });
 }

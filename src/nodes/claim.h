@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sizing/cpu_claim.h"
+#include "sizing/resource_claim.h"
 
 namespace na::nodes {
 
@@ -32,15 +32,15 @@ struct ClaimFlags {
   bool operator==(const ClaimFlags&) const = default;
 };
 
-/// What one pod asks of its node.
+/// What one pod asks of one resource of its node, in that resource's granules.
 struct Claim : ClaimFlags {
-  sizing::CpuClaim cpu;
-  std::int32_t request = 0;  ///< The CPU that the claim's containers have.
+  sizing::ResourceClaim wants;
+  std::int32_t request = 0;  ///< What the claim's containers have.
   float risk = 0;            ///< As a share of time.
 };
 
 /// A Claim in half the space, since there is one for each pod of a cluster. Its request is exact,
-/// and so are other whole amounts up to four cores; the rest are within 0.03%.
+/// and so are other whole amounts up to 4,096; the rest are within 0.03%.
 struct PackedClaim : ClaimFlags {
   PackedClaim() = default;
   explicit PackedClaim(Claim claim);

@@ -58,20 +58,20 @@ std::vector<float> peaks_around_now(std::span<const float> by_age) {
 }  // namespace
 
 void KeptRoom::add(const Claim& claim, const WeekOfPeaks& week) {
-  const sizing::CpuClaim& cpu = claim.cpu;
-  const bool sampled = cpu.weeks_peak > 0;
+  const sizing::ResourceClaim& wants = claim.wants;
+  const bool sampled = wants.weeks_peak > 0;
   const double days = std::max(seconds(week.retained) / seconds(kDay), 1.0);
-  const float scale = (sampled && week.highest > 0 ? cpu.weeks_peak / week.highest : 1) *
+  const float scale = (sampled && week.highest > 0 ? wants.weeks_peak / week.highest : 1) *
                       static_cast<float>(1 + kDoubtAfterADay / days);
   // A pod that can move needs nothing kept for a weekly peak that has not been seen yet.
-  float least = cpu.first_day || !claim.movable ? cpu.least_kept : 0;
+  float least = wants.first_day || !claim.movable ? wants.least_kept : 0;
   if (!sampled && week.retained < kDay) least = static_cast<float>(claim.request);
-  least = std::max(least, cpu.floor);
+  least = std::max(least, wants.floor);
 
   const auto add_to = [&](Sum& sum) {
     for (size_t age = 0; age < sum.by_age.size(); ++age)
       sum.by_age[age] += std::max(week.by_age[age] * scale, least);
-    if (!cpu.first_day) sum.slack += cpu.slack;
+    if (!wants.first_day) sum.slack += wants.slack;
   };
   add_to(of_all_);
   if (!claim.movable) add_to(of_unmovable_);

@@ -6,12 +6,14 @@
 
 #include "base/text.h"
 #include "nodes/choose_moves.h"
+#include "nodes/kept_memory.h"
 #include "nodes/kept_room.h"
 #include "nodes/share_room.h"
 
 namespace na::nodes {
 namespace {
 
+using model::Resource;
 using sizing::RequestCurve;
 
 /// How long a share that was not followed is not asked for again.
@@ -33,9 +35,9 @@ std::uint16_t minute_of(Instant at) {
 Claim actionable(Claim claim) {
   const auto request = static_cast<float>(claim.request);
   const bool fixed = !claim.follows_share || claim.settling;
-  const float need = claim.cpu.curve.requests[RequestCurve::kNeed];
-  if (fixed || claim.refused_cut) claim.cpu.curve.clamp(request, fixed ? need : INFINITY);
-  if (claim.settling || claim.refused_growth) claim.cpu.curve.clamp(0, request);
+  const float need = claim.wants.curve.requests[RequestCurve::kNeed];
+  if (fixed || claim.refused_cut) claim.wants.curve.clamp(request, fixed ? need : INFINITY);
+  if (claim.settling || claim.refused_growth) claim.wants.curve.clamp(0, request);
   claim.follows_share = !fixed;
   return claim;
 }
@@ -48,23 +50,25 @@ class RoomPlanner::Round {
   Round(const Inputs& inputs, Instant now, std::vector<WorkloadId>& news)
       : inputs_(inputs), now_(now), news_(news) {}
 
-  void plan_if_changed(const std::string& name, Node& node) {
+  void plan_if_changed(const std::string& name, Node& node, Resource resource) {
     if ((!std::exchange(node.posted, false) && !node.changed) || node.entries.empty()) return;
     const std::optional<Host> host = inputs_.host_of(name);
-    if (host &&
-        (std::exchange(node.free, host->room.free.cpu) != host->room.free.cpu || node.changed))
-      plan(node, host->room, host->leaving);
+    if (!host) return;
+    const model::Amount free = host->room.free[resource] / granule(resource);
+    if (std::exchange(node.free, free) != free || node.changed) plan(node, *host, resource);
   }
 
  private:
-  void plan(Node& node, const model::NodeRoom& host, model::PerResource<model::Amount> leaving) {
-    const bool roomy = is_roomy(node, host);
+  void plan(Node& node, const Host& host, Resource resource) {
+    const bool is_cpu = resource == Resource::kCpu;
+    const bool roomy = is_cpu && is_roomy(node, host.room);
+    const model::PerResource<model::Amount> leaving = host.leaving;
     std::vector<Entry*> sharers;
     std::vector<Claim> claims;
     sharers.reserve(node.entries.size());
     claims.reserve(node.entries.size());
     // A node can be overcommitted, as when its allocatable is lowered. That is no reason to cut.
-    const model::Amount free = std::max<model::Amount>(host.free.cpu, 0);
+    const model::Amount free = std::max<model::Amount>(node.free, 0);
     model::Amount claimed = 0;
     bool settling = false;
     for (Entry& entry : node.entries) {
@@ -76,7 +80,8 @@ class RoomPlanner::Round {
     node.capacity = std::max(node.capacity, static_cast<float>(claimed));
     double capacity = node.capacity;
     for (Entry& entry : node.entries) {
-      const bool alone = roomy && entry.claim.first_day && !entry.claim.lacks_memory;
+      const bool alone = is_cpu ? roomy && entry.claim.first_day && !entry.claim.lacks_memory
+                                : !host.above_requests && inputs_.neighbours_asked_for;
       if (alone != entry.alone) news_.push_back(entry.workload);
       entry.alone = alone;
       entry.planned = true;
@@ -90,17 +95,22 @@ class RoomPlanner::Round {
       claims.push_back(actionable(entry.claim.unpack()));
     }
 
-    const bool known = find_kept_room(node, sharers, claims);
-    Sharing sharing = share_room(claims, {capacity, static_cast<double>(host.free.cpu),
-                                          known ? node.kept : 0, known && inputs_.may_give_back});
-    for (const size_t place :
-         choose_moves(claims, capacity + static_cast<double>(leaving.cpu), leaving.memory > 0))
-      sharing.shares[place].move = true;
+    const bool known = find_kept_room(node, sharers, claims, resource);
+    const auto for_neighbours = static_cast<float>(
+        is_cpu ? 0 : sizing::in_granules(resource, host.above_requests.value_or(0)));
+    Sharing sharing = share_room(
+        claims, {capacity, static_cast<double>(node.free), known ? node.kept + for_neighbours : 0,
+                 known && inputs_.may_give_back && (is_cpu || host.above_requests)});
+    if (is_cpu) {
+      for (const size_t place :
+           choose_moves(claims, capacity + static_cast<double>(leaving.cpu), leaving.memory > 0))
+        sharing.shares[place].move = true;
+    }
     for (const auto& [entry, share] : std::views::zip(sharers, sharing.shares)) give(*entry, share);
     node.is_short = sharing.level < RequestCurve::kNeed;
     node.growth_waits = sharing.waits_for_cuts;
     node.forecasts_fit = sharing.level >= RequestCurve::kForecast;
-    node.changed = sharing.waits_for_cuts || !known || (node.is_short && leaving.cpu > 0);
+    node.changed = sharing.waits_for_cuts || !known || (node.is_short && leaving[resource] > 0);
   }
 
   /// Even if every pod in its first day went back to its original size.
@@ -110,30 +120,33 @@ class RoomPlanner::Round {
     for (const Entry& entry : node.entries) {
       if (!entry.claim.first_day) continue;
       const Claim claim = entry.claim.unpack();
-      requested += std::max<double>(claim.cpu.least_kept - static_cast<float>(claim.request), 0);
+      requested += std::max<double>(claim.wants.least_kept - static_cast<float>(claim.request), 0);
     }
     return requested <= kWellFilled * allocatable;
   }
 
   /// False if that has to wait.
-  bool find_kept_room(Node& node, std::span<Entry* const> sharers, std::span<const Claim> claims) {
+  bool find_kept_room(Node& node, std::span<Entry* const> sharers, std::span<const Claim> claims,
+                      Resource resource) {
     auto key = static_cast<std::uint32_t>(now_.time_since_epoch() / estimate::WeekOfPeaks::kWidth);
     for (const auto& [entry, claim] : std::views::zip(sharers, claims)) {
       if (claim.keeps_room)
-        key += entry->pod * (1U + (claim.movable ? 2 : 0) + (claim.cpu.first_day ? 4 : 0) +
-                             (claim.cpu.weeks_peak > 0 ? 8 : 0));
+        key += entry->pod * (1U + (claim.movable ? 2 : 0) + (claim.wants.first_day ? 4 : 0) +
+                             (claim.wants.weeks_peak > 0 ? 8 : 0));
     }
     if (key == node.kept_for) return true;
     if (sums_++ >= inputs_.most_sums_of_peaks) return false;
     if (weeks_.size() > kMostCachedWeeks) weeks_.clear();
-    KeptRoom kept;
+    KeptRoom cpu;
+    KeptMemory memory;
     for (const auto& [entry, claim] : std::views::zip(sharers, claims)) {
       if (!claim.keeps_room) continue;
-      const auto [week, is_new] = weeks_.try_emplace(entry->workload);
-      if (is_new) week->second = inputs_.peaks_of(entry->workload);
-      kept.add(claim, week->second);
+      const auto [week, is_new] = weeks_.try_emplace({entry->workload, resource});
+      if (is_new) week->second = inputs_.peaks_of(entry->workload, resource);
+      resource == Resource::kCpu ? cpu.add(claim, week->second)
+                                 : memory.add(entry->workload, claim, week->second);
     }
-    node.kept = static_cast<float>(kept.amount());
+    node.kept = static_cast<float>(resource == Resource::kCpu ? cpu.amount() : memory.amount());
     node.kept_for = key;
     return true;
   }
@@ -152,7 +165,7 @@ class RoomPlanner::Round {
   const Inputs& inputs_;
   Instant now_;
   std::vector<WorkloadId>& news_;
-  std::map<WorkloadId, estimate::WeekOfPeaks> weeks_;
+  std::map<std::pair<WorkloadId, Resource>, estimate::WeekOfPeaks> weeks_;
   size_t sums_ = 0;
 };
 
@@ -161,18 +174,19 @@ void RoomPlanner::post(WorkloadId workload, std::span<const PostedClaim> claims,
   ++posts_[workload];
   any_due_ = true;
   for (const PostedClaim& claim : claims) {
-    Node& node = nodes_[claim.pod->node];
+    Node& node = nodes_[claim.resource][claim.pod->node];
     node.posted = true;
     if (store(node, workload, claim, now)) node.changed = true;
   }
 }
 
 void RoomPlanner::update(WorkloadId workload, std::span<const PostedClaim> claims, Instant now) {
-  for (const PostedClaim& claim : claims) store(nodes_[claim.pod->node], workload, claim, now);
+  for (const PostedClaim& claim : claims)
+    store(nodes_[claim.resource][claim.pod->node], workload, claim, now);
 }
 
 bool RoomPlanner::store(Node& node, WorkloadId workload, const PostedClaim& posted, Instant now) {
-  const auto& [pod, claim] = posted;
+  const auto& [pod, claim, resource] = posted;
   const std::uint32_t key = key_of(*pod);
   auto entry = std::ranges::find(node.entries, key, &Entry::pod);
   if (entry == node.entries.end()) {
@@ -214,13 +228,16 @@ std::vector<WorkloadId> RoomPlanner::plan(const Inputs& inputs, Instant now) {
   if (sweeps) swept_at_ = now;
   Round round(inputs, now, news_);
   const bool due = std::exchange(any_due_, false) || sweeps;
-  for (auto at = nodes_.begin(); due && at != nodes_.end();) {
-    auto& [name, node] = *at;
-    node.changed = node.changed || sweeps;
-    if (node.changed || node.posted) drop_outdated(node);
-    round.plan_if_changed(name, node);
-    any_due_ = any_due_ || node.changed;
-    if (const auto planned = at++; node.entries.empty()) nodes_.erase(planned);
+  for (const Resource resource : model::kResources) {
+    auto& nodes = nodes_[resource];
+    for (auto at = nodes.begin(); due && at != nodes.end();) {
+      auto& [name, node] = *at;
+      node.changed = node.changed || sweeps;
+      if (node.changed || node.posted) drop_outdated(node);
+      round.plan_if_changed(name, node, resource);
+      any_due_ = any_due_ || node.changed;
+      if (const auto planned = at++; node.entries.empty()) nodes.erase(planned);
+    }
   }
   std::ranges::sort(news_);
   news_.erase(std::ranges::unique(news_).begin(), news_.end());
@@ -231,21 +248,28 @@ void RoomPlanner::plan_nodes_of(std::span<const PostedClaim> claims, const Input
                                 Instant now) {
   Round round(inputs, now, news_);
   for (const PostedClaim& claim : claims) {
-    auto& [name, node] = *nodes_.find(claim.pod->node);
+    auto& [name, node] = *nodes_[claim.resource].find(claim.pod->node);
     if (node.changed || node.posted) drop_outdated(node);
-    round.plan_if_changed(name, node);
+    round.plan_if_changed(name, node, claim.resource);
   }
 }
 
-std::vector<model::NodeShare> RoomPlanner::shares_for(const model::Target& target) const {
+void RoomPlanner::give_shares(model::Target& target) const {
+  target.node_shares = shares_for(target, Resource::kCpu);
+  target.memory_shares.clear();
+  if (shares_memory()) target.memory_shares = shares_for(target, Resource::kMemory);
+}
+
+std::vector<model::NodeShare> RoomPlanner::shares_for(const model::Target& target,
+                                                      Resource resource) const {
   std::vector<model::NodeShare> shares(target.pods.size());
   for (const auto& [pod, share] : std::views::zip(target.pods, shares)) {
-    const auto node = nodes_.find(pod->node);
-    if (node == nodes_.end()) continue;
+    const auto node = nodes_[resource].find(pod->node);
+    if (node == nodes_[resource].end()) continue;
     const auto entry = std::ranges::find(node->second.entries, key_of(*pod), &Entry::pod);
     if (entry == node->second.entries.end()) continue;
-    share = {entry->request,
-             entry->new_pod_request,
+    share = {entry->request * granule(resource),
+             entry->new_pod_request * granule(resource),
              entry->planned,
              entry->alone,
              entry->claim.refused_growth,
@@ -257,7 +281,7 @@ std::vector<model::NodeShare> RoomPlanner::shares_for(const model::Target& targe
 }
 
 RoomPlanner::Counts RoomPlanner::counts() const {
-  return {std::ssize(nodes_), std::ranges::count_if(nodes_, [](const auto& node) {
+  return {std::ssize(nodes_.cpu), std::ranges::count_if(nodes_.cpu, [](const auto& node) {
             return !node.second.forecasts_fit;
           })};
 }

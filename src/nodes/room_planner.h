@@ -16,11 +16,12 @@ namespace na::nodes {
 struct PostedClaim {
   const model::Pod* pod = nullptr;
   Claim claim;
+  model::Resource resource = model::Resource::kCpu;
 };
 
 /// Where workloads propose and nodes dispose. Each workload posts its pods' claims after it has
-/// decided; `plan` shares out each node's CPU among the claims on it; and the workloads that it
-/// names decide again with their `shares_for`.
+/// decided; `plan` shares out each node's CPU and memory among the claims on it; and the workloads
+/// that it names decide again after `give_shares`.
 ///
 /// It holds nothing that must outlive a restart. It is pure, and not safe to share between threads.
 class RoomPlanner {
@@ -29,16 +30,21 @@ class RoomPlanner {
     model::NodeRoom room;
     model::PerResource<model::Amount>
         leaving;  ///< Of what is not free, that of pods that are being deleted.
+    /// The memory that pods which we do not size use above their requests, if that is known.
+    std::optional<model::Amount> above_requests = 0;
   };
 
   struct Inputs {
     /// As of now. Nothing for a node that is not known.
     std::function<std::optional<Host>(const std::string&)> host_of;
-    std::function<estimate::WeekOfPeaks(WorkloadId)> peaks_of;
+    std::function<estimate::WeekOfPeaks(WorkloadId, model::Resource)> peaks_of;
     /// False while claims may be missing, since a pod may be holding room for one of those.
     bool may_give_back = true;
     /// Bounds the time that a call takes. Other nodes give nothing back until a later one.
     size_t most_sums_of_peaks = SIZE_MAX;
+    /// False until the metrics API has had its chance to say what `above_requests` is. Pods keep
+    /// their memory requests meanwhile, so that a new leader does not resize them all.
+    bool neighbours_asked_for = true;
   };
 
   struct Counts {
@@ -58,12 +64,17 @@ class RoomPlanner {
   /// to do, in order.
   std::vector<WorkloadId> plan(const Inputs& inputs, Instant now);
 
-  /// The same for the nodes of these claims alone. The next `plan` names the workloads.
+  /// For when something has changed on every node. Otherwise each is planned once a minute.
+  void plan_all_next() { swept_at_ = {}; }
+
+  /// As `plan`, for the nodes of these claims alone. The next `plan` names the workloads.
   void plan_nodes_of(std::span<const PostedClaim> claims, const Inputs& inputs, Instant now);
 
-  /// For `Target::node_shares`.
-  std::vector<model::NodeShare> shares_for(const model::Target& target) const;
+  /// Sets the target's `node_shares` and `memory_shares`.
+  void give_shares(model::Target& target) const;
+  /// Of the nodes that share their CPU.
   Counts counts() const;
+  bool shares_memory() const { return !nodes_.memory.empty(); }
 
  private:
   struct Entry {
@@ -98,8 +109,10 @@ class RoomPlanner {
   /// Returns whether that is news.
   bool store(Node& node, WorkloadId workload, const PostedClaim& posted, Instant now);
   void drop_outdated(Node& node) const;
+  std::vector<model::NodeShare> shares_for(const model::Target& target,
+                                           model::Resource resource) const;
 
-  boost::unordered_flat_map<std::string, Node> nodes_;
+  model::PerResource<boost::unordered_flat_map<std::string, Node>> nodes_;
   boost::unordered_flat_map<WorkloadId, std::uint8_t> posts_;
   Instant swept_at_;
   bool gave_back_ = false;

@@ -26,12 +26,12 @@ constexpr Tolerance kToleranceWithMoves{0.05, 0.03};
 
 class Sharer {
  public:
-  Sharer(std::span<const Claim> claims, const CpuRoom& room) : claims_(claims), room_(room) {
+  Sharer(std::span<const Claim> claims, const SharedRoom& room) : claims_(claims), room_(room) {
     RequestCurve total;
     double kept = room.kept;
     for (const Claim& claim : claims) {
-      total += claim.cpu.curve;
-      if (!claim.keeps_room) kept += claim.cpu.curve.at(RequestCurve::kNeed);
+      total += claim.wants.curve;
+      if (!claim.keeps_room) kept += claim.wants.curve.at(RequestCurve::kNeed);
       sum_ += claim.request;
     }
     const double wanted = std::max(kept, total.at(RequestCurve::kNeed));
@@ -41,7 +41,7 @@ class Sharer {
     wanted_level_ = total.level_for(wanted);
     pods_.reserve(claims.size());
     for (const Claim& claim : claims)
-      pods_.emplace_back(&claim, std::floor(claim.cpu.curve.at(sharing_.level)), claim.request);
+      pods_.emplace_back(&claim, std::floor(claim.wants.curve.at(sharing_.level)), claim.request);
   }
 
   Sharing run() {
@@ -63,7 +63,7 @@ class Sharer {
     }
     for (Pod* pod : order | std::views::reverse) {
       if (sum_ >= kept_ * (1 - below)) break;
-      if (pod->claim->follows_share && -pod->excess() >= pod->claim->cpu.least_step)
+      if (pod->claim->follows_share && -pod->excess() >= pod->claim->wants.least_step)
         set_to_fair(*pod);
     }
     hand_out(order);
@@ -80,20 +80,20 @@ class Sharer {
   };
 
   bool is_needy(const Pod& pod) const {
-    const sizing::CpuClaim& cpu = pod.claim->cpu;
+    const sizing::ResourceClaim& wants = pod.claim->wants;
     if (pod.fair <= pod.next) return false;
     if (!pod.claim->follows_share) return true;
-    if (pod.fair - pod.next < cpu.least_step) return false;
+    if (pod.fair - pod.next < wants.least_step) return false;
     const double spare = std::max(sharing_.level - RequestCurve::kNeed, 0.0);
-    const double enough = cpu.curve.at(sharing_.level - (1 - kShareOfSpare) * spare);
-    return cpu.sustained > pod.next || enough - pod.next > kGrowthPerSlack * cpu.slack;
+    const double enough = wants.curve.at(sharing_.level - (1 - kShareOfSpare) * spare);
+    return wants.sustained > pod.next || enough - pod.next > kGrowthPerSlack * wants.slack;
   }
 
   bool is_worth_cutting(const Pod& pod) const {
-    const sizing::CpuClaim& cpu = pod.claim->cpu;
-    return pod.claim->follows_share && pod.excess() >= cpu.least_step &&
+    const sizing::ResourceClaim& wants = pod.claim->wants;
+    return pod.claim->follows_share && pod.excess() >= wants.least_step &&
            (sum_ > room_.capacity ||
-            (!pod.claim->newly_sized && pod.excess() >= kCutPerSlack * cpu.slack));
+            (!pod.claim->newly_sized && pod.excess() >= kCutPerSlack * wants.slack));
   }
 
   void set_to_fair(Pod& pod) {
@@ -121,20 +121,20 @@ class Sharer {
       double change = pod->next - claim.request;
       if (change > 0 && change > free) {
         sharing_.waits_for_cuts = sharing_.waits_for_cuts || cuts;
-        change = cuts || free < claim.cpu.least_step ? 0 : std::floor(free);
+        change = cuts || free < claim.wants.least_step ? 0 : std::floor(free);
       }
       free -= std::max(change, 0.0);
       model::NodeShare& share = sharing_.shares.at(pod - pods_.data());
       share.planned = true;
       share.node_is_short = sharing_.level < RequestCurve::kNeed;
       if (claim.follows_share && change != 0) share.request = claim.request + std::llround(change);
-      const double wanted = claim.cpu.curve.at(wanted_level_);
+      const double wanted = claim.wants.curve.at(wanted_level_);
       if (wanted > pod->fair * kWorthCallingFor) share.new_pod_request = std::llround(wanted);
     }
   }
 
   std::span<const Claim> claims_;
-  const CpuRoom& room_;
+  const SharedRoom& room_;
   std::vector<Pod> pods_;
   double kept_ = 0;
   double budget_ = 0;
@@ -145,7 +145,7 @@ class Sharer {
 
 }  // namespace
 
-Sharing share_room(std::span<const Claim> claims, const CpuRoom& room) {
+Sharing share_room(std::span<const Claim> claims, const SharedRoom& room) {
   return Sharer(claims, room).run();
 }
 

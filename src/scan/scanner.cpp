@@ -7,6 +7,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "controllers/autoscaler/recommendations.h"
+#include "sources/prometheus/jvm.h"
 #include "sources/prometheus/state_metrics.h"
 
 namespace na::scan {
@@ -14,11 +15,6 @@ namespace {
 
 /// Keeps a query within what proxies allow in a URL.
 constexpr size_t kPodsPerQuery = 50;
-
-std::string in_words(Duration length) {
-  if (length >= 2 * kDay) return fmt::format("{:.3g} days", seconds(length) / seconds(kDay));
-  return format_duration(std::chrono::round<std::chrono::minutes>(length));
-}
 
 void add_kills(const model::Target& target, const std::vector<sources::OomKill>& recorded,
                Instant from, backtest::Review& review) {
@@ -121,7 +117,10 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
     pod_usage.back() = usage_of_one_pod(frame);
   });
   NA_TRY(within("Prometheus", read));
-  const auto [snapshot, decision] = backtest.advise(target, now);
+  model::Target with_jvms = target;
+  with_jvms.jvms = sources::read_jvms(prometheus_.api, prometheus_.dialect, target, now)
+                       .value_or(std::vector<model::JvmMetrics>());
+  const auto [snapshot, decision] = backtest.advise(with_jvms, now);
   ScanResult result{backtest.reviews(target, decision.resizes),
                     controllers::recommendations_of(snapshot, decision, now)};
   if (times.empty()) return fail(ErrorKind::kNoData, "Prometheus has no usage of its pods");

@@ -12,6 +12,8 @@ struct Node {
   model::Node node;
   model::PerResource<model::Amount> others;  ///< Requested by pods that are not simulated.
   KubeletFault fault = KubeletFault::kNone;
+  /// The memory that those use above their requests, if the operator can tell.
+  std::optional<model::Amount> above_requests = 0;
 };
 
 /// One of a workload's pods, and each that replaces it in turn.

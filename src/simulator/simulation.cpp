@@ -49,7 +49,7 @@ void Simulation::decide(Autoscaler& autoscaler, Instant now) {
   engine::ClusterState state{cluster.target_of(autoscaler.workload), cluster.support,
                              autoscaler.mode, autoscaler.stored};
   if (autoscaler.mode != engine::Mode::kRecommendOnly && !cluster.nodes.empty())
-    state.target.node_shares = planner_.shares_for(state.target);
+    planner_.give_shares(state.target);
   state.may_evict = move_pod && cluster.webhook;
   autoscaler.snapshot = autoscaler.engine.snapshot(std::move(state), autoscaler.health, now);
   autoscaler.decision = engine::decide_resizes(autoscaler.snapshot, now);
@@ -61,13 +61,17 @@ void Simulation::decide(Autoscaler& autoscaler, Instant now) {
 }
 
 void Simulation::plan_nodes(Instant now) {
-  const std::vector<nodes::WorkloadId> have_news = planner_.plan(
-      {[&](const std::string& node) {
-         return cluster.room_on(node).transform(
-             [](model::NodeRoom room) { return nodes::RoomPlanner::Host{std::move(room)}; });
-       },
-       [&](nodes::WorkloadId id) { return autoscalers_.at(id).engine.usage().cpu_peaks(now); }},
-      now);
+  const std::vector<nodes::WorkloadId> have_news =
+      planner_.plan({[&](const std::string& node) {
+                       return cluster.room_on(node).transform([&](model::NodeRoom room) {
+                         return nodes::RoomPlanner::Host{
+                             std::move(room), {}, cluster.nodes.at(node).above_requests};
+                       });
+                     },
+                     [&](nodes::WorkloadId id, model::Resource resource) {
+                       return autoscalers_.at(id).engine.usage().peaks(resource, now);
+                     }},
+                    now);
   for (const nodes::WorkloadId id : have_news) follow_shares(autoscalers_.at(id), now);
 }
 
@@ -75,10 +79,14 @@ void Simulation::plan_nodes(Instant now) {
 /// differ.
 void Simulation::follow_shares(Autoscaler& autoscaler, Instant now) {
   model::Target& target = autoscaler.snapshot.cluster.target;
-  const std::vector<model::NodeShare> before =
-      std::exchange(target.node_shares, planner_.shares_for(target));
+  const std::vector<model::NodeShare> before = std::move(target.node_shares);
+  std::vector<model::NodeShare> memory_before = std::move(target.memory_shares);
+  planner_.give_shares(target);
+  memory_before.resize(target.memory_shares.size());
   const auto has_changed = [&](size_t i) {
-    if (target.node_shares[i] == before[i]) return false;
+    if (target.node_shares[i] == before[i] &&
+        (memory_before.empty() || target.memory_shares[i] == memory_before[i]))
+      return false;
     const std::string& node = target.pods[i]->node;
     if (auto room = cluster.room_on(node)) target.nodes[node] = std::move(*room);
     return true;
@@ -177,7 +185,7 @@ void Simulation::resize_pods(Autoscaler& autoscaler, Instant now) {
     ++autoscaler.counts.resizes;
     const bool grows = std::ranges::any_of(plan.items, &sizing::ResourcePlan::grows);
     if (grows) ++autoscaler.counts.rises;
-    if (!plan.claim) continue;
+    if (!plan.claims.cpu && !plan.claims.memory) continue;
     if (kubelets_answer_at_once) cluster.run_kubelet(replica);
     std::vector<nodes::PostedClaim> claims =
         engine::claims_of(autoscaler.snapshot, {&plan, 1}, kApplied, now);

@@ -5,9 +5,7 @@
 namespace na::sizing {
 namespace {
 
-/// How far above the peak a limit of our making stays. It keeps usage from `is_near_limit`, so a
-/// cut is never followed by a rescue.
-constexpr double kLimitClearance = 1.25;
+using estimate::kLimitClearance;
 
 /// Stacks, metadata and code come on top of a heap.
 constexpr double kGoOverhead = 1.1;

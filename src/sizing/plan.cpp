@@ -26,9 +26,18 @@ Plan plan(const model::Target& target, const UsageEstimates& estimates,
           const EventHistory& events, const PodFilter& only) {
   const std::optional<Instant> rolled = rolled_at(target);
   const auto context_of = [&](size_t index) {
-    const model::NodeShare* share =
-        target.node_shares.empty() ? nullptr : &target.node_shares.at(index);
-    return PodContext{target, settings, events, support, now, rolled, *target.pods[index], share};
+    const auto own = [&](const std::vector<model::NodeShare>& shares) {
+      return shares.empty() ? nullptr : &shares.at(index);
+    };
+    return PodContext{target,
+                      settings,
+                      events,
+                      support,
+                      now,
+                      rolled,
+                      *target.pods[index],
+                      own(target.node_shares),
+                      own(target.memory_shares)};
   };
   std::vector<size_t> places;
   places.reserve(target.pods.size());

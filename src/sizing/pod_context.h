@@ -38,7 +38,8 @@ struct PodContext {
   Instant now;
   std::optional<Instant> rolled_at;  ///< Since when pods have had sizes from the webhook.
   const model::Pod& pod;
-  const model::NodeShare* share = nullptr;  ///< Null if its node is not being planned.
+  const model::NodeShare* share = nullptr;         ///< Null if its node is not being planned.
+  const model::NodeShare* memory_share = nullptr;  ///< Null until some node's memory has been.
 
   const PodEvents& pod_events = events.of(pod);
   const model::NodeRoom* host = target.node_of(pod);  ///< Null if its node is not known.
@@ -47,7 +48,7 @@ struct PodContext {
   // Set by the input rules.
   bool held_back = false;
   Blocked blocked;
-  std::optional<PodClaim> claim;
+  model::PerResource<std::optional<PodClaim>> claims;
 
   std::optional<SizeInput> size_input(const model::Container& container, Resource resource,
                                       const UsageEstimates& estimates) const;

@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "model/own_margin.h"
 #include "model/pod.h"
-#include "sizing/cpu_claim.h"
+#include "sizing/resource_claim.h"
 #include "sizing/size_input.h"
 
 namespace na::sizing {
@@ -50,6 +51,12 @@ struct Refusal {
   bool of_limit = true;  ///< False if it may have been the request alone that was refused.
 };
 
+/// What a container's latest memory sample is made of.
+struct MemoryParts {
+  float unreclaimable = 0;
+  float file_cache = 0;
+};
+
 /// The decision for one resource of one container.
 struct ResourcePlan {
   const model::Container* container = nullptr;  ///< In the plan's pod.
@@ -65,6 +72,8 @@ struct ResourcePlan {
   model::Amount least_step = 0;
   std::shared_ptr<const Refusal> refusal;  ///< The latest, until a change like it is accepted.
   std::optional<ContainerShare> share;     ///< Set if its request follows from that.
+  std::optional<model::OwnMargin> own_margin;
+  std::optional<MemoryParts> cache;  ///< Set if file cache is a notable part of its usage.
 
   model::Size before() const { return container->spec[resource]; }
   bool changes() const { return decision.next != before(); }
@@ -94,11 +103,11 @@ struct ResourcePlan {
   }
 };
 
-/// What a pod asks of its node, for the containers whose CPU we size.
+/// What a pod asks of its node, for the containers that share in one of its resources.
 struct PodClaim {
   static constexpr std::ptrdiff_t kMostContainers = 32;
 
-  CpuClaim cpu;
+  ResourceClaim wants;
   model::Amount request = 0;     ///< Of those containers, before this plan.
   std::uint32_t containers = 0;  ///< A bit for each of them, by its place in the pod.
   bool keeps_room = false;       ///< If not, it counts only while its node stops its growth.
@@ -113,7 +122,7 @@ struct PodClaim {
 struct PodPlan {
   std::shared_ptr<const model::Pod> pod;
   std::vector<ResourcePlan> items;
-  std::optional<PodClaim> claim;  ///< Unset if its node is not being planned.
+  model::PerResource<std::optional<PodClaim>> claims;  ///< Unset for one that is not being shared.
 
   bool changes() const;
   /// The pod's containers with the plan applied.

@@ -34,6 +34,7 @@ SizeInput by_replacement(SizeInput input, const ReplacementContext& context) {
   input.may_lower_limit = true;
   input.starting = false;
   input.share.reset();
+  input.own_need = 0;
   return input;
 }
 

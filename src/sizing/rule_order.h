@@ -13,14 +13,17 @@
 #include "sizing/rules/blocked_by_pending_resize.h"
 #include "sizing/rules/claim_on_node.h"
 #include "sizing/rules/confirm_limit.h"
+#include "sizing/rules/file_cache.h"
 #include "sizing/rules/fixed_size.h"
 #include "sizing/rules/full_node.h"
 #include "sizing/rules/gone_pods_peak.h"
 #include "sizing/rules/guaranteed_qos.h"
 #include "sizing/rules/hand_back.h"
 #include "sizing/rules/horizontal_autoscaler.h"
+#include "sizing/rules/jvm_metrics.h"
 #include "sizing/rules/kubelet_refusal.h"
 #include "sizing/rules/limit.h"
+#include "sizing/rules/limit_covers_peak.h"
 #include "sizing/rules/limit_range.h"
 #include "sizing/rules/limit_ratio.h"
 #include "sizing/rules/lowered_minimum.h"
@@ -30,6 +33,7 @@
 #include "sizing/rules/minimum_on_larger_node.h"
 #include "sizing/rules/minimum_too_large.h"
 #include "sizing/rules/near_limit.h"
+#include "sizing/rules/node_headroom.h"
 #include "sizing/rules/node_share.h"
 #include "sizing/rules/not_ready.h"
 #include "sizing/rules/oom_kill.h"
@@ -64,9 +68,12 @@ using OutcomeRule = Rule<void(ResourcePlan&, const PodContext&)>;
 
 /// 1. What bears on a whole pod, before any size is chosen. These adjust the input of the rest.
 inline constexpr auto kInputRules = std::to_array<InputRule>({
+    {"FileCache", rules::file_cache},
+    {"JVMMetrics", rules::jvm_metrics},
     {"BlockedByPendingResize", rules::blocked_by_pending_resize},
     {"MinimumFitsNode", rules::minimum_fits_node},
     {"ClaimOnNode", rules::claim_on_node},
+    {"NodeHeadroom", rules::node_headroom},
 });
 
 /// 2. What it should have, and how far it may go toward that now.
@@ -93,6 +100,7 @@ inline constexpr auto kCutGuards = std::to_array<SizeRule>({
 /// 4. What goes ahead of pacing, and what the state of the pod puts off.
 inline constexpr auto kOverrides = std::to_array<SizeRule>({
     {"LoweredMinimum", rules::lowered_minimum},
+    {"LimitCoversPeak", rules::limit_covers_peak},
     {"StartUpLimit", rules::start_up_limit},
     {"ConfirmLimit", rules::confirm_limit},
     {"PendingResize", rules::pending_resize},

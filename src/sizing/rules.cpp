@@ -67,7 +67,7 @@ PodPlan plan_pod(const std::shared_ptr<const model::Pod>& pod, const UsageEstima
   }
   for (const InputRule& rule : kInputRules) rule.apply({drafts.data(), drafts.size()}, context);
 
-  PodPlan plan{pod, {}, context.claim};
+  PodPlan plan{pod, {}, context.claims};
   plan.items.reserve(drafts.size());
   for (ResourceDraft& draft : drafts) {
     if (draft.input) size(draft);

@@ -52,6 +52,8 @@ struct SizeInput {
   model::Amount former_min = 0;  ///< A `min` that has held it up, and has been lowered since.
   Instant now;
   std::optional<ContainerShare> share;  ///< Unset if it is sized by its own need.
+  /// For memory whose margin its node holds, the need with a margin of its own; otherwise 0.
+  double own_need = 0;
 
   /// Where a change starts from. What the kubelet is holding back was never granted.
   Size from() const { return is_held_back(resize) ? in_force : spec; }

@@ -61,6 +61,21 @@ void PodMetrics::add(json::View item) {
   }
 }
 
+const PodMetrics::Row* PodMetrics::fresh_row(const std::vector<Row>& rows, std::uint64_t key,
+                                             Instant now) {
+  const auto row = std::ranges::lower_bound(rows, key, {}, &Row::container);
+  if (row == rows.end() || row->container != key) return nullptr;
+  return row->at < now - kMetricsServerMaxAge || row->at > now + kClockSkew ? nullptr : &*row;
+}
+
+double PodMetrics::memory_of(std::string_view ns, std::string_view pod, std::string_view container,
+                             Instant now) const {
+  const auto rows = rows_.find(ns);
+  if (rows == rows_.end()) return history::kGap;
+  const Row* row = fresh_row(rows->second, row_key(stable_hash(pod), container), now);
+  return row != nullptr ? row->usage.memory : history::kGap;
+}
+
 history::Frame PodMetrics::frame_for(const model::Target& target, Instant now) const {
   history::Frame frame;
   const auto rows = rows_.find(target.ns);
@@ -71,10 +86,8 @@ history::Frame PodMetrics::frame_for(const model::Target& target, Instant now) c
     const std::uint64_t of_pod = stable_hash(pod->name);
     for (const model::Container& container : pod->containers) {
       if (!pod->running || !container.running) continue;
-      const std::uint64_t hash = row_key(of_pod, container.name);
-      const auto row = std::ranges::lower_bound(rows->second, hash, {}, &Row::container);
-      if (row == rows->second.end() || row->container != hash) continue;
-      if (row->at < now - kMetricsServerMaxAge || row->at > now + kClockSkew) continue;
+      const Row* row = fresh_row(rows->second, row_key(of_pod, container.name), now);
+      if (row == nullptr) continue;
       frame.at = std::max(frame.at, row->at);
       frame.readings.push_back({pod->name, container.name, {row->usage.cpu, row->usage.memory}});
     }

@@ -24,6 +24,9 @@ class PodMetrics {
 
   /// The fresh samples of the target's running containers, stamped with the newest of their times.
   history::Frame frame_for(const model::Target& target, Instant now) const;
+  /// A gap if it has no fresh sample.
+  double memory_of(std::string_view ns, std::string_view pod, std::string_view container,
+                   Instant now) const;
 
  private:
   /// A large cluster has 200,000, and history is no more exact than a float.
@@ -34,6 +37,7 @@ class PodMetrics {
   };
 
   void add(json::View item);
+  static const Row* fresh_row(const std::vector<Row>& rows, std::uint64_t key, Instant now);
 
   /// By namespace, so that no tenant can name a pod to collide with another's.
   std::map<std::string, std::vector<Row>, std::less<>> rows_;

@@ -500,6 +500,12 @@ spec:
                                       description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                                       type: string
                                       pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                                headroom:
+                                  description: Pod, the default, gives each pod a margin over its own peak. Node lets a node's pods share one, which takes fewer nodes, and risks evictions if many peak at once.
+                                  type: string
+                                  enum:
+                                    - Pod
+                                    - Node
                         containers:
                           description: Switches and bounds for single containers.
                           type: array
@@ -595,6 +601,9 @@ spec:
                       type: string
                     cpuKept:
                       description: The CPU that they hold above that, as room for their nodes' peaks.
+                      type: string
+                    memoryKept:
+                      description: "The same for memory, with `headroom: Node`."
                       type: string
                     cpuBlocked:
                       description: The CPU that they lack because their nodes are full.

@@ -477,6 +477,12 @@ spec:
                                   description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                                   type: string
                                   pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                            headroom:
+                              description: Pod, the default, gives each pod a margin over its own peak. Node lets a node's pods share one, which takes fewer nodes, and risks evictions if many peak at once.
+                              type: string
+                              enum:
+                                - Pod
+                                - Node
                     containers:
                       description: Switches and bounds for single containers.
                       type: array
@@ -667,6 +673,55 @@ spec:
                             description: When that rise is expected, to half an hour.
                             type: string
                             format: date-time
+                          aimedDaysShortPercent:
+                            description: For memory with a learned margin of its own, what daysShortPercent should stay below.
+                            type: number
+                          daysShortPercent:
+                            description: For memory, the share of pod-days over about two weeks on which usage passed the request, or in a dry run the recommendation.
+                            type: number
+                          ownMargin:
+                            description: "With `headroom: Node`, why some pod keeps a margin of its own."
+                            type: string
+                          usage:
+                            description: The median pod's memory, where file cache is a notable part of it.
+                            type: object
+                            properties:
+                              unreclaimable:
+                                description: What the kernel cannot take back.
+                                type: string
+                              fileCache:
+                                description: The rest of the working set.
+                                type: string
+                          leak:
+                            description: Set while memory has climbed steadily since each start.
+                            type: object
+                            properties:
+                              growthPerDay:
+                                description: How much it grows in a day.
+                                type: string
+                              max:
+                                description: Its max, or the largest node if that is less.
+                                type: string
+                              maxTime:
+                                description: When usage will reach that.
+                                type: string
+                                format: date-time
+                          jvm:
+                            description: For memory, set if the container runs a JVM.
+                            type: object
+                            properties:
+                              heap:
+                                description: The most that its heap may grow to.
+                                type: string
+                              liveHeap:
+                                description: The week's peak of what is left after collection.
+                                type: string
+                              advisedHeap:
+                                description: A heap that would suit that. Nothing applies it.
+                                type: string
+                              excess:
+                                description: What all pods together request for heap above the advice.
+                                type: string
                       memory:
                         description: The recommendation for memory.
                         type: object
@@ -754,6 +809,55 @@ spec:
                             description: When that rise is expected, to half an hour.
                             type: string
                             format: date-time
+                          aimedDaysShortPercent:
+                            description: For memory with a learned margin of its own, what daysShortPercent should stay below.
+                            type: number
+                          daysShortPercent:
+                            description: For memory, the share of pod-days over about two weeks on which usage passed the request, or in a dry run the recommendation.
+                            type: number
+                          ownMargin:
+                            description: "With `headroom: Node`, why some pod keeps a margin of its own."
+                            type: string
+                          usage:
+                            description: The median pod's memory, where file cache is a notable part of it.
+                            type: object
+                            properties:
+                              unreclaimable:
+                                description: What the kernel cannot take back.
+                                type: string
+                              fileCache:
+                                description: The rest of the working set.
+                                type: string
+                          leak:
+                            description: Set while memory has climbed steadily since each start.
+                            type: object
+                            properties:
+                              growthPerDay:
+                                description: How much it grows in a day.
+                                type: string
+                              max:
+                                description: Its max, or the largest node if that is less.
+                                type: string
+                              maxTime:
+                                description: When usage will reach that.
+                                type: string
+                                format: date-time
+                          jvm:
+                            description: For memory, set if the container runs a JVM.
+                            type: object
+                            properties:
+                              heap:
+                                description: The most that its heap may grow to.
+                                type: string
+                              liveHeap:
+                                description: The week's peak of what is left after collection.
+                                type: string
+                              advisedHeap:
+                                description: A heap that would suit that. Nothing applies it.
+                                type: string
+                              excess:
+                                description: What all pods together request for heap above the advice.
+                                type: string
                 totals:
                   description: Requests over all pods as the scheduler counts them, less the containers that have no recommendation.
                   type: object
@@ -773,6 +877,9 @@ spec:
                     cpuKept:
                       description: The CPU that they hold above that, as room for their nodes' peaks.
                       type: string
+                    memoryKept:
+                      description: "The same for memory, with `headroom: Node`."
+                      type: string
                     cpuBlocked:
                       description: The CPU that they lack because their nodes are full.
                       type: string
@@ -780,7 +887,7 @@ spec:
                       description: The same for memory.
                       type: string
                 conditions:
-                  description: Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; and Checkpointed while that is false.
+                  description: Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; and Checkpointed and MemorySteady while they are false.
                   type: array
                   items:
                     type: object
@@ -812,6 +919,10 @@ spec:
                         description: When its status last changed.
                         type: string
                         format: date-time
+                historyStartTime:
+                  description: After a reset of history, the time from which usage counts.
+                  type: string
+                  format: date-time
                 workload:
                   description: What the fields below are about, as namespace/Kind/name.
                   type: string
@@ -1089,3 +1200,26 @@ spec:
                       description: After a move for which no room came, when another may start.
                       type: string
                       format: date-time
+                rollbackSizes:
+                  description: After a release that needs far less memory, what new pods of earlier images get.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - container
+                    properties:
+                      container:
+                        description: The container's name.
+                        type: string
+                        minLength: 1
+                      images:
+                        description: Hashes of the names of the earlier images.
+                        type: array
+                        items:
+                          type: string
+                      request:
+                        description: The memory that they needed.
+                        type: string
+                      limit:
+                        description: A limit that is clear of their peak.
+                        type: string

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/core/runtime.h"
+#include "base/text.h"
 
 namespace na::api {
 namespace {
@@ -23,6 +24,7 @@ Container decode_container(json::View object, model::Role role, json::View volum
         container.spec[resource].limit == 0 && object["resources"]["limits"][name_of(resource)];
   }
   container.runtime = decode_runtime(object, volumes);
+  container.image = static_cast<std::uint32_t>(stable_hash(object["image"].text()));
   return container;
 }
 

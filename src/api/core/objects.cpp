@@ -42,6 +42,19 @@ void add_scope(std::string_view scope, json::View term, model::Quota& quota) {
   if (test != "In" && test != "NotIn") classes.classes = {""};
 }
 
+/// The condition keeps the time when pressure ended, so that outlives an operator. It also changes
+/// when a node joins or comes back, but then the other conditions change with it.
+Instant memory_pressure_at(json::View node) {
+  constexpr Duration kJoining = 1min;
+  const json::View pressure = condition_of(node["status"], "MemoryPressure");
+  if (pressure["status"].text() == "True") return Instant::max();
+  const Instant at = decode_time(pressure["lastTransitionTime"]).value_or(Instant());
+  const Instant created = decode_time(node["metadata"]["creationTimestamp"]).value_or(Instant());
+  const bool with_others =
+      at == decode_time(condition_of(node["status"], "PIDPressure")["lastTransitionTime"]);
+  return with_others || at < created + kJoining ? Instant() : at;
+}
+
 }  // namespace
 
 model::LimitRange decode_limit_range(json::View object) {
@@ -82,7 +95,7 @@ model::Node decode_node(json::View object) {
   const json::View metadata = object["metadata"];
   const json::View type = metadata["labels"]["node.kubernetes.io/instance-type"];
   return {metadata["name"].string(), (type ? type : metadata["name"]).string(),
-          decode_amounts(object["status"]["allocatable"])};
+          decode_amounts(object["status"]["allocatable"]), memory_pressure_at(object)};
 }
 
 model::Scaler decode_horizontal_scaler(json::View object) {

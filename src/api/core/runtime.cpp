@@ -99,6 +99,15 @@ std::string with_long_options(std::string options, std::string_view image) {
   return options;
 }
 
+/// `options` is the command line, followed by `NAME=value` for each variable.
+bool is_jvm(const std::string& options) {
+  const std::string padded = ' ' + options;
+  return std::ranges::any_of(
+      std::array{" java ", "/java ", "-Xmx", "-Xms", "-XX:", " JAVA_TOOL_OPTIONS=", " JAVA_OPTS=",
+                 " JDK_JAVA_OPTIONS=", " _JAVA_OPTIONS="},
+      [&](const char* sign) { return padded.contains(sign); });
+}
+
 /// What is written to these counts against the container's limit.
 Amount volumes_in_memory(json::View container, json::View volumes) {
   Amount total = 0;
@@ -147,9 +156,12 @@ model::Runtime decode_runtime(json::View container, json::View volumes) {
   for (const json::View variable : variables) {
     if (variable["valueFrom"]) add_indirect(variable, command, runtime);
   }
+  runtime.jvm = is_jvm(options);
   add_memory_options(
       with_long_options(expanded(std::move(options), variables), container["image"].text()),
       runtime);
+  // Then its image sets the heap, or else it is a quarter of the limit.
+  if (runtime.jvm && !runtime.has_promised_memory()) runtime.heap_unknown = true;
   runtime.reserved += volumes_in_memory(container, volumes);
   return runtime;
 }

@@ -31,8 +31,9 @@ Result<> check_bounds(Resource resource, model::Amount min, model::Amount max,
 
 Result<model::ResourcePolicy> policy_of(Resource resource, const ResizeSpec& resize) {
   const ResourcesSpec listed = resize.resources.value_or(ResourcesSpec{});
-  const std::optional<ResourceSpec> written =
-      resource == Resource::kCpu ? std::optional<ResourceSpec>(listed.cpu) : listed.memory;
+  const std::optional<ResourceSpec> written = resource == Resource::kCpu
+                                                  ? std::optional<ResourceSpec>(listed.cpu)
+                                                  : std::optional<ResourceSpec>(listed.memory);
   const ResourceSpec own = written.value_or(ResourceSpec{});
 
   model::ResourcePolicy policy = model::kDefaultPolicies[resource];
@@ -93,9 +94,17 @@ Result<> check_target(const ValidSpec& spec) {
   return {};
 }
 
-Result<ValidSpec> validate(const Spec& spec, const std::string& own_namespace) {
+Result<Instant> reset_time_of(json::View metadata) {
+  const json::View written = metadata["annotations"][kResetHistoryAnnotation];
+  if (!written) return Instant();
+  if (const std::optional<Instant> at = decode_time(written)) return *at;
+  return fail("annotation {}: {} is not a time such as 2026-01-31T09:00:00Z",
+              kResetHistoryAnnotation, excerpt(written.text()));
+}
+
+Result<ValidSpec> validate(const Spec& spec, json::View metadata) {
   const MetricsSpec& metrics = *spec.metrics;
-  ValidSpec valid;
+  ValidSpec valid{.reset_history_at = NA_TRY(reset_time_of(metadata))};
   if (metrics.type == SourceType::kPrometheus) {
     if (!metrics.prometheus) return fail("spec.metrics.prometheus: is required for this type");
     valid.prometheus = std::make_shared<const PrometheusSpec>(*metrics.prometheus);
@@ -105,7 +114,7 @@ Result<ValidSpec> validate(const Spec& spec, const std::string& own_namespace) {
       return fail("spec.metrics.metricsServer: is required for this type");
     valid.selection = metrics.metrics_server->selection;
   }
-  if (valid.selection.ns.empty()) valid.selection.ns = own_namespace;
+  if (valid.selection.ns.empty()) valid.selection.ns = metadata["namespace"].string();
   NA_TRY(check_target(valid));
 
   model::Settings settings = NA_TRY(settings_of(spec));
@@ -147,6 +156,10 @@ Result<model::Settings> settings_of(const Spec& spec) {
   if (resize.resources && resize.resources->cpu) {
     settings.risk_percent = resize.resources->cpu->risk_percent.value_or(settings.risk_percent);
   }
+  if (resize.resources && resize.resources->memory) {
+    settings.memory_headroom =
+        resize.resources->memory->headroom.value_or(settings.memory_headroom);
+  }
   settings.limits = resize.limits.value_or(settings.limits);
   for (const Resource resource : model::kResources) {
     settings.policies[resource] = NA_TRY(policy_of(resource, resize));
@@ -173,7 +186,7 @@ Autoscaler decode_autoscaler(json::View object) {
           .uid = metadata["uid"].string(),
           .generation = metadata["generation"].integer().value_or(0),
           .spec = decode<Spec>(object["spec"], "spec").and_then([&](const Spec& spec) {
-            return validate(spec, ns);
+            return validate(spec, metadata);
           }),
           .status = Packed(status),
           .source_key =

@@ -15,6 +15,8 @@ namespace na::api {
 inline constexpr std::string_view kGroup = "autoscaling.plural.sh";
 inline constexpr std::string_view kApiVersion = "autoscaling.plural.sh/v1alpha1";
 inline constexpr std::string_view kAutoscalerKind = "NeuralAutoscaler";
+/// On an autoscaler, a time. Usage from before it is forgotten.
+inline constexpr std::string_view kResetHistoryAnnotation = "autoscaling.plural.sh/reset-history";
 
 /// A spec that has passed every check.
 struct ValidSpec {
@@ -23,6 +25,7 @@ struct ValidSpec {
   std::shared_ptr<const model::Settings> settings;
   bool resizes = false;  ///< It has a `resize` section, and usage per pod to act on.
   bool dry_run = false;
+  Instant reset_history_at;
 
   /// "spec.metrics.prometheus" or "spec.metrics.metricsServer", for messages.
   std::string_view source_path() const;

@@ -210,6 +210,17 @@ static void describe(Fields& f, CpuSpec& cpu) {
       &cpu.risk_percent);
 }
 
+static void describe(Fields& f, MemorySpec& memory) {
+  describe(f, static_cast<ResourceSpec&>(memory));
+  f.choice(
+      {.name = "headroom",
+       .doc = "Pod, the default, gives each pod a margin over its own peak. Node lets a node's "
+              "pods share one, which takes fewer nodes, and risks evictions if many peak at "
+              "once.",
+       .choices = model::kMemoryHeadrooms},
+      memory.headroom);
+}
+
 static void describe(Fields& f, ResourcesSpec& resources) {
   f.object({"cpu", "Settings for CPU."}, resources.cpu);
   f.object({"memory", "Settings for memory."}, resources.memory);

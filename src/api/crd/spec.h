@@ -102,9 +102,13 @@ struct CpuSpec : ResourceSpec {
   std::optional<double> risk_percent;
 };
 
+struct MemorySpec : ResourceSpec {
+  std::optional<model::MemoryHeadroom> headroom;
+};
+
 struct ResourcesSpec {
   std::optional<CpuSpec> cpu;
-  std::optional<ResourceSpec> memory;
+  std::optional<MemorySpec> memory;
 };
 
 struct OverrideSpec {

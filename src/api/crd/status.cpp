@@ -16,6 +16,17 @@ bool set_transition_time(Condition& condition, const std::vector<Condition>& bef
   return changed;
 }
 
+std::string Leak::in_words(Instant now) const {
+  using enum model::Resource;
+  std::string words =
+      fmt::format("memory has climbed by {} a day since its start, which is likely a leak",
+                  format(kMemory, growth_per_day));
+  if (!ceiling_at) return words;
+  if (*ceiling_at <= now) return words + "; it has reached " + format(kMemory, ceiling);
+  return fmt::format("{}; it will reach {} in about {}", words, format(kMemory, ceiling),
+                     na::in_words(*ceiling_at - now));
+}
+
 void describe_amount(Fields& f, const Field& field, model::Resource resource,
                      model::Amount& member) {
   std::string text = member > 0 ? format(resource, member) : "";
@@ -36,6 +47,8 @@ void describe(Fields& f, Totals& totals) {
   describe_amount(f,
                   {"cpuKept", "The CPU that they hold above that, as room for their nodes' peaks."},
                   kCpu, totals.cpu_kept);
+  describe_amount(f, {"memoryKept", "The same for memory, with `headroom: Node`."}, kMemory,
+                  totals.memory_kept);
   describe_amount(f, {"cpuBlocked", "The CPU that they lack because their nodes are full."}, kCpu,
                   totals.blocked.cpu);
   describe_amount(f, {"memoryBlocked", "The same for memory."}, kMemory, totals.blocked.memory);
@@ -67,6 +80,32 @@ static void describe(Fields& f, RuleStep& step) {
   f.value({"request", "The request that it left."}, &step.request);
   f.value({"limit", "The limit that it left, if that is not the pod's present one."}, &step.limit);
   f.value({"reason", "Why."}, &step.reason);
+}
+
+static void describe(Fields& f, Leak& leak) {
+  using enum model::Resource;
+  describe_amount(f, {"growthPerDay", "How much it grows in a day."}, kMemory, leak.growth_per_day);
+  describe_amount(f, {"max", "Its max, or the largest node if that is less."}, kMemory,
+                  leak.ceiling);
+  f.value({"maxTime", "When usage will reach that."}, &leak.ceiling_at);
+}
+
+static void describe(Fields& f, CacheStatus& usage) {
+  using enum model::Resource;
+  describe_amount(f, {"unreclaimable", "What the kernel cannot take back."}, kMemory,
+                  usage.unreclaimable);
+  describe_amount(f, {"fileCache", "The rest of the working set."}, kMemory, usage.file_cache);
+}
+
+static void describe(Fields& f, JvmStatus& jvm) {
+  using enum model::Resource;
+  describe_amount(f, {"heap", "The most that its heap may grow to."}, kMemory, jvm.heap);
+  describe_amount(f, {"liveHeap", "The week's peak of what is left after collection."}, kMemory,
+                  jvm.live_heap);
+  describe_amount(f, {"advisedHeap", "A heap that would suit that. Nothing applies it."}, kMemory,
+                  jvm.advised_heap);
+  describe_amount(f, {"excess", "What all pods together request for heap above the advice."},
+                  kMemory, jvm.excess);
 }
 
 static void describe(Fields& f, Recommendation& recommendation) {
@@ -110,6 +149,20 @@ static void describe(Fields& f, Recommendation& recommendation) {
   f.value({"rampTo", "The level of a recurring rise in usage that the forecast expects."},
           &recommendation.ramp_to);
   f.value({"rampAt", "When that rise is expected, to half an hour."}, &recommendation.ramp_at);
+  f.value({"aimedDaysShortPercent",
+           "For memory with a learned margin of its own, what daysShortPercent should stay below."},
+          &recommendation.aimed_days_short_percent);
+  f.value({"daysShortPercent",
+           "For memory, the share of pod-days over about two weeks on which usage passed the "
+           "request, or in a dry run the recommendation."},
+          &recommendation.days_short_percent);
+  f.value({"ownMargin", "With `headroom: Node`, why some pod keeps a margin of its own."},
+          &recommendation.own_margin);
+  f.object({"usage", "The median pod's memory, where file cache is a notable part of it."},
+           recommendation.usage);
+  f.object({"leak", "Set while memory has climbed steadily since each start."},
+           recommendation.leak);
+  f.object({"jvm", "For memory, set if the container runs a JVM."}, recommendation.jvm);
 }
 
 static void describe(Fields& f, ContainerStatus& container) {
@@ -140,9 +193,10 @@ void describe(Fields& fields, Status& status) {
                 status.totals);
   fields.list({"conditions",
                "Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; and "
-               "Checkpointed "
-               "while that is false."},
+               "Checkpointed and MemorySteady while they are false."},
               status.conditions);
+  fields.value({"historyStartTime", "After a reset of history, the time from which usage counts."},
+               &status.history_start);
   describe(fields, status.stored);
 }
 

@@ -39,6 +39,31 @@ struct RuleStep {
   bool operator==(const RuleStep&) const = default;
 };
 
+struct Leak {
+  model::Amount growth_per_day = 0;
+  model::Amount ceiling = 0;
+  std::optional<Instant> ceiling_at;
+
+  std::string in_words(Instant now) const;
+  bool operator==(const Leak&) const = default;
+};
+
+struct CacheStatus {
+  model::Amount unreclaimable = 0;
+  model::Amount file_cache = 0;
+
+  bool operator==(const CacheStatus&) const = default;
+};
+
+struct JvmStatus {
+  model::Amount heap = 0;
+  model::Amount live_heap = 0;
+  model::Amount advised_heap = 0;
+  model::Amount excess = 0;
+
+  bool operator==(const JvmStatus&) const = default;
+};
+
 struct Recommendation {
   std::string request;
   std::string lowest;
@@ -62,6 +87,12 @@ struct Recommendation {
   std::string new_pod_request;
   std::string ramp_to;
   std::optional<Instant> ramp_at;
+  std::optional<double> aimed_days_short_percent;
+  std::optional<double> days_short_percent;
+  std::string own_margin;
+  std::optional<CacheStatus> usage;
+  std::optional<Leak> leak;
+  std::optional<JvmStatus> jvm;
 
   bool operator==(const Recommendation&) const = default;
 };
@@ -80,6 +111,7 @@ struct Totals {
   model::PerResource<model::Amount> recommended;
   model::Amount cpu_kept = 0;
   model::PerResource<model::Amount> blocked;
+  model::Amount memory_kept = 0;
 
   bool operator==(const Totals&) const = default;
 };
@@ -96,6 +128,7 @@ struct Status {
   std::vector<Condition> conditions;
   model::StoredState stored;
   std::optional<Totals> totals;
+  std::optional<Instant> history_start;
 
   bool operator==(const Status&) const = default;
 };

@@ -54,6 +54,16 @@ static void describe(Fields& f, model::OomFloor& floor) {
   f.plain({"time", "When it was last killed."}, floor.killed_at);
 }
 
+static void describe(Fields& f, model::RollbackSize& earlier) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true},
+          &earlier.container);
+  f.value({"images", "Hashes of the names of the earlier images."}, &earlier.images);
+  describe_amount(f, {"request", "The memory that they needed."}, Resource::kMemory,
+                  earlier.size.request);
+  describe_amount(f, {"limit", "A limit that is clear of their peak."}, Resource::kMemory,
+                  earlier.size.limit);
+}
+
 static void describe(Fields& f, model::BindingMin& min) {
   f.value({.name = "container", .doc = "The container's name.", .required = true}, &min.container);
   required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
@@ -126,6 +136,9 @@ void describe(Fields& fields, model::StoredState& stored) {
                &stored.next_stamp);
   fields.object({"rollout", "The latest rollout that the operator started."}, stored.rollout);
   fields.object({"moves", "Evictions by InPlaceOrMove."}, stored.moves);
+  fields.list({"rollbackSizes",
+               "After a release that needs far less memory, what new pods of earlier images get."},
+              stored.rollback_sizes);
 }
 
 }  // namespace na::api

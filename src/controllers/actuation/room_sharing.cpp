@@ -5,9 +5,13 @@ namespace na::controllers {
 RoomSharing::RoomSharing(const cluster::Cluster& cluster) {
   // About 30 ms of work, for which passes may have to wait.
   inputs_.most_sums_of_peaks = 200;
-  inputs_.host_of = [&cluster](const std::string& node) {
+  inputs_.host_of = [this, &cluster](const std::string& node) {
     return cluster.host(node).transform([&](model::NodeRoom room) {
-      return nodes::RoomPlanner::Host{std::move(room), cluster.pods->load_on(node, "").leaving};
+      return nodes::RoomPlanner::Host{
+          std::move(room), cluster.pods->load_on(node, "").leaving,
+          above_requests_.transform([&](const NeighbourUsage::ByNode& known) {
+            return known.contains(node) ? known.at(node) : 0;
+          })};
     });
   };
 }
@@ -15,6 +19,8 @@ RoomSharing::RoomSharing(const cluster::Cluster& cluster) {
 void RoomSharing::start(PeaksOf peaks_of) {
   const std::scoped_lock lock(mutex_);
   planner_ = {};
+  above_requests_.reset();
+  inputs_.neighbours_asked_for = false;
   inputs_.peaks_of = std::move(peaks_of);
   inputs_.may_give_back = false;
 }
@@ -36,9 +42,21 @@ std::vector<nodes::WorkloadId> RoomSharing::plan(Instant now) {
   return inputs_.peaks_of ? planner_.plan(inputs_, now) : std::vector<nodes::WorkloadId>();
 }
 
-std::vector<model::NodeShare> RoomSharing::shares_for(const model::Target& target) {
+void RoomSharing::give_shares(model::Target& target) {
   const std::scoped_lock lock(mutex_);
-  return planner_.shares_for(target);
+  planner_.give_shares(target);
+}
+
+bool RoomSharing::shares_memory() {
+  const std::scoped_lock lock(mutex_);
+  return planner_.shares_memory();
+}
+
+void RoomSharing::set_above_requests(std::optional<NeighbourUsage::ByNode> memory) {
+  const std::scoped_lock lock(mutex_);
+  if (!std::exchange(inputs_.neighbours_asked_for, true) || above_requests_ != memory)
+    planner_.plan_all_next();
+  above_requests_ = std::move(memory);
 }
 
 void RoomSharing::keep_only(const std::function<bool(nodes::WorkloadId)>& is_live) {

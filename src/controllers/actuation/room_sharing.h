@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cluster/cluster.h"
+#include "controllers/actuation/neighbour_usage.h"
 #include "nodes/room_planner.h"
 
 namespace na::controllers {
@@ -13,7 +14,7 @@ namespace na::controllers {
 /// called with an engine's lock held, or its Reconciler's or controller's.
 class RoomSharing {
  public:
-  using PeaksOf = std::function<estimate::WeekOfPeaks(nodes::WorkloadId)>;
+  using PeaksOf = std::function<estimate::WeekOfPeaks(nodes::WorkloadId, model::Resource)>;
 
   explicit RoomSharing(const cluster::Cluster& cluster);
 
@@ -21,6 +22,9 @@ class RoomSharing {
   void start(PeaksOf peaks_of);
   /// See RoomPlanner::Inputs. It starts out false.
   void set_may_give_back(bool may);
+
+  /// By node, for RoomPlanner::Host. It starts out unknown.
+  void set_above_requests(std::optional<NeighbourUsage::ByNode> memory);
 
   nodes::WorkloadId new_id() { return ++last_id_; }
 
@@ -31,13 +35,15 @@ class RoomSharing {
 
   // As RoomPlanner has them.
   std::vector<nodes::WorkloadId> plan(Instant now);
-  std::vector<model::NodeShare> shares_for(const model::Target& target);
+  void give_shares(model::Target& target);
+  bool shares_memory();
   void keep_only(const std::function<bool(nodes::WorkloadId)>& is_live);
   nodes::RoomPlanner::Counts counts();
 
  private:
   std::atomic<nodes::WorkloadId> last_id_ = 0;
   std::mutex mutex_;
+  std::optional<NeighbourUsage::ByNode> above_requests_;
   nodes::RoomPlanner planner_;
   nodes::RoomPlanner::Inputs inputs_;
 };

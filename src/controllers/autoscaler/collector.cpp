@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "controllers/autoscaler/prometheus_access.h"
+#include "sources/prometheus/jvm.h"
 
 namespace na::controllers {
 namespace {
@@ -22,7 +24,8 @@ Collector::Collector(Context& context, const api::Autoscaler& autoscaler, engine
                                                         .options = reader_options(spec),
                                                         .backoff = {interval / 2, 6 * interval}});
   const std::optional<Instant> known_until = engine_.usage().latest_at();
-  if (known_until) prometheus_->connection.reader.resume_at(*known_until);
+  const Instant from = known_until.value_or(engine_.usage().history_start());
+  if (from > Instant()) prometheus_->connection.reader.resume_at(from);
   prometheus_->has_history = known_until.has_value();
 }
 
@@ -146,7 +149,7 @@ void Collector::read_prometheus(const model::Target& target, const std::stop_tok
 Result<bool> Collector::read_frames(const model::Target& target, Instant now,
                                     const std::stop_token& stop) {
   Prometheus& source = *prometheus_;
-  auto& [reader, endpoint, resolved_at] = source.connection;
+  auto& [reader, endpoint, resolved_at, jvms_due_at] = source.connection;
   if (!endpoint || uptime() - resolved_at >= context_.options.slow_interval()) {
     endpoint = NA_TRY(resolve_endpoint(*source.spec, source.tenant, context_.kube, stop));
     resolved_at = uptime();
@@ -169,7 +172,28 @@ Result<bool> Collector::read_frames(const model::Target& target, Instant now,
     any_new = true;
   };
   NA_TRY(within("Prometheus", reader.read(api, target, now, sink, kReadingTurn)));
+  if (!reader.behind() && uptime() >= jvms_due_at) read_jvms(api, target, now);
   return any_new;
+}
+
+/// Without the lock. Usage can be acted on without these, so a failure is not the source's.
+void Collector::read_jvms(const sources::PrometheusApi& api, const model::Target& target,
+                          Instant now) {
+  constexpr int kSlowIntervalsBetweenReads = 12;
+  Prometheus& source = *prometheus_;
+  if (!source.spec->query.empty() || !source.options.resources.memory) return;
+  auto jvms = sources::read_jvms(api, source.options.dialect, target, now);
+  source.connection.jvms_due_at =
+      uptime() + context_.options.slow_interval() * (jvms ? kSlowIntervalsBetweenReads : 1);
+  if (!jvms) {
+    log::warn("cannot read JVM metrics",
+              {{"workload", target.key()}, {"error", jvms.error().message}});
+    return;
+  }
+  // Pods that have only just started have no series yet.
+  const std::scoped_lock lock(mutex_);
+  const auto is_young = [&](const auto& pod) { return now - pod->created_at < 1h; };
+  if (!jvms->empty() || !std::ranges::all_of(target.pods, is_young)) source.jvms = std::move(*jvms);
 }
 
 bool Collector::prometheus_is_slow() const {
@@ -203,6 +227,7 @@ Collector::Outcome Collector::outcome(const model::Target& target, Instant now) 
                    .healthy = result.condition.holds() && !(prometheus_ && prometheus_->lagging),
                    .reading_history = behind_since_ && prometheus_ && !prometheus_->provisional};
   if (!prometheus_) return result;
+  result.jvms = prometheus_->jvms;
   prometheus_->failing =
       result.condition.kind == ConditionState::Kind::kProblem && prometheus_->spec->query.empty();
   prometheus_->fell_back = prometheus_->fell_back && prometheus_->failing;

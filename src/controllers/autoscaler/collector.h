@@ -31,6 +31,7 @@ class Collector {
     std::optional<Instant> fetched_at;
     model::PerResource<double>
         total_usage;  ///< The latest, of all pods; gaps where there was none.
+    std::vector<model::JvmMetrics> jvms;
   };
 
   /// History that `engine` has is not read again.
@@ -72,6 +73,7 @@ class Collector {
     sources::PrometheusReader reader;
     std::optional<sources::Endpoint> endpoint;
     Duration resolved_at{};  ///< An uptime.
+    Duration jvms_due_at{};  ///< Likewise.
   };
   struct Prometheus {
     std::shared_ptr<const api::PrometheusSpec> spec;
@@ -80,6 +82,7 @@ class Collector {
     Connection connection{sources::PrometheusReader(options)};
     Backoff backoff;
     Duration max_age = connection.reader.max_age();
+    std::vector<model::JvmMetrics> jvms;
     // Uptimes.
     Duration retry_at{};
     std::optional<Duration> waiting_since;  ///< For a read to start, or to bring its next frame.
@@ -96,6 +99,7 @@ class Collector {
   };
 
   Result<bool> read_frames(const model::Target& target, Instant now, const std::stop_token& stop);
+  void read_jvms(const sources::PrometheusApi& api, const model::Target& target, Instant now);
   // With the lock held.
   void observe(const history::Frame& frame, const model::Target* present);
   bool fall_back(const model::Target& target, const sources::PodMetrics& metrics, Instant now);

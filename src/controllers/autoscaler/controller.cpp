@@ -20,13 +20,17 @@ AutoscalerController::AutoscalerController(Context& context)
                                   [this](const std::stop_token&) { answer_kills(); })),
       node_planner_(start_ticking(context.options.quick_interval() / 2, context.leading,
                                   [this](const std::stop_token&) { plan_nodes(); })),
+      neighbour_reader_(start_ticking(
+          3 * context.options.sample_interval,
+          [this] { return context_.leading() && context_.sharing.shares_memory(); },
+          [this](const std::stop_token& stop) { read_neighbours(stop); })),
       room_releaser_(start_ticking(
           context.options.quick_interval(),
           [this] { return context_.leading() && context_.cluster.synced(); },
           std::bind_front(&HeldRoom::release_unused, &context.held_room))) {
-  context.sharing.start([this](nodes::WorkloadId id) {
+  context.sharing.start([this](nodes::WorkloadId id, model::Resource resource) {
     const std::shared_ptr<Reconciler> reconciler = reconciler_with(id);
-    return reconciler ? reconciler->cpu_peaks(context_.clock()) : estimate::WeekOfPeaks();
+    return reconciler ? reconciler->peaks(resource, context_.clock()) : estimate::WeekOfPeaks();
   });
 }
 
@@ -41,6 +45,7 @@ AutoscalerController::~AutoscalerController() {
 void AutoscalerController::stop_workers() {
   kill_watcher_ = {};
   node_planner_ = {};
+  neighbour_reader_ = {};
   room_releaser_ = {};
   scheduler_.stop();
 }
@@ -115,6 +120,16 @@ void AutoscalerController::plan_nodes() {
     if (const std::shared_ptr<Reconciler> reconciler = reconciler_with(id))
       scheduler_.follow_share(reconciler);
   }
+}
+
+void AutoscalerController::read_neighbours(const std::stop_token& stop) {
+  const Result<sources::PodMetrics> metrics = sources::PodMetrics::fetch(context_.kube, "", stop);
+  if (stop.stop_requested()) return;
+  const Instant now = context_.clock();
+  metrics ? neighbours_.add(*metrics, *context_.cluster.pods, now)
+          : context_.telemetry.count_source_failure("metrics-server");
+  context_.sharing.set_above_requests(
+      neighbours_.by_node(now - context_.options.source_given_up_after()));
 }
 
 /// Asked again now and then, since clusters are upgraded under a running operator.

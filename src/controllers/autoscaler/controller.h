@@ -40,6 +40,7 @@ class AutoscalerController {
   void forget_all_but(const std::vector<ResolvedJob>& jobs);
   void answer_kills();
   void plan_nodes();
+  void read_neighbours(const std::stop_token& stop);
   std::shared_ptr<Reconciler> reconciler_with(nodes::WorkloadId id);
   void stop_workers();
 
@@ -55,8 +56,10 @@ class AutoscalerController {
   std::vector<std::shared_ptr<Reconciler>> by_id_;      ///< The same, in order.
   CheckpointController checkpoints_;
   PassScheduler scheduler_;
+  NeighbourUsage neighbours_;  ///< Only its reader touches it.
   std::jthread kill_watcher_;
   std::jthread node_planner_;
+  std::jthread neighbour_reader_;
   std::jthread room_releaser_;
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "controllers/autoscaler/memory_status.h"
+
 namespace na::controllers {
 namespace {
 
@@ -64,6 +66,10 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
   const auto series = std::ranges::find_if(snapshot.series, [&](const auto& one) {
     return one.container == median.container->name && one.resource == median.resource;
   });
+  if (median.resource == model::Resource::kMemory) {
+    add_memory_figures(summary, median, items, series != snapshot.series.end() ? &*series : nullptr,
+                       snapshot, now);
+  }
   if (series == snapshot.series.end() || !series->forecast) return summary;
   summary.forecast = shown(round_up(median.resource, series->forecast->peak));
   summary.peak = shown(round_up(median.resource, series->observed_peak));
@@ -82,8 +88,10 @@ void add_node_room(const sizing::PodPlan& pod, api::Totals& totals) {
     const sizing::SizeDecision& decision = item.decision;
     if (decision.reason == model::Reason::kNodeFull)
       totals.blocked[item.resource] += item.shortfall();
+    model::Amount& kept =
+        item.resource == model::Resource::kCpu ? totals.cpu_kept : totals.memory_kept;
     if (decision.reason == model::Reason::kRoomKept)
-      totals.cpu_kept += decision.next.request - decision.recommended.request;
+      kept += decision.next.request - decision.recommended.request;
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "controllers/actuation/rollout_executor.h"
 #include "controllers/autoscaler/conditions.h"
+#include "controllers/autoscaler/memory_status.h"
 #include "controllers/autoscaler/recommendations.h"
 #include "engine/claims.h"
 
@@ -63,6 +64,7 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
 
   Collector::Outcome source = collector.outcome(target, now_);
   too_early_ = source.too_early;
+  target.jvms = std::move(source.jvms);
   if (doubt) source.health.healthy = false;
   const bool making_progress = source.health.reading_history && !source.condition.warns();
   if (!doubt && !making_progress)
@@ -73,7 +75,9 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   recall = recall && stored.workload == target.key();
 
   engine::ClusterState cluster = cluster_state(std::move(target), restraint.mode);
+  Instant history_start;
   engine::Snapshot snapshot = collector.with_engine([&](engine::Engine& engine) {
+    history_start = engine.usage().history_start();
     if (recall) engine.recall(stored);
     return engine.snapshot(std::move(cluster), source.health, now_);
   });
@@ -105,6 +109,8 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
                 restraint.why ? *restraint.why : *resized,
                 fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; }),
                 movable};
+  report.leak = leak_condition(report.figures.containers, now_);
+  if (history_start > Instant()) report.figures.history_start = history_start;
   if (hand_back_waits) {
     report.figures.stored.workload = stored.workload;
     report.figures.stored.baselines = stored.baselines;
@@ -194,7 +200,7 @@ engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mod
     stored.withdrawal.reset();
   }
   if (mode != Mode::kRecommendOnly) {
-    cluster.target.node_shares = context_.sharing.shares_for(cluster.target);
+    context_.sharing.give_shares(cluster.target);
     cluster.may_evict = may_evict(cluster.target, mode);
   }
   if (mode == Mode::kFull)

@@ -24,11 +24,11 @@ std::shared_ptr<const api::Autoscaler> Reconciler::autoscaler() {
   return job_.autoscaler;
 }
 
-estimate::WeekOfPeaks Reconciler::cpu_peaks(Instant now) {
+estimate::WeekOfPeaks Reconciler::peaks(model::Resource resource, Instant now) {
   const std::scoped_lock lock(mutex_);
   if (!collector_) return {};
   return collector_->with_engine(
-      [&](const engine::Engine& engine) { return engine.usage().cpu_peaks(now); });
+      [&](const engine::Engine& engine) { return engine.usage().peaks(resource, now); });
 }
 
 bool Reconciler::wants_metrics() {
@@ -87,6 +87,13 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
       job_.tick->clock_jumps - std::exchange(clock_jumps_, job_.tick->clock_jumps);
   if (collector_ && jump != 0s)
     collector_->with_engine([&](engine::Engine& engine) { engine.shift_clock(jump); });
+  // An annotation does not change the generation.
+  const Instant reset_at = autoscaler.spec->reset_history_at;
+  const auto is_to_be_reset = [&](const engine::Engine& engine) {
+    return engine.usage().history_start() < reset_at && reset_at <= context_.clock();
+  };
+  if (collector_ && reset_at > Instant() && collector_->with_engine(is_to_be_reset))
+    collector_.reset();
   if (collector_ && autoscaler.generation == generation_) return collector_;
 
   generation_ = autoscaler.generation;
@@ -97,10 +104,11 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
   if (!collector_ || autoscaler.source_key != source_key_) {
     source_key_ = autoscaler.source_key;
     const std::unique_ptr<engine::Checkpoint> restored = std::move(restored_);
-    collector_ = std::make_shared<Collector>(context_, autoscaler,
-                                             restored && restored->source == source_key_
-                                                 ? std::move(restored->engine)
-                                                 : engine::Engine(settings, forecasters()));
+    engine::Engine engine = restored && restored->source == source_key_
+                                ? std::move(restored->engine)
+                                : engine::Engine(settings, forecasters());
+    if (is_to_be_reset(engine)) engine.start_history_at(reset_at);
+    collector_ = std::make_shared<Collector>(context_, autoscaler, std::move(engine));
   }
   collector_->with_engine([&](engine::Engine& engine) { engine.reconfigure(settings); });
   return collector_;

@@ -47,7 +47,7 @@ class Reconciler {
   Result<Restored> restore(std::string_view bytes, std::int64_t format = engine::kCheckpointFormat);
 
   nodes::WorkloadId id() const { return memory_.id; }
-  estimate::WeekOfPeaks cpu_peaks(Instant now);
+  estimate::WeekOfPeaks peaks(model::Resource resource, Instant now);
 
   std::shared_ptr<const api::Autoscaler> autoscaler();
   /// Whether it has a use for metrics-server's list.

@@ -32,6 +32,7 @@ bool is_news(const std::optional<api::Recommendation>& before,
              const std::optional<api::Recommendation>& after) {
   if (!before || !after) return before.has_value() != after.has_value();
   return before->model != after->model || before->shortfall.empty() != after->shortfall.empty() ||
+         before->own_margin != after->own_margin ||
          differs_notably(before->current, after->current) ||
          differs_notably(before->request, after->request) ||
          differs_notably(before->highest, after->highest);
@@ -41,6 +42,7 @@ bool is_news(const api::Status& before, const api::Status& after) {
   const auto gist = [](const api::Condition& c) { return std::tie(c.type, c.status, c.reason); };
   return before.stored != after.stored || before.observed_generation != after.observed_generation ||
          before.containers.size() != after.containers.size() ||
+         before.history_start != after.history_start ||
          !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist);
 }
 
@@ -76,6 +78,7 @@ std::set<std::string> problems_of(const Report& report) {
     if (condition.kind == ConditionState::Kind::kProblem) problems.insert(condition.reason);
   }
   if (report.movable && report.movable->warns()) problems.insert(report.movable->reason);
+  if (report.leak) problems.insert(report.leak->reason);
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   return problems;
 }
@@ -144,6 +147,7 @@ std::optional<nodes::Priority> StatusPublisher::publish(const api::Autoscaler& a
   add("ForecastReady", report.forecast);
   add("Resized", report.resized);
   if (report.movable) add("Movable", *report.movable);
+  if (report.leak) add("MemorySteady", *report.leak);
   if (report.checkpoint) add("Checkpointed", *report.checkpoint);
 
   context_.telemetry.report(autoscaler, next, problems_of(report));

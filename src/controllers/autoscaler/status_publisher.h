@@ -20,6 +20,7 @@ struct Report {
   std::optional<ConditionState> fault;    ///< Makes it not Ready, whatever the others say.
   std::optional<ConditionState> movable;  ///< With InPlaceOrMove.
   std::shared_ptr<const ConditionState> checkpoint;  ///< Null while all is well.
+  std::optional<ConditionState> leak;
 };
 
 /// How long after the last write `next` should replace `previous`: at once for a condition or for

@@ -4,8 +4,9 @@
 
 namespace na::sizing::rules {
 
-/// With `nodeRoom: Keep`, a CPU request changes when its node's plan says so, and not by its own
-/// pacing. A cut that is never undone would strand the pod once its node has been filled.
+/// With `nodeRoom: Keep` for CPU, or `headroom: Node` for memory, a request changes when its node's
+/// plan says so, and not by its own pacing. A cut that is never undone would strand the pod once
+/// its node has been filled.
 inline void node_share(SizeDecision& decision, const SizeInput& in) {
   if (!in.share) return;
   const Amount from = in.from().request;

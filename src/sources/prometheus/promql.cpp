@@ -22,10 +22,15 @@ std::string container_matchers(const Dialect& dialect) {
   return matchers;
 }
 
+std::string selector_of(const std::string& ns, std::span<const std::string> pod_patterns,
+                        const Dialect& dialect) {
+  return fmt::format("{{{},{},{}}}", equals(dialect.ns, ns), matches_any(dialect.pod, pod_patterns),
+                     container_matchers(dialect));
+}
+
 std::string containers_of(model::Resource resource, const std::string& ns,
                           std::span<const std::string> pod_patterns, const Dialect& dialect) {
-  return fmt::format("{}{{{},{},{}}}", kUsageMetrics[resource], equals(dialect.ns, ns),
-                     matches_any(dialect.pod, pod_patterns), container_matchers(dialect));
+  return std::string(kUsageMetrics[resource]) + selector_of(ns, pod_patterns, dialect);
 }
 
 }  // namespace
@@ -96,6 +101,20 @@ std::string usage_query(model::Resource resource, const std::string& ns,
                      label_name(dialect.pod), label_name(dialect.container),
                      resource == model::Resource::kCpu ? "rate" : "max_over_time",
                      containers_of(resource, ns, pod_patterns, dialect), format_duration(window));
+}
+
+std::string unreclaimable_query(const std::string& ns, std::span<const std::string> pod_patterns,
+                                Duration window, const Dialect& dialect) {
+  // The working set less its active file pages keeps shared memory and the kernel's, which RSS
+  // leaves out. Without that series, mapped files stand in for shared memory. Both are as of the
+  // step, so the peak of RSS covers the time in between.
+  return fmt::format(
+      "max by ({1},{2}) (label_replace("
+      "(container_memory_working_set_bytes{0} - container_memory_total_active_file_bytes{0}) or "
+      "(container_memory_rss{0} + container_memory_mapped_file{0}), "
+      R"("at_step","1","","") or max_over_time(container_memory_rss{0}[{3}])))",
+      selector_of(ns, pod_patterns, dialect), label_name(dialect.pod),
+      label_name(dialect.container), format_duration(window));
 }
 
 std::string sample_time_query(model::Resource resource, const std::string& ns,

@@ -53,6 +53,10 @@ std::string usage_query(model::Resource resource, const std::string& ns,
                         std::span<const std::string> pod_patterns, Duration window,
                         const Dialect& dialect);
 
+/// The same for the memory that is not file cache.
+std::string unreclaimable_query(const std::string& ns, std::span<const std::string> pod_patterns,
+                                Duration window, const Dialect& dialect);
+
 /// The Unix time of the latest sample of each such pod and container.
 std::string sample_time_query(model::Resource resource, const std::string& ns,
                               std::span<const std::string> pod_patterns, const Dialect& dialect);

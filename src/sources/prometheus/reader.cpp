@@ -31,10 +31,25 @@ class FrameBuilder {
     for (const auto& [at, value] : stream.points) {
       const double usage = history::usage_or_gap(resource, value * scale);
       if (history::is_gap(usage)) continue;
-      auto& cell = cells_[at].try_emplace(column, history::kGap, history::kGap).first->second;
-      cell[resource] = std::fmax(cell[resource], usage);
+      double& cell = cells_[at][column].usage[resource];
+      cell = std::fmax(cell, usage);
     }
   }
+
+  /// Only where there is usage already: a dead container's last sample is echoed for minutes.
+  void add_unreclaimable(const std::string& pod, const std::string& container,
+                         const Stream& stream) {
+    const auto column = columns_.find({pod, container});
+    if (column == columns_.end()) return;
+    for (const auto& [at, value] : stream.points) {
+      const auto row = cells_.find(at);
+      if (row == cells_.end()) continue;
+      if (const auto cell = row->second.find(column->second); cell != row->second.end())
+        cell->second.unreclaimable = history::usage_or_gap(Resource::kMemory, value);
+    }
+  }
+
+  bool empty() const { return cells_.empty(); }
 
   std::vector<Frame> build() const {
     std::vector<const Key*> keys(columns_.size());
@@ -42,8 +57,9 @@ class FrameBuilder {
     std::vector<Frame> frames;
     for (const auto& [at, row] : cells_) {
       Frame& frame = frames.emplace_back(at);
-      for (const auto& [column, usage] : row) {
-        frame.readings.emplace_back(keys[column]->first, keys[column]->second, usage);
+      for (const auto& [column, cell] : row) {
+        frame.readings.emplace_back(keys[column]->first, keys[column]->second, cell.usage,
+                                    cell.unreclaimable);
       }
     }
     return frames;
@@ -51,8 +67,13 @@ class FrameBuilder {
 
  private:
   using Key = std::pair<std::string, std::string>;
+  struct Cell {
+    model::PerResource<double> usage{history::kGap, history::kGap};
+    double unreclaimable = history::kGap;
+  };
+
   std::map<Key, size_t> columns_;
-  std::map<Instant, std::map<size_t, model::PerResource<double>>> cells_;
+  std::map<Instant, std::map<size_t, Cell>> cells_;
 };
 
 std::set<std::string> pods_in(std::span<const Frame> frames) {
@@ -246,6 +267,13 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
     }
   }
   NA_TRY(check_one_cluster(clusters, dialect));
+  if (options_.resources.memory && !builder.empty()) {
+    const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
+      return api.range(unreclaimable_query(target.ns, batch, window(), dialect), piece);
+    };
+    for (const Stream& stream : NA_TRY(usage_queries_.run(pod_patterns, chunk, query)))
+      builder.add_unreclaimable(stream.label(dialect.pod), stream.label(dialect.container), stream);
+  }
   return builder.build();
 }
 

@@ -101,7 +101,7 @@ TEST(PackedClaim, KeepsWholeAmountsUpToFourCoresAndTheRestClosely) {
   for (const float amount : {0.0F, 1.0F, 4095.0F, 0.37F, 123'456.0F, 2e6F}) {
     const nodes::Claim claim =
         nodes::PackedClaim({{.moving = true}, {.slack = amount}, 123'457, 1e-4F}).unpack();
-    EXPECT_NEAR(claim.cpu.slack, amount,
+    EXPECT_NEAR(claim.wants.slack, amount,
                 amount <= 4096 && amount == std::floor(amount) ? 0 : 3e-4 * amount);
     EXPECT_NEAR(claim.risk, 1e-4, 1e-7);
     EXPECT_TRUE(claim.moving && claim.request == 123'457);

@@ -104,12 +104,12 @@ RC_GTEST_PROP(ShareRoom, ItComesToRestWithinTheNodeAndEachPodsBounds, ()) {
   double capacity = amount() - 10;
   for (Claim& claim : claims) {
     claim = claim_of(amount(), static_cast<float>(amount()), static_cast<float>(amount()));
-    claim.cpu.curve.clamp(static_cast<float>(std::min(amount(), claim.request)), INFINITY);
+    claim.wants.curve.clamp(static_cast<float>(std::min(amount(), claim.request)), INFINITY);
     capacity += claim.request;
   }
   RC_ASSERT(settle(claims, capacity, amount() * static_cast<double>(claims.size())) <= 4);
   for (const Claim& claim : claims) {
-    RC_ASSERT(claim.request >= claim.cpu.curve.at(0));
+    RC_ASSERT(claim.request >= claim.wants.curve.at(0));
     capacity -= claim.request;
   }
   RC_ASSERT(capacity >= 0);

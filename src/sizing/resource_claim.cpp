@@ -1,4 +1,4 @@
-#include "sizing/cpu_claim.h"
+#include "sizing/resource_claim.h"
 
 #include <algorithm>
 #include <cmath>
@@ -33,6 +33,34 @@ double least_kept(const SizeInput& in) {
   return in.estimate.history < 7 * kDay ? kShareInFirstWeek * original : 0;
 }
 
+ResourceClaim cpu_claim(const SizeInput& in, float need) {
+  constexpr float kPart = 0.6F;
+  constexpr float kSlackAboveUsual = 0.25F;
+  const estimate::UsageEstimate& estimate = in.estimate;
+  const float forecast = std::min(estimate.levels.forecast, need);
+  const float usual = estimate.levels.usual_peak;
+  const auto slack = static_cast<float>(estimate.learned_margin ? estimate.slack : need - forecast);
+  const auto kept = static_cast<float>(least_kept(in));
+  const bool first_day = estimate.history < kDay;
+  const float top =
+      std::max(std::max(need, usual) + kSlackAboveUsual * slack, first_day ? kept : 0);
+  const float peak = std::max(std::max(top, estimate.levels.weeks_peak) + slack, kept);
+  return {.curve = {{0, std::min(forecast, kPart * usual), std::min(forecast, usual), forecast,
+                     need, top, peak}},
+          .sustained = static_cast<float>(estimate.sustained),
+          .slack = slack,
+          .least_kept = kept,
+          .first_day = first_day};
+}
+
+/// It runs from just above recent usage, which no neighbour's need can take, to its own margin.
+ResourceClaim memory_claim(const SizeInput& in, float need) {
+  const float own = std::max(need, static_cast<float>(round_up(in.resource, in.own_need)));
+  return {.curve = {{need, need, need, need, need, (need + own) / 2, own}},
+          .sustained = need,
+          .slack = own - need};
+}
+
 }  // namespace
 
 double RequestCurve::at(double level) const {
@@ -58,7 +86,7 @@ RequestCurve& RequestCurve::operator+=(const RequestCurve& other) {
   return *this;
 }
 
-CpuClaim& CpuClaim::operator+=(const CpuClaim& other) {
+ResourceClaim& ResourceClaim::operator+=(const ResourceClaim& other) {
   curve += other.curve;
   sustained += other.sustained;
   slack += other.slack;
@@ -70,42 +98,32 @@ CpuClaim& CpuClaim::operator+=(const CpuClaim& other) {
   return *this;
 }
 
-CpuClaim claim_of(const SizeInput& in, Amount least, Amount most) {
-  constexpr float kPart = 0.6F;
-  constexpr float kSlackAboveUsual = 0.25F;
-  const estimate::UsageEstimate& estimate = in.estimate;
+ResourceClaim claim_of(const SizeInput& in, Amount least, Amount most) {
   const auto need = static_cast<float>(need_in_whole_steps(in));
-  const float forecast = std::min(estimate.levels.forecast, need);
-  const float usual = estimate.levels.usual_peak;
-  const auto slack = static_cast<float>(estimate.learned_margin ? estimate.slack : need - forecast);
-  const auto kept = static_cast<float>(least_kept(in));
-  const bool first_day = estimate.history < kDay;
-  const float top =
-      std::max(std::max(need, usual) + kSlackAboveUsual * slack, first_day ? kept : 0);
-  const float peak = std::max(std::max(top, estimate.levels.weeks_peak) + slack, kept);
-
-  CpuClaim claim{
-      {{0, std::min(forecast, kPart * usual), std::min(forecast, usual), forecast, need, top,
-        peak}},
-      static_cast<float>(estimate.sustained),
-      slack,
+  ResourceClaim claim =
+      in.resource == Resource::kCpu ? cpu_claim(in, need) : memory_claim(in, need);
+  claim.least_step =
       static_cast<float>(std::max(static_cast<double>(least_step(in.resource, in.policy)),
-                                  least_change(in.resource, in.policy, estimate.learned_margin) *
-                                      static_cast<double>(in.from().request))),
-      estimate.levels.weeks_peak,
-      static_cast<float>(std::max(least, in.policy.min)),
-      kept,
-      first_day};
+                                  least_change(in.resource, in.policy, in.estimate.learned_margin) *
+                                      static_cast<double>(in.from().request)));
+  claim.weeks_peak = in.estimate.levels.weeks_peak;
+  claim.floor = static_cast<float>(std::max(least, in.policy.min));
   // Room that is only being kept is no reason to raise a limit.
   if (in.spec.limit > 0 && !in.follow)
     most = std::min(most, std::max(in.spec.limit, static_cast<Amount>(need)));
   claim.curve.clamp(static_cast<float>(std::max({least, in.policy.min, lowest_request(in)})),
                     static_cast<float>(std::min(most, in.policy.max)));
+
+  const auto unit = static_cast<float>(granule(in.resource));
+  for (float& request : claim.curve.requests) request /= unit;
+  for (float* amount : {&claim.sustained, &claim.slack, &claim.least_step, &claim.weeks_peak,
+                        &claim.floor, &claim.least_kept})
+    *amount /= unit;
   return claim;
 }
 
-CpuClaim claim_without_samples(Amount request) {
-  CpuClaim claim;
+ResourceClaim claim_without_samples(Amount request) {
+  ResourceClaim claim;
   claim.curve.requests.fill(static_cast<float>(request));
   return claim;
 }

@@ -8,7 +8,7 @@
 
 namespace na::sizing {
 
-/// A CPU request as a function of how well off its node is. All pods of a node stand at one level,
+/// A request as a function of how well off its node is. All pods of a node stand at one level,
 /// so that each gives up its margin before any goes below its forecast, and spare room goes where
 /// it will be needed. Between two levels it is linear, so curves can be added up.
 struct RequestCurve {
@@ -31,8 +31,14 @@ struct RequestCurve {
   RequestCurve& operator+=(const RequestCurve& other);
 };
 
-/// What one container, or all of a pod's together, asks of its node's CPU.
-struct CpuClaim {
+/// Rounded up.
+inline Amount in_granules(Resource resource, Amount amount) {
+  return (amount + granule(resource) - 1) / granule(resource);
+}
+
+/// What one container, or all of a pod's together, asks of one resource of its node. Amounts are in
+/// that resource's granules: millicores, or MiB.
+struct ResourceClaim {
   RequestCurve curve;
   float sustained = 0;
   float slack = 0;       ///< See UsageEstimate.
@@ -42,13 +48,13 @@ struct CpuClaim {
   float least_kept = 0;  ///< What it counts for while its cycles have not all been seen.
   bool first_day = false;
 
-  CpuClaim& operator+=(const CpuClaim& other);
+  ResourceClaim& operator+=(const ResourceClaim& other);
 };
 
-/// `most` is what admission allows, and `least` likewise.
-CpuClaim claim_of(const SizeInput& in, Amount least, Amount most);
+/// `most` is what admission allows, and `least` likewise. For memory, `in` has an `own_need`.
+ResourceClaim claim_of(const SizeInput& in, Amount least, Amount most);
 
-/// For a container that has no samples yet.
-CpuClaim claim_without_samples(Amount request);
+/// For the CPU of a container that has no samples yet.
+ResourceClaim claim_without_samples(Amount request);
 
 }  // namespace na::sizing
