@@ -17,7 +17,10 @@ constexpr double kHalfLifeDays = 2;
 
 /// Slots this close are one peak.
 constexpr std::int64_t kSameEvent = 2h / CoarseSlots::kWidth;
-constexpr size_t kPeaksCompared = 9;
+constexpr int kPeaksCompared = 9;
+/// If this many of the highest are alike, it does not matter how far below them the rest are.
+constexpr int kPeaksThatRecur = 3;
+constexpr double kDoubtOfFewPeaks = 2;
 
 // What the margin grows by, for each unit of the logarithms below.
 constexpr double kMarginPerSpacing = 1;
@@ -39,17 +42,18 @@ double largest_jump(std::span<const Code> by_age) {
 /// estimate of how far a new record will stand above the old. It erases the peaks that it uses.
 double spacing_of_peaks(std::span<Code> by_age) {
   double sum = 0;
-  int count = 0;
-  Code lowest = history::kNoCode;
-  for (size_t i = 0; i < kPeaksCompared; ++i) {
+  double spacing = 0;
+  double of_recurring = INFINITY;
+  for (int higher = 0; higher < kPeaksCompared; ++higher) {
     const auto top = std::ranges::max_element(by_age);
     if (*top <= history::kZeroCode) break;
-    sum += lowest = *top;
-    ++count;
+    if (higher > 0) spacing = (sum / higher - *top) / history::kCodesPerLog;
+    if (higher + 1 == kPeaksThatRecur) of_recurring = kDoubtOfFewPeaks * spacing;
+    sum += *top;
     std::fill(top - std::min(kSameEvent, top - by_age.begin()),
               top + std::min(kSameEvent + 1, by_age.end() - top), history::kNoCode);
   }
-  return count < 2 ? 0 : (sum - count * lowest) / (count - 1) / history::kCodesPerLog;
+  return std::min(spacing, of_recurring);
 }
 
 /// The peak that is still covered, or an older and higher one as far as that has not faded.

@@ -6,7 +6,7 @@ namespace na::nodes {
 namespace {
 
 /// For the rise that all pods may share, as with more traffic than last week.
-constexpr double kSharedRise = 0.03;
+constexpr double kSharedRise = 0.05;
 /// Added to a history of one day, and in proportion to a longer one.
 constexpr double kRiseAfterADay = 0.025;
 

@@ -55,10 +55,12 @@ ResourceClaim cpu_claim(const SizeInput& in, float need) {
 
 /// It runs from just above recent usage, which no neighbour's need can take, to its own margin.
 ResourceClaim memory_claim(const SizeInput& in, float need) {
+  // Its share is changed only by a part of this. With more, a node stays far above what it keeps.
+  constexpr float kSlackPerMargin = 0.3F;
   const float own = std::max(need, static_cast<float>(round_up(in.resource, in.own_need)));
   return {.curve = {{need, need, need, need, need, (need + own) / 2, own}},
           .sustained = need,
-          .slack = own - need};
+          .slack = (own - need) * kSlackPerMargin};
 }
 
 }  // namespace

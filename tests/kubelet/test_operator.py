@@ -9,6 +9,11 @@ from processes import wait_until
 from workload import EAT, EAT_ON_DEMAND, MEBIBYTE, SMALL, cpu_weight, pod_spec
 
 SPIN_ON_DEMAND = "while true; do while [ -e /busy ]; do :; done; sleep 1; done"
+# More than its limit holds. A page that is read twice is active, and so in the working set.
+READ_FILES = (
+    "for i in $(seq 100); do dd if=/dev/zero of=/data$i bs=1M count=2 conv=fsync; done; "
+    "while true; do for file in /data*; do cat $file $file $file >/dev/null; done; sleep 5; done"
+)
 
 
 def test_the_image_runs_with_the_charts_credentials(plane, release):
@@ -113,6 +118,29 @@ def test_a_container_that_dies_at_once_is_rescued(workload, strategy):
     app.autoscale(strategy, memory={"max": "1Gi"})
     wait_until("a pod survives", app.survived, 400)
     assert app.cgroup("memory.max") >= 148 * MEBIBYTE
+
+
+def test_a_pod_that_reads_files_without_end_is_not_ratcheted_up(workload):
+    app = workload("reader", READ_FILES, requests={"memory": "32Mi"}, limits={"memory": "64Mi"})
+    # Without the split, this is what would raise the limit at every step.
+    wait_until("cache fills the limit", lambda: app.working_set() > 0.9 * 64 * MEBIBYTE, 300)
+    app.autoscale(memory={"max": "512Mi"})
+
+    def memory():
+        return app.autoscaler()["status"]["containers"][0]["memory"]
+
+    def samples():
+        return app.autoscaler()["status"]["lastMetricsCount"]
+
+    wait_until("it is seen as cache", lambda: memory()["rule"] == "FileCache", 300)
+    enough = samples() + 40
+    wait_until("it has been watched for long", lambda: samples() >= enough, 600)
+    assert app.status()["resources"] == {
+        "requests": {"memory": "32Mi"},
+        "limits": {"memory": "64Mi"},
+    }
+    assert int(memory()["usage"]["fileCache"].removesuffix("Mi")) > 32
+    assert app.restarts() == 0
 
 
 def test_uninstalling_removes_the_operator_and_its_webhook(plane, release):

@@ -34,6 +34,12 @@ def cpu_weight(request):
     return 1 + (shares - 2) * 9999 // 262142
 
 
+def ask_prometheus(promql):
+    query = urllib.parse.urlencode({"query": promql})
+    with urllib.request.urlopen(f"http://{HOST}:9090/api/v1/query?{query}") as reply:
+        return float(json.load(reply)["data"]["result"][0]["value"][1])
+
+
 class Workload:
     def __init__(
         self, plane, name, script="sleep 1d", host_folder=None, restart_for=None, **resources
@@ -143,6 +149,8 @@ class Workload:
     def cpu_used(self):
         """In millicores, by Prometheus."""
         series = f'container_cpu_usage_seconds_total{{container="app",pod=~"{self.name}-.*"}}'
-        query = urllib.parse.urlencode({"query": f"1000 * max(rate({series}[20s]))"})
-        with urllib.request.urlopen(f"http://{HOST}:9090/api/v1/query?{query}") as reply:
-            return float(json.load(reply)["data"]["result"][0]["value"][1])
+        return ask_prometheus(f"1000 * max(rate({series}[20s]))")
+
+    def working_set(self):
+        labels = f'{{container="app",pod=~"{self.name}-.*"}}'
+        return ask_prometheus(f"max(container_memory_working_set_bytes{labels})")

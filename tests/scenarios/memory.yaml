@@ -21,7 +21,7 @@ steps:
     usage: {app: {cpu: 5m, memory: 900Mi}}
     expect: {app.memory: 2Gi}
   - for: 2d
-    expect: {app.memory: 970Mi..1100Mi, kills: 0, new.app.memory.limit: 1800Mi}
+    expect: {app.memory: 936Mi..1000Mi, kills: 0, new.app.memory.limit: 1800Mi}
 ---
 name: a restart of the operator does not count a kill twice
 workload:

@@ -55,7 +55,7 @@ steps:
     expect: {app.memory: 2160Mi..5Gi, app.memory.reason: ShortHistory, resizes: 0}
   - {for: 9d, source: down}
   - {for: 20h, source: up, expect: {resizes: 0}}
-  - {for: 2d, expect: {app.memory: 432Mi..600Mi}}
+  - {for: 2d, expect: {app.memory: 416Mi..600Mi}}
 ---
 name: a gone pod's peak counts though another's is higher
 resize: {limits: Follow, resources: {memory: {}}}

@@ -50,7 +50,7 @@ name: an edit of the template is a new baseline
 workload:
   containers: [{name: app, resources: {requests: {cpu: 10m, memory: 1Gi}}}]
 steps:
-  - {for: 2d, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {new.app.memory: 540Mi..610Mi}}
+  - {for: 2d, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {new.app.memory: 520Mi..530Mi}}
   - for: 23h
     workload:
       containers: [{name: app, resources: {requests: {cpu: 10m, memory: 4Gi}}}]

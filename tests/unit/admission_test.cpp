@@ -48,7 +48,7 @@ TEST(Runtime, FindsWhatOtherRuntimesAndVolumesArePromised) {
   EXPECT_EQ(with_variable("SOLR_HEAP", "3g").reserved, 3 * kGi);
   EXPECT_EQ(with_variable("JAVA_OPTS", "-XX:MaxHeapSize=3221225472").reserved, 0);
   EXPECT_EQ(with_variable("JAVA_OPTS", "-Xms2g -XX:MaxDirectMemorySize=1g"),
-            (model::Runtime{.java_heap = 2 * kGi, .reserved = kGi}));
+            (model::Runtime{.java_heap = 2 * kGi, .reserved = kGi, .jvm = true}));
   const json::Document pod = yaml(R"(
 volumes: [{name: shm, emptyDir: {medium: Memory, sizeLimit: 1Gi}}]
 containers:
@@ -58,7 +58,7 @@ containers:
   const std::vector<model::Container> containers = api::decode_containers(pod.root());
   EXPECT_EQ(containers.at(0).runtime, (model::Runtime{.reserved = 1536 * kMi}));
   EXPECT_EQ(containers.at(1).runtime, (model::Runtime{.reserved = 2 * kGi}));
-  EXPECT_EQ(containers.at(2).runtime, (model::Runtime{.java_heap = 3 * kGi}));
+  EXPECT_EQ(containers.at(2).runtime, (model::Runtime{.java_heap = 3 * kGi, .jvm = true}));
 }
 
 TEST(Runtime, SaysWhenAHeapCannotBeRead) {
@@ -75,6 +75,17 @@ TEST(Runtime, SaysWhenAHeapCannotBeRead) {
   EXPECT_TRUE(unknown(
       "env: [{name: X, valueFrom: {configMapKeyRef: {name: a}}}, {name: JAVA_OPTS, value: $(X)}]"));
   EXPECT_FALSE(unknown("env: [{name: DB_PASSWORD, valueFrom: {secretKeyRef: {name: a, key: b}}}]"));
+}
+
+TEST(Runtime, KnowsAJvmEvenWithoutAHeapOption) {
+  const auto runtime = [](std::string_view container) {
+    return api::decode_runtime(yaml(container).root());
+  };
+  EXPECT_EQ(runtime("command: [/opt/jdk/bin/java, -jar, a.jar]"),
+            (model::Runtime{.heap_unknown = true, .jvm = true}));
+  EXPECT_EQ(runtime("env: [{name: JAVA_TOOL_OPTIONS, value: -Xmx1g}]"),
+            (model::Runtime{.java_heap = kGi, .jvm = true}));
+  EXPECT_FALSE(runtime("command: [node, javascript.js]").jvm);
 }
 
 TEST(CreationAttempts, SizesAreLeftOutOnlyWhileThatIsWhatBringsPods) {

@@ -94,6 +94,28 @@ TEST_F(Checkpoint, ARestoredEngineDecidesAsIfNothingHadHappened) {
   }
 }
 
+TEST_F(Checkpoint, KeepsWhatIsKnownOfReleasesFileCacheAndAReset) {
+  set_pods(1);
+  original.start_history_at(now - 1h);
+  const auto run = [&](std::uint32_t image, double mebibytes) {
+    target.template_containers = {{.name = "app", .image = image}};
+    for (const Instant end = now + 2 * kDay; now < end;) {
+      original.snapshot({target}, {}, now);
+      now += 30min;
+      original.observe({now, {{"api-0000", "app", {1, mebibytes * kMi}, 100.0 * kMi}}}, &target);
+    }
+  };
+  run(1, 3000);
+  run(2, 500);
+  engine::Engine restored = loaded(saved());
+  EXPECT_EQ(restored.usage().history_start(), kMonday - 1h);
+  EXPECT_EQ(decision(restored, 0, Resource::kMemory).recommended.reason,
+            model::Reason::kNewRelease);
+  EXPECT_EQ(plan_of(restored).at(0).find("app", Resource::kMemory)->cache->file_cache, 400 * kMi);
+  target.template_containers[0].image = 1;
+  EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 3000 * kMi);
+}
+
 TEST_F(Checkpoint, StaysNearEightKibibytesAndCutsNoForgottenPodBelowItsLoad) {
   set_pods(12);
   feed({&original}, 14 * kDay);

@@ -28,7 +28,8 @@ TEST_F(PodStore, GivesBackWhatWentIn) {
   const std::string name(200, 'a');
   const json::Document object = pod(name, "set", 250);
   store.put(object.root());
-  const model::Pod expected = api::decode_pod(object.root());
+  model::Pod expected = api::decode_pod(object.root());
+  expected.containers.at(0).image = 0;
   EXPECT_EQ(store.find("shop", name)->containers, expected.containers);
   EXPECT_EQ(store.find("shop", name)->created_at, expected.created_at);
   for (const std::string uid : {"0f9c1d2e-3a4b-4c5d-8e6f-a0b1c2d3e4f5",
@@ -59,6 +60,36 @@ TEST_F(PodStore, ItsSumsAndIndexesFollowUpdatesDeletionsAndRelists) {
   EXPECT_EQ(in_namespace(), 400);
   EXPECT_EQ(store.load_on("n", "").of_daemons.cpu, 0);
   EXPECT_FALSE(store.has_any_of("shop", "agents"));
+}
+
+TEST_F(PodStore, ANodeRemembersAnEvictionOnceThePodHasGone) {
+  store.put(pod("api-a", "set", 100).root());
+  const json::Document evicted = yaml(R"(
+metadata: {namespace: shop, name: hog, creationTimestamp: "2026-01-01T00:00:00Z"}
+spec: {nodeName: n, containers: [{name: app}]}
+status:
+  {phase: Failed, reason: Evicted, message: "The node was low on resource: memory.",
+   conditions: [{type: DisruptionTarget, lastTransitionTime: "2026-01-02T00:00:00Z"}]})");
+  store.put(evicted.root());
+  store.erase(evicted.root());
+  EXPECT_EQ(format_rfc3339(store.load_on("n", "").evicted_at), "2026-01-02T00:00:00Z");
+}
+
+TEST(Node, MemoryPressureThatEndedIsToldFromANodeThatCameBack) {
+  const auto short_at = [](std::string_view memory_day, std::string_view others_day) {
+    return api::decode_node(yaml(fmt::format(R"(
+metadata: {{name: n, creationTimestamp: "2026-01-01T00:00:00Z"}}
+status:
+  conditions:
+    - {{type: MemoryPressure, status: "False", lastTransitionTime: "2026-01-{}T00:00:00Z"}}
+    - {{type: PIDPressure, status: "False", lastTransitionTime: "2026-01-{}T00:00:00Z"}})",
+                                             memory_day, others_day))
+                                .root())
+        .short_of_memory_at;
+  };
+  EXPECT_EQ(format_rfc3339(short_at("05", "01")), "2026-01-05T00:00:00Z");
+  EXPECT_EQ(short_at("05", "05"), Instant());
+  EXPECT_EQ(short_at("01", "02"), Instant());
 }
 
 TEST_F(PodStore, RemembersAKilledPodThatARelistLacksButNotItsRoom) {

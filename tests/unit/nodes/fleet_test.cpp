@@ -95,6 +95,25 @@ TEST(FleetSimulation, MemoryCanBeWhatFillsTheNodesAndAPodThatLacksItMoves) {
   EXPECT_GT(moved.requested.memory, moved.requested.cpu);
 }
 
+TEST(FleetSimulation, PodsThatPeakAtDifferentTimesShareOneMemoryMargin) {
+  std::vector<history::Trace> traces;
+  for (int i = 0; i < 12; ++i) {
+    Noise noise(0.01, i + 1);
+    history::Trace& trace = traces.emplace_back(generated(4 * kDay, 5min, [](auto) { return 10; }));
+    trace.name = std::to_string(i);
+    for (history::Trace::Row& row : trace.rows)
+      row.usage.memory = ((row.at - kMonday) % kDay / 2h == i ? 1.0 : 0.5) * kGi * noise();
+  }
+  Fleet fleet{.nodes = {{64'000, 12 * kGi}}};
+  must(add_traces(fleet, traces, {.replicas = 6, .requests = {10, 2 * kGi}}));
+  const FleetScore shared =
+      simulate_ours(fleet, {.memory_headroom = model::MemoryHeadroom::kPerNode});
+  EXPECT_LT(shared.mean_nodes, 0.8 * simulate_ours(fleet, {}).mean_nodes);
+  EXPECT_EQ(shared.overruns.memory, 0);
+  EXPECT_LT(shared.time_short.memory, 0.02);
+  EXPECT_LT(shared.resizes, 12);
+}
+
 TEST(NodePool, EachAutoscalerGivesNodesBackInItsOwnWay) {
   // Three nodes of four pods, which then ask for this share of a node in all.
   const auto nodes_after = [](Consolidation way, double share, Duration wait,

@@ -20,11 +20,13 @@ class RoomPlanner : public testing::Test {
     return planner.plan({[&](const std::string&) {
                            return nodes::RoomPlanner::Host{{{"node", "", {4000}}, {free}}, leaving};
                          },
-                         [](nodes::WorkloadId) { return estimate::WeekOfPeaks(); }},
+                         [](auto&&...) { return estimate::WeekOfPeaks(); }},
                         now);
   }
   model::NodeShare share(nodes::WorkloadId id) {
-    return planner.shares_for({.pods = {pods.at(id)}}).front();
+    model::Target target{.pods = {pods.at(id)}};
+    planner.give_shares(target);
+    return target.node_shares.front();
   }
 
   nodes::RoomPlanner planner;
@@ -92,7 +94,7 @@ TEST_F(RoomPlanner, TheClaimsOfAWorkloadThatHasGoneAreDropped) {
   post(1, claim_of(1000, 500, 500));
   plan(0);
   ASSERT_EQ(planner.counts().planned, 1);
-  planner.keep_only([](nodes::WorkloadId) { return false; });
+  planner.keep_only([](auto&&...) { return false; });
   plan(0);
   EXPECT_EQ(planner.counts().planned, 0);
 }

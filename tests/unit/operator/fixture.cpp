@@ -20,8 +20,9 @@ OperatorTest::OperatorTest()
   log::configure(log::Level::kError, log::Format::kText);
   world.nodes["node"] = {{"node", "node", {64'000, 256 * model::kGi}}};
   world.webhook = std::bind_front(&OperatorTest::admit, this);
-  context.sharing.start(
-      [this](nodes::WorkloadId id) { return reconcilers.at(name_with(id)).cpu_peaks(now); });
+  context.sharing.start([this](nodes::WorkloadId id, model::Resource resource) {
+    return reconcilers.at(name_with(id)).peaks(resource, now);
+  });
   context.sharing.set_may_give_back(true);
 }
 

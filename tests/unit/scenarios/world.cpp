@@ -4,6 +4,7 @@
 #include "api/core/containers.h"
 #include "api/core/objects.h"
 #include "api/crd/autoscaler.h"
+#include "controllers/autoscaler/recommendations.h"
 #include "support/results.h"
 #include "support/traces.h"
 
@@ -48,7 +49,21 @@ void add_reasons(World::Facts& facts, const std::string& prefix, const sizing::P
     facts.emplace(name + ".by", item.bound_by);
     facts.emplace(name + ".recommended", format(item.resource, item.decision.recommended.request));
     facts.emplace(name + ".shortfall", format(item.resource, item.shortfall()));
+    facts.emplace(name + ".rule", name_of(item.decision.recommended.reason));
   }
+}
+
+void add_memory_status(World::Facts& facts, const api::ContainerStatus& container, Instant now) {
+  if (!container.memory) return;
+  const auto add = [&](const char* name, std::string value) {
+    facts.emplace(fmt::format("{}.memory.{}", container.name, name), std::move(value));
+  };
+  const api::Recommendation& memory = *container.memory;
+  const api::Leak leak = memory.leak.value_or(api::Leak());
+  add("ownMargin", memory.own_margin.empty() ? "None" : memory.own_margin);
+  add("daysShort", fmt::format("{}", memory.days_short_percent.value_or(-1)));
+  add("leak", format(Resource::kMemory, leak.growth_per_day));
+  add("hoursToMax", std::to_string((leak.ceiling_at.value_or(now) - now) / 1h));
 }
 
 std::string node_name(size_t index) { return fmt::format("node-{}", index); }
@@ -121,7 +136,14 @@ void World::configure(json::View step) {
   if (step["resize"]) autoscaler_.engine.reconfigure(settings_with(step["resize"]));
   if (step["neighbours"]) node_.others = api::decode_amounts(step["neighbours"]);
   if (step["kubelet"]) node_.fault = fault_named(step["kubelet"].text());
-  for (auto& [name, node] : cluster_.nodes) node = {node.node, node_.others, node_.fault};
+  if (const json::View above = step["aboveRequests"])
+    node_.above_requests = api::decode_amount(Resource::kMemory, above);
+  for (auto& [name, node] : cluster_.nodes) {
+    node = {node.node, node_.others, node_.fault, node_.above_requests};
+    if (step["event"].text() == "memory-pressure") node.node.short_of_memory_at = now_;
+  }
+  if (step["jvmHeap"])
+    workload_.spec.jvms = {{"app", api::decode_amount(Resource::kMemory, step["jvmHeap"]).value()}};
   if (step["source"]) source_ = step["source"].text() == "up";
   add_objects(step["objects"]);
   for (const auto& [name, request] : step["raise"].members()) {
@@ -167,12 +189,31 @@ void World::run(json::View step) {
   for (const Instant end = now_ + must(parse_duration(step["for"].text())); now_ < end;
        now_ += kTick) {
     cluster_.run_controllers(now_);
-    const history::Frame frame = cluster_.run_pods(workload_, usage, now_);
+    history::Frame frame = cluster_.run_pods(workload_, usage, now_);
+    add_file_cache(frame);
     if (source_) simulation_.observe(autoscaler_, frame);
     autoscaler_.health = {now_ - 2 * kTick, source_, now_ - 10min};
     simulation_.reconcile(now_);
     if (autoscaler_.stored == autoscaler_.snapshot.cluster.stored) continue;
     ASSERT_EQ(published(autoscaler_.stored), autoscaler_.stored);
+  }
+}
+
+/// The cache takes what the limit leaves, and is never the cause of a kill.
+void World::add_file_cache(history::Frame& frame) const {
+  for (history::Reading& reading : frame.readings) {
+    const auto usage = usage_.find(reading.container);
+    if (usage == usage_.end() || !usage->second["cache"]) continue;
+    const auto replica = std::ranges::find(workload_.replicas, reading.pod,
+                                           [](const auto& one) { return one.pod->name; });
+    const model::Amount limit = find_container(replica->pod->containers, reading.container)
+                                    ->granted(Resource::kMemory)
+                                    .limit;
+    if (!usage->second["unsplit"]) reading.unreclaimable = reading.usage.memory;
+    reading.usage.memory +=
+        static_cast<double>(api::decode_amount(Resource::kMemory, usage->second["cache"]).value());
+    if (limit > 0)
+      reading.usage.memory = std::min(reading.usage.memory, static_cast<double>(limit));
   }
 }
 
@@ -188,7 +229,10 @@ double World::demand(const simulator::Replica& replica, const Container& contain
     return static_cast<double>(at_start.spec.memory.limit) * container.runtime.heap_percent / 100 +
            150.0 * model::kMi;
   }
+  double leaked = 0;
   if (usage.is_object()) {
+    leaked = static_cast<double>(api::decode_amount(resource, usage["perHour"]).value_or(0)) *
+             seconds(now_ - *container.started_at) / seconds(1h);
     const Duration since_monday = (now_ - kMonday) % (7 * kDay);
     const bool by_day = since_monday % kDay >= 9h && since_monday % kDay < 17h;
     const bool starting = now_ - *container.started_at < kTick;
@@ -202,7 +246,7 @@ double World::demand(const simulator::Replica& replica, const Container& contain
       usage = usage[by_day && usage["days"] ? "days" : "otherwise"];
     }
   }
-  return static_cast<double>(api::decode_amount(resource, usage).value());
+  return leaked + static_cast<double>(api::decode_amount(resource, usage).value());
 }
 
 World::Facts World::facts() const {
@@ -213,6 +257,9 @@ World::Facts World::facts() const {
               {"kills", std::to_string(workload_.kills)}};
   facts.emplace("rollout", rollout.state ? name_of(*rollout.state) : "None");
   facts.emplace("bound", rollout.bound ? rollout.bound->name : "None");
+  for (const api::ContainerStatus& container :
+       controllers::recommendations_of(autoscaler_.snapshot, autoscaler_.decision, now_))
+    add_memory_status(facts, container, now_);
   add_sizes(facts, "new.", new_pod(0).containers);
   for (size_t i = 0; i < workload_.replicas.size(); ++i) {
     const model::Pod& pod = *workload_.find(std::to_string(i))->pod;

@@ -25,6 +25,7 @@ class World {
   void handle(std::string_view event);
   model::Pod new_pod(size_t index) const;
   void replace(size_t index);
+  void add_file_cache(history::Frame& frame) const;
   double demand(const simulator::Replica& replica, const model::Container& container,
                 model::Resource resource) const;
 
