@@ -21,6 +21,17 @@ std::vector<model::RollbackSize> rollback_sizes_of(const Snapshot& snapshot) {
         sizing::scaled_on(snapshot.cluster.target, series.container, series.resource) == nullptr)
       sizes.emplace_back(*series.memory.rollback).container = series.container;
   }
+  // A rollback ends the setting aside, but has more pods to create.
+  const ClusterState& cluster = snapshot.cluster;
+  const bool under_way = !cluster.target.update.settled() || cluster.stored.rolling();
+  for (const model::RollbackSize& before : cluster.stored.rollback_sizes) {
+    const model::Container* written =
+        find_container(cluster.target.template_containers, before.container);
+    if (under_way && written != nullptr &&
+        std::ranges::contains(before.images, model::image_key(written->image)) &&
+        !std::ranges::contains(sizes, before.container, &model::RollbackSize::container))
+      sizes.push_back(before);
+  }
   return sizes;
 }
 

@@ -24,6 +24,24 @@ Control control_after(const sizing::ResourcePlan& item, std::optional<ApplyResul
   return result != ApplyResult::kApplied || bound ? Control::kHeld : Control::kFollowsPlan;
 }
 
+/// The containers that share their node's margin unless something passing stands in the way.
+std::vector<std::string> memory_sharers(const model::Target& target,
+                                        const model::Settings& settings) {
+  std::vector<std::string> names;
+  for (const auto& pod : target.pods) {
+    const std::string_view first = sizing::first_container(target, pod->containers);
+    for (const model::Container& container : pod->containers) {
+      if (!std::ranges::contains(names, container.name) &&
+          sizing::is_resized(container, first, Resource::kMemory, settings) &&
+          container.spec.memory.request > 0 && !container.restarts_on_resize.memory &&
+          !container.runtime.has_promised_memory() &&
+          !std::ranges::contains(target.jvms, container.name, &model::JvmMetrics::container))
+        names.push_back(container.name);
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& health, Instant now) {
@@ -36,6 +54,8 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   // First, since a pod that was killed and has gone is about to be forgotten.
   events_.observe(target, settings(), recent_memory, now);
   usage_.refresh(target, health, now);
+  if (settings().memory_headroom == model::MemoryHeadroom::kPerNode)
+    usage_.set_memory_sharers(memory_sharers(target, settings()));
 
   std::vector<std::vector<Snapshot::ContainerEstimates>> estimates(target.pods.size());
   for (const auto& [pod, of_pod] : std::views::zip(target.pods, estimates)) {

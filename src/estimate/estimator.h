@@ -153,6 +153,7 @@ class Estimator {
   double forecast_peak() const { return forecast_; }
   /// The highest level that any replica has held through the daily and weekly cycles.
   double lasting_peak() const { return lasting_.value(); }
+  const forecast::LastingPeak& busiest() const { return lasting_; }
   const ReplicaMap& replicas() const { return replicas_; }
   ReplicaMap& replicas() { return replicas_; }
 

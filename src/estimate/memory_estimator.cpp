@@ -20,9 +20,12 @@ bool MemoryEstimator::learned_margin(const model::Settings& settings) const {
 }
 
 void MemoryEstimator::see_container(const ContainerState& state) {
-  releases_.see_template(state.image, state.settled, series());
+  releases_.see_template(state.image, state.settled, series(), busiest());
   // A cache that is filling up climbs too.
-  const bool is_cache = file_cache_ && file_cache_->split(series().ago(0), series().latest_at());
+  constexpr double kMostlyUnreclaimable = 0.9;
+  const double usage = series().ago(0);
+  const auto split = file_cache_ ? file_cache_->split(usage, series().latest_at()) : std::nullopt;
+  const bool is_cache = split && split->unreclaimable < kMostlyUnreclaimable * usage;
   leak_per_day_ = state.started_at && !is_cache
                       ? static_cast<float>(forecast::leak_per_day(series(), *state.started_at))
                       : 0;

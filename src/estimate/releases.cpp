@@ -1,7 +1,7 @@
 #include "estimate/releases.h"
 
 #include <algorithm>
-#include <ranges>
+#include <span>
 #include <utility>
 
 #include "base/archive.h"
@@ -19,26 +19,50 @@ constexpr Duration kLateSamples = 10min;
 constexpr double kFarLess = 0.75;
 constexpr size_t kMostEarlier = 8;
 
+bool is_weekend(Instant at) {
+  const std::chrono::weekday day(std::chrono::floor<std::chrono::days>(at));
+  return day == std::chrono::Saturday || day == std::chrono::Sunday;
+}
+
+/// The time with samples. A history that has had no weekend before cannot tell one from a release,
+/// so then only weekdays count.
 Duration covered_since(Instant from, const history::Series& series) {
+  const Duration length = std::min(series.now() - from, kHistoryLasts);
+  const bool knows_weekends = series.retained() - length >= 7 * kDay;
   int filled = 0;
-  for (std::int64_t age = 0;
-       age < std::min(series.now() - from, kHistoryLasts) / CoarseSlots::kWidth; ++age)
-    filled += series.coarse().ago(age) != history::kNoCode ? 1 : 0;
+  for (std::int64_t age = 0; age < length / CoarseSlots::kWidth; ++age) {
+    if (series.coarse().ago(age) != history::kNoCode &&
+        (knows_weekends || !is_weekend(series.now() - age * CoarseSlots::kWidth)))
+      ++filled;
+  }
   return filled * std::max(CoarseSlots::kWidth, series.step());
+}
+
+/// `days` are peaks, oldest first. If one did not come every day, it may be weekly, and a day
+/// without it proves nothing.
+bool came_every_day(std::span<const double> days) {
+  double highest = 0;
+  for (const double peak : days) {
+    if (peak < kFarLess * highest) return false;
+    highest = std::max(highest, peak);
+  }
+  return true;
 }
 
 }  // namespace
 
-void Releases::see_template(std::uint32_t image, bool settled, const history::Series& series) {
+void Releases::see_template(std::uint32_t image, bool settled, const history::Series& series,
+                            const forecast::LastingPeak& busiest) {
   if (image == 0) return;
-  if (image_ != 0 && image != image_) change_image(image, series);
+  if (image_ != 0 && image != image_) change_image(image, series, busiest);
   image_ = image;
   if (!settled || !changes_ || !changes_->on_trial) return;
   if (!std::exchange(changes_->on_trial->settled, true))
     changes_->on_trial->from = series.now() + kLateSamples;
 }
 
-void Releases::change_image(std::uint32_t image, const history::Series& series) {
+void Releases::change_image(std::uint32_t image, const history::Series& series,
+                            const forecast::LastingPeak& busiest) {
   if (!changes_) changes_ = std::make_unique<Changes>();
   auto& [earlier, on_trial, followed] = *changes_;
   if (const auto known = std::ranges::find(earlier, image, &Earlier::image);
@@ -56,8 +80,13 @@ void Releases::change_image(std::uint32_t image, const history::Series& series) 
   }
   earlier.emplace_back(image_, series.now());
   // A trial that is going well goes on, or a workload with daily releases would never finish one.
-  if (!on_trial || !on_trial->settled || !needs_far_less(*on_trial, series))
-    on_trial = Since{series.now()};
+  if (on_trial && on_trial->settled && needs_far_less(*on_trial, series)) return;
+  on_trial.reset();
+  // The typical replica does not show a job that only one of them runs. Under a followed release,
+  // these days show the fall that it brought.
+  std::vector<double> days = busiest.by_day();
+  if (!days.empty()) days.pop_back();
+  if (followed || came_every_day(days)) on_trial = Since{series.now()};
 }
 
 void Releases::add(Instant at, std::optional<Instant> started_at, double usage) {
@@ -70,8 +99,7 @@ void Releases::add(Instant at, std::optional<Instant> started_at, double usage) 
   }
 }
 
-/// Than on most days before it. If the peak did not come every day, it may be weekly, and a day
-/// without it proves nothing.
+/// Than on most days before it.
 bool Releases::needs_far_less(const Since& release, const history::Series& series) const {
   const Instant oldest =
       std::max(followed() != nullptr ? followed()->from : Instant(), series.now() - kHistoryLasts);
@@ -82,11 +110,8 @@ bool Releases::needs_far_less(const Since& release, const history::Series& serie
       days.push_back(peak);
   }
   if (days.empty()) return false;
-  double highest = 0;
-  for (const double peak : days | std::views::reverse) {
-    if (peak < kFarLess * highest) return false;
-    highest = std::max(highest, peak);
-  }
+  std::ranges::reverse(days);
+  if (!came_every_day(days)) return false;
   std::ranges::sort(days);
   const double since =
       history::decode(series.coarse().peak(release.from + CoarseSlots::kWidth, series.now()));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "forecast/daily_peaks.h"
+#include "forecast/lasting_peak.h"
 
 namespace na::estimate {
 
@@ -25,7 +26,8 @@ class Releases {
   };
 
   /// `settled`: every pod has the template's image.
-  void see_template(std::uint32_t image, bool settled, const history::Series& series);
+  void see_template(std::uint32_t image, bool settled, const history::Series& series,
+                    const forecast::LastingPeak& busiest);
   void add(Instant at, std::optional<Instant> started_at, double usage);
   /// Call after each step, with the figures of the whole history.
   void advance(const history::Series& series, double need, double busiest);
@@ -50,7 +52,8 @@ class Releases {
     std::optional<Since> followed;
   };
 
-  void change_image(std::uint32_t image, const history::Series& series);
+  void change_image(std::uint32_t image, const history::Series& series,
+                    const forecast::LastingPeak& busiest);
   bool needs_far_less(const Since& release, const history::Series& series) const;
 
   std::unique_ptr<Changes> changes_;  ///< Null if there has been none in the history.

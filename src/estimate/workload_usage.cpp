@@ -168,7 +168,9 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
 WeekOfPeaks WorkloadUsage::peaks(Resource resource, Instant now) const {
   WeekOfPeaks week;
   for (const auto& [key, one] : estimators_) {
-    if (key.second == resource) week.add(one->series(), now + lead_, one->counts_from());
+    if (key.second == resource &&
+        (resource == Resource::kCpu || std::ranges::contains(memory_sharers_, key.first)))
+      week.add(one->series(), now + lead_, one->counts_from());
   }
   return week;
 }

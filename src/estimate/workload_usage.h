@@ -55,8 +55,13 @@ class WorkloadUsage {
                                         const model::Container& container, model::Resource resource,
                                         const SourceHealth& health) const;
   std::vector<SeriesSummary> summaries() const;
-  /// Of the typical replica, over all of its containers.
+  /// Of the typical replica, over its containers. For memory, those are the ones that were last
+  /// given to `set_memory_sharers`.
   WeekOfPeaks peaks(model::Resource resource, Instant now) const;
+
+  void set_memory_sharers(std::vector<std::string> containers) {
+    memory_sharers_ = std::move(containers);
+  }
 
   /// Null for one without samples.
   ReplicaStats* replica(PodKey pod, const std::string& container, model::Resource resource);
@@ -95,6 +100,7 @@ class WorkloadUsage {
   boost::container::flat_map<Key, std::unique_ptr<Estimator>>
       estimators_;  ///< Half the size of a map.
   history::Signals signals_;
+  std::vector<std::string> memory_sharers_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.
   Duration lead_{};

@@ -46,6 +46,15 @@ void LastingPeak::advance(const history::Series& series, double risk) {
   usual_ = usual_peak(series.coarse(), kDays, risk);
 }
 
+std::vector<double> LastingPeak::by_day() const {
+  std::vector<double> peaks;
+  for (size_t later = 1; later <= by_day_.size(); ++later) {
+    if (const float peak = by_day_.at((day_ + later) % by_day_.size()); peak > 0)
+      peaks.push_back(peak);
+  }
+  return peaks;
+}
+
 double LastingPeak::value() const {
   const double held = std::ranges::max(by_day_);
   // A code is a rounded figure, so the exact one is better where they agree.

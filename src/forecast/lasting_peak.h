@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "history/series.h"
 
@@ -19,6 +20,8 @@ class LastingPeak {
   void advance(const history::Series& series, double risk);
 
   double value() const;
+  /// Those of the days that have any, oldest first. The last is not over yet.
+  std::vector<double> by_day() const;
 
   void archive(Archive& archive);
 

@@ -14,8 +14,7 @@ using model::Container;
 using model::Resource;
 using model::Size;
 
-/// A pod of a rollback needs what its image did. Its limit is raised no further than was written,
-/// unless that is its request too.
+/// A pod of a rollback needs what its image did.
 void allow_for_rollback(model::NewPodSize& entry, const Container& container,
                         const model::StoredState& stored) {
   const auto earlier =
@@ -23,10 +22,8 @@ void allow_for_rollback(model::NewPodSize& entry, const Container& container,
   if (entry.resource != Resource::kMemory || earlier == stored.rollback_sizes.end() ||
       !std::ranges::contains(earlier->images, model::image_key(container.image)))
     return;
-  const Size written = container.spec.memory;
-  const model::Amount limit = entry.size.limit == entry.size.request
-                                  ? earlier->size.limit
-                                  : std::min(earlier->size.limit, written.limit);
+  // A heap that is a share of the limit would grow with it, and that limit was never lowered.
+  const model::Amount limit = container.runtime.heap_percent > 0 ? 0 : earlier->size.limit;
   entry.size = {std::max(entry.size.request, earlier->size.request),
                 std::max(entry.size.limit, limit)};
   entry.go_value = 0;

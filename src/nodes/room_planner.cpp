@@ -280,6 +280,16 @@ std::vector<model::NodeShare> RoomPlanner::shares_for(const model::Target& targe
   return shares;
 }
 
+std::function<bool(const model::Pod&)> RoomPlanner::memory_sharers() const {
+  std::vector<std::uint32_t> keys;
+  for (const auto& [name, node] : nodes_.memory)
+    keys.append_range(node.entries | std::views::transform(&Entry::pod));
+  std::ranges::sort(keys);
+  return [sorted = std::move(keys)](const model::Pod& pod) {
+    return std::ranges::binary_search(sorted, key_of(pod));
+  };
+}
+
 RoomPlanner::Counts RoomPlanner::counts() const {
   return {std::ssize(nodes_.cpu), std::ranges::count_if(nodes_.cpu, [](const auto& node) {
             return !node.second.forecasts_fit;

@@ -75,6 +75,8 @@ class RoomPlanner {
   /// Of the nodes that share their CPU.
   Counts counts() const;
   bool shares_memory() const { return !nodes_.memory.empty(); }
+  /// Tells the pods that claim memory now. It refers to nothing here.
+  std::function<bool(const model::Pod&)> memory_sharers() const;
 
  private:
   struct Entry {

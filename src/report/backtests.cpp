@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "forecast/daily_peaks.h"
 #include "report/fleet_json.h"
 #include "report/simulation.h"
 
@@ -15,9 +16,11 @@ using backtest::Score;
 using model::Resource;
 using Backtests = std::span<const backtest::Review>;
 
+static_assert(forecast::DailyPeaks::kAimedDaysShort == 0.05);
 constexpr std::string_view kLegend = R"(
 RESERVED is mean request over mean usage. SHORT is the share of time that usage was above the
 request, UNMET the share of usage above it, and BAD DAYS the share of days with any such sample.
+Our learned memory margin aims to keep bad days below 5%.
 The first two days of a series are not scored (the first half, if it is shorter than four).
 )";
 

@@ -45,7 +45,12 @@ Replacement replacement_of(const SizeInput& input, const SizeDecision& decision,
   const Amount limit = input.in_force.limit;
   SizeInput lasting = input;
   lasting.estimate.peak = std::max(input.estimate.peak, input.estimate.lasting.peak);
-  const Amount clearance = std::max(std::min(limit, lowest_limit(lasting)), floor);
+  // The template does not show a heap that is known from metrics alone.
+  const Amount for_heap = input.resource == model::Resource::kMemory && input.runtime.heap_unknown
+                              ? input.original.value_or(input.in_force).limit
+                              : 0;
+  const Amount clearance =
+      std::max(std::min(limit, std::max(lowest_limit(lasting), for_heap)), floor);
   return {
       .paced = decision.paced.request < floor ? Proposal{floor, Reason::kOomKill} : decision.paced,
       .recommended = std::max(decision.recommended.request, floor),

@@ -90,10 +90,11 @@ class MemoryFromPrometheus : public PrometheusTest {
 TEST_F(MemoryFromPrometheus, FileCacheIsToldFromSharedMemoryByEitherSetOfSeries) {
   record(pods().at(0).name, {10, mebibytes(2000)}, 5h, -5min, {}, 1min);
   record_gauge("container_memory_rss", 100);
-  record_gauge("container_memory_mapped_file", 200);
   const auto from_history = [&] {
     return na({"explain", "deploy/api", "-n", ns, "-p", proxy_url()}).out;
   };
+  EXPECT_THAT(from_history(), Not(HasSubstr("File cache"))) << "RSS leaves out shared memory";
+  record_gauge("container_memory_mapped_file", 200);
   EXPECT_THAT(from_history(), ContainsRegex("Not reclaimable +300Mi.*\n +File cache +1700Mi"));
 
   record_gauge("container_memory_total_active_file_bytes", 1600);

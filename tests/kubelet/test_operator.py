@@ -9,11 +9,17 @@ from processes import wait_until
 from workload import EAT, EAT_ON_DEMAND, MEBIBYTE, SMALL, cpu_weight, pod_spec
 
 SPIN_ON_DEMAND = "while true; do while [ -e /busy ]; do :; done; sleep 1; done"
-# More than its limit holds. A page that is read twice is active, and so in the working set.
-READ_FILES = (
-    "for i in $(seq 100); do dd if=/dev/zero of=/data$i bs=1M count=2 conv=fsync; done; "
-    "while true; do for file in /data*; do cat $file $file $file >/dev/null; done; sleep 5; done"
-)
+# As a database does, it reads as much as its limit holds, whatever that is. A page that is read
+# again is active, and so in the working set.
+READ_FILES = """
+while true; do
+  size=$(($(cat /sys/fs/cgroup/memory.max) / 1048576 * 93 / 100))
+  dd if=/dev/zero bs=1M count=$((size - ${had:-0})) >>/data 2>/dev/null && sync /data
+  had=$size
+  dd if=/data of=/dev/null bs=64k
+  sleep 3
+done
+"""
 
 
 def test_the_image_runs_with_the_charts_credentials(plane, release):
@@ -123,7 +129,7 @@ def test_a_container_that_dies_at_once_is_rescued(workload, strategy):
 def test_a_pod_that_reads_files_without_end_is_not_ratcheted_up(workload):
     app = workload("reader", READ_FILES, requests={"memory": "32Mi"}, limits={"memory": "64Mi"})
     # Without the split, this is what would raise the limit at every step.
-    wait_until("cache fills the limit", lambda: app.working_set() > 0.9 * 64 * MEBIBYTE, 300)
+    wait_until("cache fills the limit", lambda: app.working_set() > 0.9 * 64 * MEBIBYTE, 120)
     app.autoscale(memory={"max": "512Mi"})
 
     def memory():

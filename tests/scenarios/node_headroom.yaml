@@ -42,3 +42,14 @@ steps:
     jvmHeap: 800Mi
     usage: {app: {cpu: 5m, memory: 400Mi}}
     expect: {app.memory.ownMargin: PromisedHeap, app.memory: 1000Mi, app.memory.reason: RuntimeHeap}
+---
+name: the peaks of a container that does not share are no part of the node's sum
+resize: {containerName: "*", resources: {memory: {headroom: Node}}}
+workload:
+  containers:
+    - {name: app, resources: {requests: {cpu: 10m, memory: 1200Mi}}}
+    - {name: jvm, args: [-Xmx8g], resources: {requests: {cpu: 10m, memory: 10Gi}}}
+steps:
+  - for: 2d
+    usage: {app: {cpu: 5m, memory: {days: 1000Mi, otherwise: 400Mi}}, jvm: {cpu: 5m, memory: {days: 1Gi, otherwise: 9Gi}}}
+    expect: {app.memory.rule: NodeHeadroom, app.memory: 1040Mi..1150Mi, jvm.memory: 10Gi}

@@ -105,3 +105,13 @@ steps:
       later.memory.limit: 3840Mi..4Gi
       variable.memory.limit: 4Gi
       other.memory.limit: 1280Mi..1400Mi
+---
+name: a JVM that only its metrics show keeps its limit in new pods too
+resize: {limits: Follow}
+workload:
+  containers: [{name: app, resources: {limits: {cpu: 10m, memory: 2Gi}}}]
+steps:
+  - for: 30h
+    jvmHeap: 512Mi
+    usage: {app: {cpu: 5m, memory: 600Mi}}
+    expect: {app.memory.limit: 2Gi, new.app.memory.limit: 2Gi}

@@ -2,7 +2,7 @@ name: a release that needs far less is followed in two days, and a rollback has 
 resize: {limits: Follow}
 workload: {replicas: 2, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
 steps:
-  - {for: 3d, usage: {app: {cpu: 5m, memory: 3000Mi}}, expect: {app.memory: 3120Mi..3200Mi}}
+  - {for: 2d, usage: {app: {cpu: 5m, memory: 3000Mi}}, expect: {app.memory: 3120Mi..3200Mi}}
   - {for: 1d, workload: {replicas: 2, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {app.memory: 3120Mi..3200Mi}}
   - for: 1d
     workload: {replicas: 2, containers: [{name: app, image: "api:3", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
@@ -14,8 +14,31 @@ steps:
 name: a release does not set aside a weekly peak
 workload: {replicas: 2, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
 steps:
-  - {for: 4d, usage: {app: {cpu: 5m, memory: {weekly: 3000Mi, otherwise: 1500Mi}}}}
+  - {for: 2d1h, usage: {app: {cpu: 5m, memory: {weekly: 3000Mi, otherwise: 1500Mi}}}}
   - {for: 2d, workload: {replicas: 2, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {app.memory: 3120Mi..3700Mi}}
+---
+name: nor the weekly peak of one replica
+workload: {kind: StatefulSet, replicas: 3, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
+steps:
+  - for: 2d1h
+    usage: {app: {cpu: 5m, memory: 1500Mi}, 0.app: {cpu: 5m, memory: {weekly: 3000Mi, otherwise: 1500Mi}}}
+  - for: 2d
+    workload: {kind: StatefulSet, replicas: 3, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
+    usage: {app: {cpu: 5m, memory: 500Mi}, 0.app: {cpu: 5m, memory: 500Mi}}
+    expect: {0.app.memory: 3120Mi..3700Mi}
+---
+name: a first weekend does not pass for a release
+workload: {replicas: 1, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
+steps:
+  - {for: 4d20h, usage: {app: {cpu: 5m, memory: 3000Mi}}}
+  - {for: 2d4h, workload: {replicas: 1, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {app.memory: 3120Mi..3200Mi}}
+---
+name: every pod of a slow rollback gets a limit that had been raised above the template's
+workload: {replicas: 3, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 512Mi}, limits: {memory: 1Gi}}}]}
+steps:
+  - {for: 2d, usage: {app: {cpu: 5m, memory: 2000Mi}}}
+  - {for: 2d, workload: {replicas: 3, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 512Mi}, limits: {memory: 1Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {new.app.memory: 520Mi..560Mi, new.app.memory.limit: 1Gi}}
+  - {for: 1m, release: {replicas: 3, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 512Mi}, limits: {memory: 1Gi}}}]}, expect: {new.app.memory: 2080Mi..2600Mi, new.app.memory.limit: 2500Mi..2700Mi}}
 ---
 name: a quiet spell without a release sets nothing aside
 workload: {replicas: 2, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}

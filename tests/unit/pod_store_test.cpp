@@ -75,21 +75,16 @@ status:
   EXPECT_EQ(format_rfc3339(store.load_on("n", "").evicted_at), "2026-01-02T00:00:00Z");
 }
 
-TEST(Node, MemoryPressureThatEndedIsToldFromANodeThatCameBack) {
-  const auto short_at = [](std::string_view memory_day, std::string_view others_day) {
-    return api::decode_node(yaml(fmt::format(R"(
+TEST(Node, MemoryPressureThatEndedIsToldFromANodeThatJoined) {
+  const auto short_at = [](std::string_view changed) {
+    const json::Document node = yaml(fmt::format(R"(
 metadata: {{name: n, creationTimestamp: "2026-01-01T00:00:00Z"}}
-status:
-  conditions:
-    - {{type: MemoryPressure, status: "False", lastTransitionTime: "2026-01-{}T00:00:00Z"}}
-    - {{type: PIDPressure, status: "False", lastTransitionTime: "2026-01-{}T00:00:00Z"}})",
-                                             memory_day, others_day))
-                                .root())
-        .short_of_memory_at;
+status: {{conditions: [{{type: MemoryPressure, status: "False", lastTransitionTime: "{}"}}]}})",
+                                                 changed));
+    return api::decode_node(node.root()).short_of_memory_at;
   };
-  EXPECT_EQ(format_rfc3339(short_at("05", "01")), "2026-01-05T00:00:00Z");
-  EXPECT_EQ(short_at("05", "05"), Instant());
-  EXPECT_EQ(short_at("01", "02"), Instant());
+  EXPECT_EQ(format_rfc3339(short_at("2026-01-05T00:00:00Z")), "2026-01-05T00:00:00Z");
+  EXPECT_EQ(short_at("2026-01-01T00:00:10Z"), Instant());
 }
 
 TEST_F(PodStore, RemembersAKilledPodThatARelistLacksButNotItsRoom) {

@@ -43,16 +43,15 @@ void add_scope(std::string_view scope, json::View term, model::Quota& quota) {
 }
 
 /// The condition keeps the time when pressure ended, so that outlives an operator. It also changes
-/// when a node joins or comes back, but then the other conditions change with it.
+/// when a node comes back from being unreachable. That counts, as lack of memory can stall a
+/// kubelet.
 Instant memory_pressure_at(json::View node) {
   constexpr Duration kJoining = 1min;
   const json::View pressure = condition_of(node["status"], "MemoryPressure");
   if (pressure["status"].text() == "True") return Instant::max();
   const Instant at = decode_time(pressure["lastTransitionTime"]).value_or(Instant());
   const Instant created = decode_time(node["metadata"]["creationTimestamp"]).value_or(Instant());
-  const bool with_others =
-      at == decode_time(condition_of(node["status"], "PIDPressure")["lastTransitionTime"]);
-  return with_others || at < created + kJoining ? Instant() : at;
+  return at < created + kJoining ? Instant() : at;
 }
 
 }  // namespace

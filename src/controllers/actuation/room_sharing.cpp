@@ -9,7 +9,7 @@ RoomSharing::RoomSharing(const cluster::Cluster& cluster) {
     return cluster.host(node).transform([&](model::NodeRoom room) {
       return nodes::RoomPlanner::Host{
           std::move(room), cluster.pods->load_on(node, "").leaving,
-          above_requests_.transform([&](const NeighbourUsage::ByNode& known) {
+          above_requests_.and_then([&](const NeighbourUsage::ByNode& known) {
             return known.contains(node) ? known.at(node) : 0;
           })};
     });
@@ -45,6 +45,11 @@ std::vector<nodes::WorkloadId> RoomSharing::plan(Instant now) {
 void RoomSharing::give_shares(model::Target& target) {
   const std::scoped_lock lock(mutex_);
   planner_.give_shares(target);
+}
+
+NeighbourUsage::SharesMemory RoomSharing::memory_sharers() {
+  const std::scoped_lock lock(mutex_);
+  return planner_.memory_sharers();
 }
 
 bool RoomSharing::shares_memory() {

@@ -37,6 +37,7 @@ class RoomSharing {
   std::vector<nodes::WorkloadId> plan(Instant now);
   void give_shares(model::Target& target);
   bool shares_memory();
+  NeighbourUsage::SharesMemory memory_sharers();
   void keep_only(const std::function<bool(nodes::WorkloadId)>& is_live);
   nodes::RoomPlanner::Counts counts();
 

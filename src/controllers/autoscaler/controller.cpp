@@ -126,8 +126,9 @@ void AutoscalerController::read_neighbours(const std::stop_token& stop) {
   const Result<sources::PodMetrics> metrics = sources::PodMetrics::fetch(context_.kube, "", stop);
   if (stop.stop_requested()) return;
   const Instant now = context_.clock();
-  metrics ? neighbours_.add(*metrics, *context_.cluster.pods, now)
-          : context_.telemetry.count_source_failure("metrics-server");
+  metrics
+      ? neighbours_.add(*metrics, *context_.cluster.pods, context_.sharing.memory_sharers(), now)
+      : context_.telemetry.count_source_failure("metrics-server");
   context_.sharing.set_above_requests(
       neighbours_.by_node(now - context_.options.source_given_up_after()));
 }

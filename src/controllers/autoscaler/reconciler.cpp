@@ -90,7 +90,8 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
   // An annotation does not change the generation.
   const Instant reset_at = autoscaler.spec->reset_history_at;
   const auto is_to_be_reset = [&](const engine::Engine& engine) {
-    return engine.usage().history_start() < reset_at && reset_at <= context_.clock();
+    const Instant now = context_.clock();
+    return std::max(engine.usage().history_start(), now - 14 * kDay) < reset_at && reset_at <= now;
   };
   if (collector_ && reset_at > Instant() && collector_->with_engine(is_to_be_reset))
     collector_.reset();
@@ -107,7 +108,10 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
     engine::Engine engine = restored && restored->source == source_key_
                                 ? std::move(restored->engine)
                                 : engine::Engine(settings, forecasters());
-    if (is_to_be_reset(engine)) engine.start_history_at(reset_at);
+    // Only Prometheus can give the time since then again.
+    if (is_to_be_reset(engine))
+      engine.start_history_at(autoscaler.spec->prometheus ? reset_at
+                                                          : align_down(context_.clock(), 1s));
     collector_ = std::make_shared<Collector>(context_, autoscaler, std::move(engine));
   }
   collector_->with_engine([&](engine::Engine& engine) { engine.reconfigure(settings); });

@@ -106,13 +106,13 @@ std::string usage_query(model::Resource resource, const std::string& ns,
 std::string unreclaimable_query(const std::string& ns, std::span<const std::string> pod_patterns,
                                 Duration window, const Dialect& dialect) {
   // The working set less its active file pages keeps shared memory and the kernel's, which RSS
-  // leaves out. Without that series, mapped files stand in for shared memory. Both are as of the
-  // step, so the peak of RSS covers the time in between.
+  // leaves out. That is as of the step, so the peak of RSS covers the time in between. Without the
+  // active pages, mapped files stand in for shared memory. Without either there is no answer.
   return fmt::format(
       "max by ({1},{2}) (label_replace("
-      "(container_memory_working_set_bytes{0} - container_memory_total_active_file_bytes{0}) or "
-      "(container_memory_rss{0} + container_memory_mapped_file{0}), "
-      R"("at_step","1","","") or max_over_time(container_memory_rss{0}[{3}])))",
+      "container_memory_working_set_bytes{0} - container_memory_total_active_file_bytes{0}, "
+      R"("at_step","1","","") or max_over_time(container_memory_rss{0}[{3}]) + )"
+      "(0 * container_memory_total_active_file_bytes{0} or container_memory_mapped_file{0}))",
       selector_of(ns, pod_patterns, dialect), label_name(dialect.pod),
       label_name(dialect.container), format_duration(window));
 }
