@@ -83,7 +83,10 @@ void DailyPeaks::advance(const history::Series& series, Instant since) {
   const double jump = largest_jump(by_age);
   const double margin =
       kLeastMargin + kMarginPerJump * jump + kMarginPerSpacing * spacing_of_peaks(by_age);
-  need_ = covered * (1 + std::min(margin, kWidestMargin));
+  // The margin also widens as a peak's recurrences age out, but only new usage is a reason to grow.
+  const double most =
+      need_ > 0 ? std::max(need_, series.upper_value(today_) * (1 + kWidestMargin)) : INFINITY;
+  need_ = std::min(covered * (1 + std::min(margin, kWidestMargin)), most);
   above_recent_ =
       std::min(static_cast<float>(1 + kLeastMargin + kAboveRecentPerJump * jump), kMostAboveRecent);
 }

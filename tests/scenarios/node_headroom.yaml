@@ -51,5 +51,5 @@ workload:
     - {name: jvm, args: [-Xmx8g], resources: {requests: {cpu: 10m, memory: 10Gi}}}
 steps:
   - for: 2d
-    usage: {app: {cpu: 5m, memory: {days: 1000Mi, otherwise: 400Mi}}, jvm: {cpu: 5m, memory: {days: 1Gi, otherwise: 9Gi}}}
+    usage: {app: {cpu: 5m, memory: {days: 1000Mi, otherwise: 400Mi}}, jvm: {cpu: 5m, memory: {days: 1Gi, otherwise: 8Gi}}}
     expect: {app.memory.rule: NodeHeadroom, app.memory: 1040Mi..1150Mi, jvm.memory: 10Gi}

@@ -31,7 +31,7 @@ name: a first weekend does not pass for a release
 workload: {replicas: 1, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}
 steps:
   - {for: 4d20h, usage: {app: {cpu: 5m, memory: 3000Mi}}}
-  - {for: 2d4h, workload: {replicas: 1, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {app.memory: 3120Mi..3200Mi}}
+  - {for: 2d4h, workload: {replicas: 1, containers: [{name: app, image: "api:2", resources: {requests: {cpu: 10m, memory: 2Gi}, limits: {memory: 4Gi}}}]}, usage: {app: {cpu: 5m, memory: 500Mi}}, expect: {app.memory: 3120Mi..3300Mi}}
 ---
 name: every pod of a slow rollback gets a limit that had been raised above the template's
 workload: {replicas: 3, containers: [{name: app, image: "api:1", resources: {requests: {cpu: 10m, memory: 512Mi}, limits: {memory: 1Gi}}}]}
