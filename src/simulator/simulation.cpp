@@ -79,8 +79,8 @@ void Simulation::plan_nodes(Instant now) {
 /// differ.
 void Simulation::follow_shares(Autoscaler& autoscaler, Instant now) {
   model::Target& target = autoscaler.snapshot.cluster.target;
-  const std::vector<model::NodeShare> before = std::move(target.node_shares);
-  std::vector<model::NodeShare> memory_before = std::move(target.memory_shares);
+  const std::vector<model::NodeShare> before = std::exchange(target.node_shares, {});
+  std::vector<model::NodeShare> memory_before = std::exchange(target.memory_shares, {});
   planner_.give_shares(target);
   memory_before.resize(target.memory_shares.size());
   const auto has_changed = [&](size_t i) {

@@ -65,12 +65,12 @@ TEST_F(NodeHeadroom, RequestsCoverTheSummedPeakAndANeighbourThatUsesMoreThanItAs
 
 TEST_F(NodeHeadroom, PressureGivesEachPodItsOwnMarginAndANewLeaderKeepsToThat) {
   set_pressure("True");
-  EVENTUALLY(requested() > 3 * 1040 * kMi);
+  EVENTUALLY(requested() > 3 * (1040 * kMi));
   set_pressure("False");
   stop_operator();
   start_operator();
   pass_ticks(20);
-  EXPECT_GT(requested(), 3 * 1040 * kMi);
+  EXPECT_GT(requested(), 3 * (1040 * kMi));
   EXPECT_THAT(na({"explain", "deploy/api", "-n", ns}).out,
               ContainsRegex("Headroom +Pod +.*NodePressure"));
 }

@@ -75,10 +75,13 @@ TEST_F(PrometheusAccess, TakesACaAClientCertificateBasicAuthATenantAndAPrefix) {
       basicAuth: {username: {name: login, key: user}, password: {name: login, key: password}},
       tls: {ca: {name: login, key: ca}, cert: {name: login, key: cert}, key: {name: login, key: key}})");
   EVENTUALLY(in_force().cpu.request == 600);
-  const http::Incoming last = requests().back();
-  EXPECT_EQ(last.path, "/prometheus/api/v1/query_range");
-  EXPECT_EQ(last.headers.at("x-scope-orgid"), "shop");
-  EXPECT_EQ(last.headers.at("authorization"), "Basic YWxpY2U6b3BlbiBzZXNhbWU=");
+  const std::vector<http::Incoming> all = requests();
+  EXPECT_TRUE(std::ranges::contains(all, "/prometheus/api/v1/query_range", &http::Incoming::path));
+  for (const http::Incoming& request : all) {
+    EXPECT_TRUE(request.path.starts_with("/prometheus/api/v1/")) << request.path;
+    EXPECT_EQ(request.headers.at("x-scope-orgid"), "shop");
+    EXPECT_EQ(request.headers.at("authorization"), "Basic YWxpY2U6b3BlbiBzZXNhbWU=");
+  }
 }
 
 TEST_F(PrometheusAccess, UrlsAreHeldToTheAllowListAndRedirectsAreNotFollowed) {
