@@ -76,7 +76,8 @@ TEST_F(Prometheus, AfterTheBackfillReadsOnlyWhatIsNew) {
   EVENTUALLY(in_force().cpu.request >= 3400);
   const std::vector<http::Incoming> all = requests();
   for (const http::Incoming& request : std::span(all).subspan(seen)) {
-    EXPECT_GT(from_unix_seconds(*parse_double(request.parameters.at("start"))), start);
+    const char* const from = request.path.ends_with("_range") ? "start" : "time";
+    EXPECT_GT(from_unix_seconds(*parse_double(request.parameters.at(from))), start);
   }
 }
 
