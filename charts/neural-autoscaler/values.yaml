@@ -33,6 +33,9 @@ resizeTimeout: 5m
 # sidecar, has its size recorded on its pod. Without the right to patch pods it is never cut.
 # podGroups brings that right; set this to keep it when they or the webhook are off.
 annotatePods: false
+# Custom kinds that stand between a targetRef and its pods, such as
+# core.strimzi.io/v1beta2/strimzipodsets for a Kafka. The operator may then list and watch them.
+ownerResources: []
 
 # Gives new pods their sizes. The API server must be able to reach this port of the pods.
 webhook:

@@ -36,8 +36,8 @@ void LiveReport::update() {
       .notes = {"Usage is simulated. VPA and KRR are made for days of history, not minutes"},
       .live = true};
   for (const auto& autoscaler : cluster_.autoscalers->all()) {
-    if (!autoscaler->spec || !autoscaler->spec->selection.target_ref) continue;
-    const auto target = finder.find(autoscaler->ns, *autoscaler->spec->selection.target_ref);
+    if (!autoscaler->spec || !autoscaler->spec->selection.workload()) continue;
+    const auto target = finder.find(autoscaler->ns, *autoscaler->spec->selection.workload());
     if (!target) continue;
     const backtest::WorkloadBacktest::Options options{.settings = *autoscaler->spec->settings,
                                                       .step = 1s,

@@ -29,12 +29,14 @@ constexpr std::array<Right, 5> kReading{{{"list", "", "pods"},
                                          {"list", "apps", "daemonsets"},
                                          {"list", "apps", "replicasets"}}};
 
-constexpr std::array<Right, 12> kOperating{
+constexpr std::array<Right, 14> kOperating{
     {{"watch", "", "pods"},
      {"watch", "", "nodes"},
      {"watch", "", "limitranges"},
      {"watch", "", "resourcequotas"},
      {"watch", "apps", "deployments"},
+     {"watch", "batch", "jobs"},
+     {"watch", "batch", "cronjobs"},
      {"watch", "autoscaling", "horizontalpodautoscalers"},
      {"watch", "autoscaling.k8s.io", "verticalpodautoscalers"},
      {"watch", api::kGroup, "neuralautoscalers"},

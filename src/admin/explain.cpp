@@ -4,6 +4,7 @@
 
 #include "admin/explain_steps.h"
 #include "base/text.h"
+#include "cluster/api_discovery.h"
 #include "cluster/target_finder.h"
 #include "report/hpas.h"
 #include "scan/hpa_review.h"
@@ -136,8 +137,8 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
   const model::ResizeSupport support = NA_TRY(scan::read_resize_support(kube));
   cluster::Cluster cluster;
   const std::set<std::string> unread = NA_TRY(scan::load_cluster(cluster, kube, {options.ns}));
-  const auto target = cluster::TargetFinder(cluster).find(
-      options.ns, {.kind = options.workload.kind, .name = options.workload.name});
+  if (!options.workload.kind.is_known()) load_custom_owners(cluster, kube, options.ns);
+  const auto target = cluster::TargetFinder(cluster).find(options.ns, options.workload);
   if (!target) return fail("{}; choose another namespace with -n", target.error().message);
   const AutoscalerPointer autoscaler = autoscaler_of(cluster, *target);
   if (autoscaler && !autoscaler->spec) {

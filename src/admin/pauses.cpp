@@ -13,6 +13,9 @@ using cluster::kPauses;
 std::string name_for(const api::PauseSpec& scope) {
   if (scope.ns.empty()) return "cluster";
   std::string name = "namespace." + scope.ns;
+  // A selector has characters that no name may.
+  if (scope.workload.contains('='))
+    return fmt::format("{}.selector.{:016x}", name, stable_hash(scope.workload));
   if (!scope.workload.empty()) name += '.' + lower_case(scope.workload);
   std::ranges::replace(name, '/', '.');
   return name;

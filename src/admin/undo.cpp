@@ -7,6 +7,7 @@
 #include "api/core/objects.h"
 #include "api/core/patches.h"
 #include "base/text.h"
+#include "cluster/api_discovery.h"
 #include "cluster/owners.h"
 #include "scan/inventory.h"
 #include "sources/metrics_server.h"
@@ -33,6 +34,9 @@ class Undoer {
     const std::string& ns = options_.scope.ns;
     rules_ = {NA_TRY(scan::read_resize_support(client_)), options_.never_lower};
     NA_TRY(scan::load_cluster(cluster_, client_, {ns}));
+    if (const auto named = model::parse_workload_name(options_.scope.workload);
+        named && !named->kind.is_known())
+      load_custom_owners(cluster_, client_, ns);
     for (const auto& one : cluster_.autoscalers->all()) autoscalers_.emplace(one->workload, one);
     usage_ = sources::PodMetrics::fetch(client_, ns, {}).value_or(sources::PodMetrics());
     read_at_ = wall_clock();
@@ -79,7 +83,13 @@ class Undoer {
     const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, object);
     std::vector<WorkloadName> lineage{{model::kPod, pod.name}};
     lineage.append_range(names_of(owners));
-    if (pod.finished || pod.deleting || !options_.scope.covers(ns, lineage)) return std::nullopt;
+    const model::LabelSet labels = api::decode_labels(object["metadata"]);
+    if (pod.finished || pod.deleting || !options_.scope.covers(ns, lineage, labels))
+      return std::nullopt;
+    for (const auto& one : cluster_.autoscalers->in(ns)) {
+      if (one->spec && one->selects(ns, labels))
+        lineage.push_back(*one->spec->selection.workload());
+    }
 
     const auto record =
         json::Document::parse(object["metadata"]["annotations"][api::kOriginalAnnotation].text());

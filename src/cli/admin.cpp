@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "cli/flags.h"
 #include "cli/progress.h"
+#include "cluster/api_discovery.h"
 #include "scan/inventory.h"
 
 namespace na::cli {
@@ -18,11 +19,21 @@ namespace {
 using report::Format;
 using Outcome = admin::Check::Outcome;
 
+/// The workload that was named, with a custom kind spelled as its owner references have it.
+Result<model::WorkloadName> workload_of(const AdminOptions& options, kube::Client& client) {
+  const auto& [kind, name] = *options.workload;
+  if (kind.is_known()) return *options.workload;
+  return model::WorkloadName{NA_TRY(cluster::discover_kind(client, kind)).kind, name};
+}
+
 /// Without a workload or a namespace it is the whole cluster, whatever the context says.
 Result<api::PauseSpec> scope_of(const AdminOptions& options, Connection& connection) {
   NA_TRY(scan::read_resize_support(connection.client));
   if (!options.workload) return api::PauseSpec{options.ns, "", options.reason};
-  return api::PauseSpec{connection.namespace_or_default(options.ns), format(*options.workload),
+  // A pause must be able to outlive its workload's CRD.
+  const model::WorkloadName workload =
+      workload_of(options, connection.client).value_or(*options.workload);
+  return api::PauseSpec{connection.namespace_or_default(options.ns), format(workload),
                         options.reason};
 }
 
@@ -30,10 +41,15 @@ Result<api::PauseSpec> scope_of(const AdminOptions& options, Connection& connect
 Result<> check_exists(const AdminOptions& options, const api::PauseSpec& scope,
                       kube::Client& client) {
   if (scope.ns.empty()) return {};
-  const auto found = client.get(
-      options.workload
-          ? cluster::api_kind(options.workload->kind).named(scope.ns, options.workload->name)
-          : "/api/v1/namespaces/" + scope.ns);
+  std::string path = "/api/v1/namespaces/" + scope.ns;
+  if (const auto& workload = options.workload; workload && !workload->kind.is_known()) {
+    path = NA_TRY(cluster::discover_kind(client, workload->kind))
+               .resource.kind()
+               .named(scope.ns, workload->name);
+  } else if (workload && workload->kind != model::kSelector) {
+    path = cluster::api_kind(workload->kind).named(scope.ns, workload->name);
+  }
+  const auto found = client.get(path);
   const auto owner = found ? api::owner_of(found->root()) : std::nullopt;
   if (owner) {
     return fail("{} is sized as part of {}, so nothing was done; name the workload itself",
@@ -93,9 +109,10 @@ std::string undone_text(const std::vector<admin::Undone>& undone, Format format)
 
 Result<> run_explain(const AdminOptions& options) {
   const auto connection = NA_TRY(connect(options.cluster));
-  const report::Fleet fleet = NA_TRY(admin::explain(
-      connection->client, {connection->namespace_or_default(options.ns), *options.workload,
-                           options.prometheus, options.format == Format::kHtml}));
+  const model::WorkloadName workload = NA_TRY(workload_of(options, connection->client));
+  const report::Fleet fleet = NA_TRY(
+      admin::explain(connection->client, {connection->namespace_or_default(options.ns), workload,
+                                          options.prometheus, options.format == Format::kHtml}));
   const bool as_rows = options.format == Format::kTable || options.format == Format::kCsv;
   fmt::print("{}", as_rows ? admin::render_chains(fleet, options.format)
                            : render_fleet(fleet, options.format));

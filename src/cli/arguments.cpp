@@ -67,7 +67,7 @@ Action define_explain(Flags& flags) {
   const auto options = std::make_shared<AdminOptions>();
   flags
       .add("WORKLOAD", "", options->workload, model::parse_workload_name,
-           "Such as deploy/api, sts/db or ds/agent")
+           "Such as deploy/api, cronjob/report, rollout/web or selector/app=ci")
       .required();
   flags.add("-n,--namespace", "NAME", options->ns, parse_namespace, "Default: the context's");
   add_output(flags, options->format, Html::kYes);

@@ -101,6 +101,8 @@ class Operator {
         scheduling_(context_, placeholder_options(options, config), [this] { return acting(); }),
         pauses_(context_),
         minimums_(context_) {
+    for (const cluster::ApiResource& resource : options.owner_resources)
+      cluster_.add_owner_resource(resource);
     cluster_.watch(kube_);
     const auto acts = [this] { return acting(); };
     tickers_.push_back(controllers::start_ticking(context_.options.quick_interval(), acts,

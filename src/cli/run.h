@@ -17,6 +17,7 @@ struct RunOptions {
   ClusterFlags cluster;
   std::string ns;
   controllers::Options controller;
+  std::vector<cluster::ApiResource> owner_resources;
   double kube_api_qps = 50;
   ModelFlags model;
   double model_cpu_budget = 0.25;

@@ -132,6 +132,13 @@ Action define_run(Flags& flags) {
                    "Let an autoscaler read and resize a workload in another namespace");
   flags.add("--allowed-prometheus-urls", "URLS", controller.allowed_prometheus_urls, parse_urls,
             "Comma-separated base URLs that autoscalers may query. Default: any");
+  flags.add_repeated(
+      "--owner-resource", "GROUP/VERSION/PLURAL",
+      [&into = options->owner_resources](const std::string& text) -> Result<> {
+        into.push_back(NA_TRY(cluster::ApiResource::parse(text)));
+        return {};
+      },
+      "Watch a custom kind that stands between a targetRef and its pods");
   add_process(flags, *options);
   add_replacement(flags, *options);
   add_scheduling(flags, *options);

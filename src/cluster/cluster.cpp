@@ -2,8 +2,10 @@
 
 #include <array>
 
+#include "api/core/containers.h"
 #include "api/core/hpa.h"
 #include "api/core/objects.h"
+#include "base/text.h"
 
 namespace na::cluster {
 
@@ -15,6 +17,32 @@ kube::Kind api_kind(const model::WorkloadKind& kind) {
     return all;
   }();
   return {paths.at(kind), kind.traits().plural};
+}
+
+Result<ApiResource> ApiResource::parse(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  if (parts.size() != 3 || !std::ranges::all_of(parts, is_object_name))
+    return fail("{} is not a resource such as kafka.strimzi.io/v1beta2/kafkas", excerpt(text));
+  return ApiResource{fmt::format("/apis/{}/{}", parts[0], parts[1]), std::string(parts[2])};
+}
+
+Cluster::CustomOwners::CustomOwners(ApiResource served)
+    : resource(std::move(served)),
+      informer(
+          resource.kind(),
+          [](json::View object) {
+            return CustomOwner{api::decode_reference(object)->kind,
+                               Packed(api::decode_custom_owner(object))};
+          },
+          kube::Presence::kOptional) {}
+
+void Cluster::add_owner_resource(ApiResource resource) {
+  custom_owners_.emplace_back(std::move(resource));
+}
+
+Result<> Cluster::load_owner_resource(kube::Client& client, ApiResource resource,
+                                      const std::string& ns) {
+  return custom_owners_.emplace_back(std::move(resource)).informer.load(client, ns);
 }
 
 Cluster::Cluster()
@@ -37,6 +65,7 @@ Cluster::Cluster()
 
 void Cluster::for_each_kind(this auto& self, const auto& visit) {
   for (auto& [kind, informer] : self.workloads_) visit(informer);
+  for (auto& custom : self.custom_owners_) visit(custom.informer);
   [&](auto&... informer) { (visit(informer), ...); }(self.pods, self.autoscalers, self.pauses,
                                                      self.nodes, self.hpas, self.vpas,
                                                      self.limit_ranges_, self.quotas_);
@@ -53,7 +82,9 @@ Result<std::set<std::string>> Cluster::load(kube::Client& client,
   for_each_kind([&](auto& informer) {
     const kube::Kind& kind = informer.kind();
     const bool needed =
-        std::ranges::contains(model::kKnownKinds, kind.plural, &model::KindTraits::plural);
+        std::ranges::any_of(model::kKnownKinds, [&](const model::KindTraits* known) {
+          return known->plural == kind.plural && !known->runs_to_completion;
+        });
     const bool namespaced = kind.plural != "nodes" && kind.plural != kPauses.plural;
     for (const std::string& ns : namespaced && !namespaces.empty() ? namespaces : everywhere) {
       const Result<> loaded = unread ? informer.load(client, ns) : Result<>();
@@ -83,11 +114,26 @@ std::optional<std::string_view> Cluster::stale_kind() const {
   return first;
 }
 
-std::shared_ptr<const api::Pause> Cluster::pause_of(
-    std::string_view ns, std::span<const model::WorkloadName> lineage) const {
+std::shared_ptr<const api::Pause> Cluster::pause_of(std::string_view ns,
+                                                    std::span<const model::WorkloadName> owners,
+                                                    const model::LabelSet& labels) const {
   const auto covering =
-      pauses->all([&](const api::Pause& pause) { return pause.spec.covers(ns, lineage); });
+      pauses->all([&](const api::Pause& pause) { return pause.spec.covers(ns, owners, labels); });
   return covering.empty() ? nullptr : covering.front();
+}
+
+std::shared_ptr<const api::Pause> Cluster::pause_of(const model::Target& target) const {
+  for (const auto& pause : pauses->all()) {
+    const api::PauseSpec& spec = pause->spec;
+    if (spec.covers(target.ns, target.lineage) || spec.covers(target.ns, target.members))
+      return pause;
+    const auto covers_by_labels = [&](const auto& pod) {
+      return spec.covers(target.ns, {}, pods->labels_of(target.ns, pod->name));
+    };
+    if (spec.workload.contains('=') && std::ranges::any_of(target.pods, covers_by_labels))
+      return pause;
+  }
+  return nullptr;
 }
 
 bool Cluster::is_current(const api::Autoscaler& autoscaler) const {
@@ -114,6 +160,10 @@ model::NodeRoom Cluster::host(const model::Node& node, const std::string& withou
 
 std::optional<model::Workload> Cluster::workload(const std::string& ns,
                                                  const model::WorkloadName& name) const {
+  for (const CustomOwners& custom : custom_owners_) {
+    const auto owner = name.kind.is_known() ? nullptr : custom.informer->find(ns, name.name);
+    if (owner && owner->kind == name.kind) return owner->workload.unpack();
+  }
   const auto cache = workloads_.find(name.kind);
   const auto found = cache != workloads_.end() ? cache->second->find(ns, name.name) : nullptr;
   return found ? std::optional(found->unpack()) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <memory>
 #include <set>
 #include <string>
@@ -27,10 +28,26 @@ kube::Kind api_kind(const model::WorkloadKind& kind);
 
 using Workloads = kube::Informer<Packed<model::Workload>>;
 
+/// Where a kind of object is served.
+struct ApiResource {
+  std::string group_path;
+  std::string plural;
+
+  /// From "GROUP/VERSION/PLURAL".
+  static Result<ApiResource> parse(std::string_view text);
+  /// It refers to this.
+  kube::Kind kind() const { return {group_path, plural}; }
+};
+
 /// The objects of a cluster that bear on sizes.
 class Cluster {
  public:
   Cluster();
+
+  /// Lets the walk over owners go on through objects of a custom kind. Call it before `watch`.
+  void add_owner_resource(ApiResource resource);
+  /// For a command, after `load`: adds such a kind and lists it.
+  Result<> load_owner_resource(kube::Client& client, ApiResource resource, const std::string& ns);
 
   /// For the operator: keeps them up to date from now on.
   void watch(kube::Client& client);
@@ -49,9 +66,12 @@ class Cluster {
   /// Whether this autoscaler still exists with the same spec.
   bool is_current(const api::Autoscaler& autoscaler) const;
 
-  /// Null if none covers this workload, which is given with its owners.
+  /// Null if none covers this pod, which is given by its owners and labels.
   std::shared_ptr<const api::Pause> pause_of(std::string_view ns,
-                                             std::span<const model::WorkloadName> lineage) const;
+                                             std::span<const model::WorkloadName> owners,
+                                             const model::LabelSet& labels) const;
+  /// Null if none covers this workload, or any of its pods by their labels.
+  std::shared_ptr<const api::Pause> pause_of(const model::Target& target) const;
 
   /// Nothing for a node that is not known. Pods of the DaemonSet `without` count as gone.
   std::optional<model::NodeRoom> host(const std::string& node,
@@ -76,9 +96,21 @@ class Cluster {
   kube::Informer<model::Vpa> vpas;
 
  private:
+  struct CustomOwner {
+    model::WorkloadKind kind;
+    Packed<model::Workload> workload;
+  };
+  struct CustomOwners {
+    explicit CustomOwners(ApiResource served);
+
+    ApiResource resource;
+    kube::Informer<CustomOwner> informer;
+  };
+
   void for_each_kind(this auto& self, const auto& visit);
 
   std::map<model::WorkloadKind, Workloads> workloads_;
+  std::list<CustomOwners> custom_owners_;
   kube::Informer<model::LimitRange> limit_ranges_;
   kube::Informer<model::Quota> quotas_;
 };

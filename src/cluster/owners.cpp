@@ -22,23 +22,15 @@ std::vector<Owner> walk_owners(const Cluster& cluster, const std::string& ns,
 std::vector<Owner> owners_of_pod(const Cluster& cluster, const std::string& ns, json::View pod) {
   std::vector<Owner> owners =
       walk_owners(cluster, ns, api::decode_reference(api::controller_of(pod["metadata"])));
-  // A new ReplicaSet's first pod can reach the webhook before the watch shows that ReplicaSet.
-  if (owners.size() == 1 && !owners.front().workload &&
-      owners.front().name.kind == model::kReplicaSet)
-    owners.append_range(walk_owners(cluster, ns, api::deployment_by_name(pod)));
+  // A new ReplicaSet's or Job's first pod can reach the webhook before the watch shows its owner.
+  if (owners.size() == 1 && !owners.front().workload)
+    owners.append_range(walk_owners(cluster, ns, api::second_owner_by_name(pod)));
   return owners;
 }
 
 std::vector<Owner> owners_of_pod(const Cluster& cluster, const std::string& ns,
                                  const model::Pod& pod) {
-  if (pod.owner_uid.empty()) return {};
-  for (const auto& [kind, workloads] : cluster.workloads()) {
-    for (const auto& packed : workloads->in(ns)) {
-      const model::Workload workload = packed->unpack();
-      if (workload.uid == pod.owner_uid) return walk_owners(cluster, ns, {{kind, workload.name}});
-    }
-  }
-  return {};
+  return walk_owners(cluster, ns, cluster.pods->controller_with(ns, pod.owner_uid));
 }
 
 std::vector<model::WorkloadName> names_of(const std::vector<Owner>& owners) {

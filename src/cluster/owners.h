@@ -23,8 +23,7 @@ std::vector<Owner> walk_owners(const Cluster& cluster, const std::string& ns,
 /// The same from a pod's controller, for a pod as the API server sends it.
 std::vector<Owner> owners_of_pod(const Cluster& cluster, const std::string& ns, json::View pod);
 
-/// The same for a cached pod, which has only its controller's UID. This goes through a namespace's
-/// workloads, so it is not for every pod.
+/// The same for a cached pod.
 std::vector<Owner> owners_of_pod(const Cluster& cluster, const std::string& ns,
                                  const model::Pod& pod);
 

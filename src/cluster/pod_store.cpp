@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "api/core/containers.h"
+#include "api/core/objects.h"
 #include "base/archive.h"
 #include "base/text.h"
 
@@ -88,10 +89,71 @@ std::vector<PodStore::Pointer> PodStore::owned_by(const std::string& ns,
   const auto owned = within->second.by_owner.find(owner_uid);
   if (owned == within->second.by_owner.end()) return {};
   std::vector<Pointer> pods;
-  pods.reserve(owned->second.size());
-  for (const Entry* entry : owned->second)
+  pods.reserve(owned->second.pods.size());
+  for (const Entry* entry : owned->second.pods)
     pods.push_back(std::make_shared<const Pod>(entry->unpack()));
   return pods;
+}
+
+std::vector<PodStore::Pointer> PodStore::pods_where(
+    const std::string& ns, const std::function<bool(const Entry&)>& wanted) const {
+  const std::shared_lock lock(mutex_);
+  std::vector<Pointer> pods;
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return pods;
+  for (const Entry& entry : within->second.pods) {
+    if (wanted(entry)) pods.push_back(std::make_shared<const Pod>(entry.unpack()));
+  }
+  return pods;
+}
+
+std::vector<PodStore::Pointer> PodStore::without_owner(const std::string& ns) const {
+  return pods_where(ns, [](const Entry& entry) { return entry.owner_uid == nullptr; });
+}
+
+std::vector<PodStore::Pointer> PodStore::selected(const std::string& ns,
+                                                  const model::LabelSet& selector) const {
+  // Replicas are neighbours, and share their labels.
+  const model::LabelSet* last = nullptr;
+  bool matches = false;
+  return pods_where(ns, [&](const Entry& entry) {
+    if (std::exchange(last, entry.labels) != entry.labels)
+      matches = entry.labels->has_all(selector);
+    return matches;
+  });
+}
+
+model::LabelSet PodStore::labels_of(const std::string& ns, std::string_view pod) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return {};
+  const auto entry = within->second.pods.find(pod);
+  return entry == within->second.pods.end() ? model::LabelSet() : *entry->labels;
+}
+
+std::optional<model::WorkloadName> PodStore::controller_with(const std::string& ns,
+                                                             const std::string& uid) const {
+  const std::shared_lock lock(mutex_);
+  const auto within = namespaces_.find(ns);
+  if (within == namespaces_.end()) return std::nullopt;
+  const auto owned = within->second.by_owner.find(uid);
+  return owned == within->second.by_owner.end() ? std::nullopt : std::optional(owned->second.by);
+}
+
+std::vector<PodStore::Controller> PodStore::controllers_in(const std::string& ns) const {
+  const std::shared_lock lock(mutex_);
+  std::map<std::string_view, const model::WorkloadName*> names;
+  if (const auto within = namespaces_.find(ns); within != namespaces_.end()) {
+    for (const auto& [uid, owned] : within->second.by_owner) names.emplace(uid, &owned.by);
+  }
+  for (const auto& [uid, gone] : gone_) {
+    if (gone.ns == ns && gone.controller && uptime() - gone.at <= kRemembersFor)
+      names.emplace(uid, &*gone.controller);
+  }
+  std::vector<Controller> controllers;
+  controllers.reserve(names.size());
+  for (const auto& [uid, name] : names) controllers.emplace_back(std::string(uid), *name);
+  return controllers;
 }
 
 bool PodStore::has_any_of(const std::string& ns, const std::string& owner_uid) const {
@@ -105,15 +167,28 @@ bool PodStore::has_any_of(const std::string& ns, const std::string& owner_uid) c
 
 std::vector<PodStore::Pointer> PodStore::killed_and_gone(const std::string& owner_uid) const {
   const std::shared_lock lock(mutex_);
-  const auto recent = recent_.find(stable_hash(owner_uid));
-  if (recent == recent_.end() || uptime() - recent->second.killed_at > kRemembersFor) return {};
-  return recent->second.killed;
+  std::vector<Pointer> pods;
+  for (auto [at, end] = gone_.equal_range(owner_uid); at != end; ++at) {
+    if (uptime() - at->second.at <= kRemembersFor) pods.push_back(at->second.pod);
+  }
+  return pods;
+}
+
+std::vector<PodStore::Pointer> PodStore::killed_and_gone(const std::string& ns,
+                                                         const model::LabelSet& selector) const {
+  const std::shared_lock lock(mutex_);
+  std::vector<Pointer> pods;
+  for (const auto& [uid, gone] : gone_) {
+    if (gone.ns == ns && uptime() - gone.at <= kRemembersFor && gone.labels.has_all(selector))
+      pods.push_back(gone.pod);
+  }
+  return pods;
 }
 
 Duration PodStore::last_new_pod_at(const std::string& owner_uid) const {
   const std::shared_lock lock(mutex_);
-  const auto recent = recent_.find(stable_hash(owner_uid));
-  return recent == recent_.end() ? Duration() : recent->second.new_pod_at;
+  const auto found = new_pod_at_.find(stable_hash(owner_uid));
+  return found == new_pod_at_.end() ? Duration() : found->second;
 }
 
 std::vector<PodStore::Kill> PodStore::take_kills() const {
@@ -121,24 +196,42 @@ std::vector<PodStore::Kill> PodStore::take_kills() const {
   return std::exchange(kills_, {});
 }
 
-PodStore::Recent& PodStore::recent_of(const std::string& owner_uid) {
-  if (recent_.size() >= sweep_at_) {
-    std::erase_if(recent_, [now = uptime()](const auto& entry) {
-      return now - std::max(entry.second.new_pod_at, entry.second.killed_at) > kRemembersFor;
-    });
-    sweep_at_ = 2 * recent_.size() + 64;
+void PodStore::note_new_pod(const std::string& owner_uid) {
+  const Duration now = uptime();
+  if (new_pod_at_.size() >= sweep_at_) {
+    std::erase_if(new_pod_at_,
+                  [&](const auto& entry) { return now - entry.second > kRemembersFor; });
+    sweep_at_ = 2 * new_pod_at_.size() + 64;
   }
-  return recent_[stable_hash(owner_uid)];
+  new_pod_at_[stable_hash(owner_uid)] = now;
 }
 
-void PodStore::note_gone(Pod pod) {
-  constexpr size_t kMostKilled = 3;
-  const auto killed = [](const model::Container& one) { return one.oom_killed_at.has_value(); };
-  if (pod.owner_uid.empty() || std::ranges::none_of(pod.containers, killed)) return;
-  Recent& recent = recent_of(pod.owner_uid);
-  if (recent.killed.size() == kMostKilled) recent.killed.erase(recent.killed.begin());
-  recent.killed.push_back(std::make_shared<const Pod>(std::move(pod)));
-  recent.killed_at = uptime();
+void PodStore::note_gone(const std::string& ns, const Namespace& within, const Entry& entry,
+                         Pod pod) {
+  constexpr size_t kMostOfAnOwner = 3;
+  if (!latest_kill(pod)) return;
+  const Duration now = uptime();
+  std::erase_if(gone_, [&](const auto& one) { return now - one.second.at > kRemembersFor; });
+  const bool owned = !pod.owner_uid.empty();
+  const std::string key = owned ? pod.owner_uid : ns;
+  if (gone_.count(key) == kMostOfAnOwner) gone_.erase(gone_.lower_bound(key));
+  gone_.emplace(
+      key, Gone{ns, *entry.labels, owned ? std::optional(within.by_owner.at(key).by) : std::nullopt,
+                std::make_shared<const Pod>(std::move(pod)), now});
+}
+
+void PodStore::set_labels(Namespace& within, const Entry& entry,
+                          std::optional<model::LabelSet> labels) {
+  if (entry.labels != nullptr) {
+    if (*entry.labels == labels) return;
+    const auto old = within.label_sets.find(*std::exchange(entry.labels, nullptr));
+    if (--old->second == 0) within.label_sets.erase(old);
+  }
+  if (!labels) return;
+  // Copied, since a string that was built by appending has room to spare.
+  auto& [shared, pods] = *within.label_sets.try_emplace(*labels).first;
+  ++pods;
+  entry.labels = &shared;
 }
 
 std::vector<PodStore::Pointer> PodStore::with_scheduling() const {
@@ -224,7 +317,8 @@ void PodStore::count(Namespace& within, const Entry& entry, const Pod& pod, std:
   entry.node = pod.node.empty() ? nullptr : count_on_node(pod, sign);
   entry.owner_uid = nullptr;
   if (pod.owner_uid.empty()) return;
-  auto& [owner_uid, siblings] = *within.by_owner.try_emplace(pod.owner_uid).first;
+  auto& [owner_uid, owned] = *within.by_owner.try_emplace(pod.owner_uid).first;
+  std::vector<const Entry*>& siblings = owned.pods;
   if (sign > 0) {
     siblings.push_back(&entry);
     entry.owner_uid = &owner_uid;
@@ -244,17 +338,18 @@ void PodStore::put(json::View object) {
   own.node = own.owner_uid = "";
   own.uid = shortened(pod.uid);
   Packed packed(own);
+  const auto controller = api::decode_reference(api::controller_of(object["metadata"]));
+  model::LabelSet labels = api::decode_labels(object["metadata"]);
 
   const std::scoped_lock lock(mutex_);
   constexpr size_t kMostKills = 1000;
   if (synced() && kills_.size() < kMostKills &&
       latest_kill(pod) > (is_new ? std::nullopt : latest_kill(*old)))
-    kills_.emplace_back(key.first, pod.name,
-                        api::decode_reference(api::controller_of(object["metadata"])));
-  if (is_new && old) note_gone(*old);
-  if (is_new && synced() && !pod.owner_uid.empty()) recent_of(pod.owner_uid).new_pod_at = uptime();
+    kills_.emplace_back(key.first, pod.name, controller, labels);
+  if (is_new && synced()) note_new_pod(pod.owner_uid.empty() ? key.first : pod.owner_uid);
   Namespace& within = namespaces_[key.first];
   auto entry = within.pods.find(std::string_view(pod.name));
+  if (is_new && old) note_gone(key.first, within, *entry, *old);
   if (!old) {
     entry = within.pods.emplace(std::move(packed)).first;
     count(within, *entry, pod, 1);
@@ -264,6 +359,9 @@ void PodStore::put(json::View object) {
     entry->pod = std::move(packed);
     count(within, *entry, pod, 1);
   }
+  set_labels(within, *entry, std::move(labels));
+  if (!pod.owner_uid.empty())
+    within.by_owner.at(pod.owner_uid).by = controller.value_or(model::WorkloadName());
   if (listed_) listed_->push_back(&*entry);
   with_scheduling_.erase(key);
   if (pod.scheduling)
@@ -272,10 +370,11 @@ void PodStore::put(json::View object) {
 
 PodStore::Entries::iterator PodStore::remove(const std::string& ns, Namespace& within,
                                              Entries::iterator entry) {
-  Pod pod = entry->unpack();
+  const Pod pod = entry->unpack();
+  note_gone(ns, within, *entry, pod);
+  set_labels(within, *entry, std::nullopt);
   count(within, *entry, pod, -1);
   with_scheduling_.erase({ns, pod.name});
-  note_gone(std::move(pod));
   return within.pods.erase(entry);
 }
 

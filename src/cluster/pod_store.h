@@ -38,6 +38,13 @@ class PodStore final : public kube::Store {
     std::string ns;
     std::string pod;
     std::optional<model::WorkloadName> controller;
+    model::LabelSet labels;
+  };
+
+  /// An owner of pods.
+  struct Controller {
+    std::string uid;
+    model::WorkloadName name;
   };
 
   /// How long new and deleted pods are remembered: above a controller's longest back-off.
@@ -49,13 +56,25 @@ class PodStore final : public kube::Store {
   Pointer find(const std::string& ns, std::string_view name) const;
   std::vector<Pointer> owned_by(const std::string& ns, const std::string& owner_uid) const;
 
+  std::vector<Pointer> without_owner(const std::string& ns) const;
+  /// Those that have all of these labels.
+  std::vector<Pointer> selected(const std::string& ns, const model::LabelSet& selector) const;
+  model::LabelSet labels_of(const std::string& ns, std::string_view pod) const;
+  /// Nothing unless it has pods.
+  std::optional<model::WorkloadName> controller_with(const std::string& ns,
+                                                     const std::string& uid) const;
+  /// All that `has_any_of` is true of.
+  std::vector<Controller> controllers_in(const std::string& ns) const;
   /// The last few of an owner's that were deleted after an OOM kill or an eviction, which a tick
   /// might otherwise never see.
   std::vector<Pointer> killed_and_gone(const std::string& owner_uid) const;
+  std::vector<Pointer> killed_and_gone(const std::string& ns,
+                                       const model::LabelSet& selector) const;
   /// Those count too.
   bool has_any_of(const std::string& ns, const std::string& owner_uid) const;
 
   /// The uptime when the watch last showed a new pod of this owner; 0 if it has not lately.
+  /// Pods without an owner count under the name of their namespace.
   Duration last_new_pod_at(const std::string& owner_uid) const;
   /// Those that have `Pod::scheduling`, in order of namespace and name.
   std::vector<Pointer> with_scheduling() const;
@@ -86,6 +105,7 @@ class PodStore final : public kube::Store {
     // These are kept once, as keys of the indexes, and not in each pod. Null for none.
     mutable const std::string* node = nullptr;
     mutable const std::string* owner_uid = nullptr;
+    mutable const model::LabelSet* labels = nullptr;
 
     model::Pod unpack() const;
     std::string_view name() const;
@@ -94,9 +114,16 @@ class PodStore final : public kube::Store {
   };
   using Entries = std::set<Entry, std::less<>>;
 
+  struct Owned {
+    model::WorkloadName by;
+    std::vector<const Entry*> pods;
+  };
+
   struct Namespace {
     Entries pods;
-    std::unordered_map<std::string, std::vector<const Entry*>> by_owner;
+    std::unordered_map<std::string, Owned> by_owner;
+    /// How many pods have each set. Replicas mostly have the same.
+    std::map<model::LabelSet, std::int64_t> label_sets;
     model::NamespaceUsage namespace_usage;
   };
 
@@ -108,15 +135,23 @@ class PodStore final : public kube::Store {
     Instant evicted_at;
   };
 
-  struct Recent {
-    Duration new_pod_at{};
-    Duration killed_at{};
-    std::vector<Pointer> killed;
+  /// A pod that was deleted after a kill.
+  struct Gone {
+    std::string ns;
+    model::LabelSet labels;
+    std::optional<model::WorkloadName> controller;
+    Pointer pod;
+    Duration at{};
   };
 
-  Recent& recent_of(const std::string& owner_uid);
-  void note_gone(model::Pod pod);
-
+  void note_new_pod(const std::string& owner_uid);
+  /// Call while it is still in the indexes.
+  void note_gone(const std::string& ns, const Namespace& within, const Entry& entry,
+                 model::Pod pod);
+  std::vector<Pointer> pods_where(const std::string& ns,
+                                  const std::function<bool(const Entry&)>& wanted) const;
+  static void set_labels(Namespace& within, const Entry& entry,
+                         std::optional<model::LabelSet> labels);
   /// A `sign` of -1 takes the pod out of the sums and indexes again.
   void count(Namespace& within, const Entry& entry, const model::Pod& pod, std::int64_t sign);
   /// Returns the node's name as the index keeps it.
@@ -128,7 +163,9 @@ class PodStore final : public kube::Store {
   std::map<std::string, Namespace> namespaces_;
   boost::unordered_node_map<std::string, Node> nodes_;
   std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
-  std::unordered_map<std::uint64_t, Recent> recent_;  ///< By a hash of the owner's UID.
+  /// The uptime of each owner's latest new pod, by a hash of its UID.
+  std::unordered_map<std::uint64_t, Duration> new_pod_at_;
+  std::multimap<std::string, Gone> gone_;  ///< By the owner's UID, oldest first.
   mutable std::vector<Kill> kills_;
   size_t sweep_at_ = 0;
   /// While a list replaces an earlier one, the pods that it has had so far.

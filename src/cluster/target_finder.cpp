@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cluster/inferred_target.h"
 #include "cluster/owners.h"
 
 namespace na::cluster {
@@ -11,9 +12,12 @@ namespace {
 /// "Kind/name" of everything through which another autoscaler could reach these pods.
 std::vector<std::string> scalable_names(const model::Target& target) {
   std::vector<std::string> names = target.custom_owners;
-  for (const model::WorkloadName& name : target.lineage) {
-    if (!std::ranges::contains(names, format(name))) names.push_back(format(name));
+  for (const auto* owners : {&target.lineage, &target.members}) {
+    for (const auto& [kind, name] : *owners)
+      names.push_back(fmt::format("{}/{}", kind.name(), name));
   }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 
@@ -56,10 +60,39 @@ const TargetFinder::Index& TargetFinder::index_of(const std::string& ns) {
   return index;
 }
 
+const TargetFinder::CustomIndex& TargetFinder::custom_index_of(const std::string& ns) {
+  const std::scoped_lock lock(mutex_);
+  const auto [place, is_new] = custom_indexes_.try_emplace(ns);
+  if (!is_new) return place->second;
+  for (const auto& [uid, controller] : cluster_.pods->controllers_in(ns)) {
+    for (const Owner& owner : walk_owners(cluster_, ns, controller)) {
+      if (!owner.name.kind.is_known()) place->second.emplace(owner.name, uid);
+    }
+  }
+  return place->second;
+}
+
+model::Target TargetFinder::known_by_pods(const std::string& ns, const model::WorkloadName& name) {
+  model::Target target{.ns = ns, .kind = name.kind, .name = name.name};
+  target.lineage = names_of(walk_owners(cluster_, ns, name));
+  if (const auto selector = name.selector()) {
+    target.pods = cluster_.pods->selected(ns, *selector);
+    target.killed_and_gone = cluster_.pods->killed_and_gone(ns, *selector);
+  } else {
+    for (auto [at, end] = custom_index_of(ns).equal_range(name); at != end; ++at)
+      add_owned(target, at->second);
+    std::ranges::sort(target.pods, {}, &model::Pod::name);
+  }
+  infer_from_pods(cluster_, target);
+  return target;
+}
+
 Result<model::Target> TargetFinder::outline(const std::string& ns,
-                                            const api::TargetRef& reference) const {
-  model::Target target{.ns = ns, .kind = *reference.kind, .name = reference.name};
-  target.lineage = {{target.kind, target.name}};
+                                            const model::WorkloadName& name) {
+  model::Target target{.ns = ns, .kind = name.kind, .name = name.name};
+  if (target.is_known_by_pods()) return known_by_pods(ns, name);
+  target.lineage = {name};
+  target.runs_to_completion = name.kind.traits().runs_to_completion;
   auto workload = cluster_.workload(ns, target.lineage.front());
   const auto bare = target.kind == model::kPod ? cluster_.pods->find(ns, target.name) : nullptr;
   if (!workload && !bare) {
@@ -78,10 +111,10 @@ Result<model::Target> TargetFinder::outline(const std::string& ns,
     if (!bare->custom_owner.empty()) target.custom_owners = {bare->custom_owner};
   }
 
-  for (const auto& [name, above] :
+  for (const auto& [owner, above] :
        workload ? walk_owners(cluster_, ns, workload->owner) : owners_of_pod(cluster_, ns, *bare)) {
-    if (name == target.lineage.front()) break;
-    target.lineage.push_back(name);
+    if (owner == name) break;
+    target.lineage.push_back(owner);
     if (!above) break;
     target.custom_owners.append_range(above->custom_owners);
     if (bare && target.first_container.empty() && !above->containers.empty())
@@ -90,17 +123,18 @@ Result<model::Target> TargetFinder::outline(const std::string& ns,
   return target;
 }
 
+void TargetFinder::add_owned(model::Target& target, const std::string& owner_uid) const {
+  target.pods.append_range(cluster_.pods->owned_by(target.ns, owner_uid));
+  target.killed_and_gone.append_range(cluster_.pods->killed_and_gone(owner_uid));
+}
+
 void TargetFinder::add_pods(model::Target& target) {
-  if (target.kind == model::kPod) return;
-  const auto add = [&](const std::string& owner_uid) {
-    target.pods.append_range(cluster_.pods->owned_by(target.ns, owner_uid));
-    target.killed_and_gone.append_range(cluster_.pods->killed_and_gone(owner_uid));
-  };
-  add(target.uid);
+  if (target.kind == model::kPod || target.is_known_by_pods()) return;
+  add_owned(target, target.uid);
   for (const IntermediateOwner& owner :
        std::ranges::equal_range(index_of(target.ns).intermediate_owners, stable_hash(target.uid),
                                 {}, &IntermediateOwner::first))
-    add(owner.second);
+    add_owned(target, owner.second);
   std::ranges::sort(target.pods, {}, &model::Pod::name);
 }
 
@@ -123,8 +157,8 @@ void TargetFinder::add_surroundings(model::Target& target) {
   }
 }
 
-Result<model::Target> TargetFinder::find(const std::string& ns, const api::TargetRef& reference) {
-  model::Target target = NA_TRY(outline(ns, reference));
+Result<model::Target> TargetFinder::find(const std::string& ns, const model::WorkloadName& name) {
+  model::Target target = NA_TRY(outline(ns, name));
   add_pods(target);
   add_surroundings(target);
   return target;

@@ -19,10 +19,11 @@ class TargetFinder {
  public:
   explicit TargetFinder(const Cluster& cluster);
 
-  Result<model::Target> find(const std::string& ns, const api::TargetRef& reference);
+  Result<model::Target> find(const std::string& ns, const model::WorkloadName& name);
 
-  /// The same, without the pods and what surrounds them.
-  Result<model::Target> outline(const std::string& ns, const api::TargetRef& reference) const;
+  /// The same, without what surrounds the pods. It has those only if it is known by them. Such a
+  /// target is found even while it has none, since its absence cannot be told from that.
+  Result<model::Target> outline(const std::string& ns, const model::WorkloadName& name);
 
   /// The name of a VPA that changes the pods of this workload or its owners, if there is one.
   std::optional<std::string> vertical_scaler_of(const model::Target& target);
@@ -40,7 +41,13 @@ class TargetFinder {
     Scalers<model::Vpa> vertical;
   };
 
+  /// For each custom owner in a namespace, the UIDs of its pods' controllers.
+  using CustomIndex = std::multimap<model::WorkloadName, std::string>;
+
   const Index& index_of(const std::string& ns);
+  const CustomIndex& custom_index_of(const std::string& ns);
+  model::Target known_by_pods(const std::string& ns, const model::WorkloadName& name);
+  void add_owned(model::Target& target, const std::string& owner_uid) const;
   void add_pods(model::Target& target);
   void add_surroundings(model::Target& target);
 
@@ -49,6 +56,7 @@ class TargetFinder {
   model::PerResource<model::Amount> largest_node_;
   std::mutex mutex_;
   std::map<std::string, Index> indexes_;
+  std::map<std::string, CustomIndex> custom_indexes_;
 };
 
 }  // namespace na::cluster

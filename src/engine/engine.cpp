@@ -42,10 +42,32 @@ std::vector<std::string> memory_sharers(const model::Target& target,
   return names;
 }
 
+std::shared_ptr<const model::Settings> settings_for(
+    const model::Target& target, std::shared_ptr<const model::Settings> settings) {
+  if (!target.is_database() || settings->memory_is_listed || !settings->policies.memory.resized)
+    return settings;
+  model::Settings advised = *settings;
+  advised.policies.memory.resized = false;
+  advised.policies.memory.left_to_database = true;
+  return shared(advised);
+}
+
 }  // namespace
 
+void Engine::remember_template(model::Target& target) {
+  if (!target.is_known_by_pods()) return;
+  if (!target.template_containers.empty()) {
+    last_template_ = {target.template_containers, target.template_is_from_pod};
+  } else {
+    target.template_containers = last_template_.containers;
+    target.template_is_from_pod = last_template_.is_from_pod;
+  }
+}
+
 Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& health, Instant now) {
+  remember_template(cluster.target);
   const model::Target& target = cluster.target;
+  std::shared_ptr<const model::Settings> in_force = settings_for(target, usage_.settings());
   const auto recent_memory = [&](const model::Pod& pod, const model::Container& container) {
     const estimate::ReplicaStats* known =
         usage_.replica(pod.name, container.name, Resource::kMemory);
@@ -55,7 +77,7 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   events_.observe(target, settings(), recent_memory, now);
   usage_.refresh(target, health, now);
   if (settings().memory_headroom == model::MemoryHeadroom::kPerNode)
-    usage_.set_memory_sharers(memory_sharers(target, settings()));
+    usage_.set_memory_sharers(memory_sharers(target, *in_force));
 
   std::vector<std::vector<Snapshot::ContainerEstimates>> estimates(target.pods.size());
   for (const auto& [pod, of_pod] : std::views::zip(target.pods, estimates)) {
@@ -69,8 +91,12 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
         of_container[resource] = usage_.estimate(*pod, key, container, resource, health);
     }
   }
-  return {std::move(cluster), usage_.settings(), std::move(estimates),
-          usage_.summaries(), events_,           now >= shrink_again_at_,
+  return {std::move(cluster),
+          std::move(in_force),
+          std::move(estimates),
+          usage_.summaries(),
+          events_,
+          now >= shrink_again_at_,
           usage_.load(health)};
 }
 

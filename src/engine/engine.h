@@ -69,11 +69,19 @@ class Engine {
   const sizing::EventHistory& events() const { return events_; }
 
  private:
+  struct Template {
+    std::vector<model::Container> containers;
+    bool is_from_pod = false;
+  };
+
+  /// A target that is known by its pods keeps their template while it has none.
+  void remember_template(model::Target& target);
   void record_pod(const sizing::PodPlan& plan, std::optional<ApplyResult> result, Instant now);
 
   estimate::WorkloadUsage usage_;
   sizing::EventHistory events_;
   Instant shrink_again_at_;
+  Template last_template_;
 };
 
 }  // namespace na::engine

@@ -56,6 +56,7 @@ struct UsageEstimate {
   double inherited_peak = 0;
   Levels levels;
   std::optional<CacheSplit> cache_split;  ///< Set if file cache is a notable part of its usage.
+  std::optional<model::Reason> no_cuts;   ///< Why it may only grow for now.
 };
 
 /// How far above the peak a limit of our making stays. It keeps usage from `is_near_limit`, so a

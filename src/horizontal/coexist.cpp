@@ -11,6 +11,11 @@ std::optional<std::string_view> why_load_is_partial(const model::Target& target)
   if (target.kind == model::kPod ||
       std::ranges::any_of(target.lineage | std::views::drop(1), is_scaled))
     return "targetRef names only some of the HPA's pods";
+  const auto is_scaled_member = [&](const model::WorkloadName& member) {
+    return fmt::format("{}/{}", member.kind.name(), member.name) == scaled;
+  };
+  if (std::ranges::any_of(target.members, is_scaled_member))
+    return "targetRef does not name what the HPA scales";
   return std::nullopt;
 }
 

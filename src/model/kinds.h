@@ -29,6 +29,8 @@ struct KindTraits {
   bool waits_for_unready_pods = false;
   /// People write these, so policies and `scan` cover them.
   bool top_level = false;
+  /// Its pods end when their work is done.
+  bool runs_to_completion = false;
 };
 
 inline constexpr KindTraits kDeployment{.group = "apps",
@@ -67,15 +69,42 @@ inline constexpr KindTraits kDaemonSet{.group = "apps",
 inline constexpr KindTraits kPod{
     .name = "Pod", .plural = "pods", .short_name = "po", .stable_names = true};
 
-/// The kinds that an autoscaler may name. Each that has a template is watched.
+inline constexpr KindTraits kJob{.group = "batch",
+                                 .name = "Job",
+                                 .plural = "jobs",
+                                 .short_name = "job",
+                                 .pod_name_suffix = "(-[0-9]+)?-[0-9a-z]{5}",
+                                 .has_template = true,
+                                 .top_level = true,
+                                 .runs_to_completion = true};
+inline constexpr KindTraits kCronJob{.group = "batch",
+                                     .name = "CronJob",
+                                     .plural = "cronjobs",
+                                     .short_name = "cj",
+                                     .pods_through = "Job",
+                                     .pod_name_suffix = "-[0-9]{8,}(-[0-9]+)?-[0-9a-z]{5}",
+                                     .has_template = true,
+                                     .top_level = true,
+                                     .runs_to_completion = true};
+/// No object, but all pods with some labels. Its name is those, as `LabelSet::text` gives them.
+inline constexpr KindTraits kSelector{.name = "Selector", .short_name = "selector"};
+
+/// Each that has a template is watched.
 inline constexpr std::array kKnownKinds{&kDeployment, &kStatefulSet, &kReplicaSet, &kDaemonSet,
-                                        &kPod};
+                                        &kPod,        &kJob,         &kCronJob,    &kSelector};
+
+/// It is not watched, and so is not among the known kinds.
+inline constexpr KindTraits kArgoRollout{.group = "argoproj.io",
+                                         .name = "Rollout",
+                                         .plural = "rollouts",
+                                         .short_name = "ro",
+                                         .pods_through = "ReplicaSet"};
 
 /// Null if no known kind has this name.
 const KindTraits* find_kind(std::string_view name);
 
-/// A group and a kind: any at all, since anything may own a pod. One that is not known has no
-/// traits.
+/// A group and a kind: any at all, since anything may own a pod. One that is not known is
+/// called custom.
 class WorkloadKind {
  public:
   WorkloadKind() = default;
@@ -87,6 +116,10 @@ class WorkloadKind {
   const KindTraits& traits() const;
   /// Without its group, as an HPA's or a VPA's reference is matched.
   std::string_view name() const;
+  std::string_view group() const;
+  /// Whether a database's operator makes it. Those derive settings, such as the size of a cache,
+  /// from the memory that their resource declares.
+  bool is_database() const;
   /// With its group if it is not known, since other projects have kinds of the same names.
   std::string_view qualified_name() const { return is_known() ? name() : other_; }
 
@@ -99,5 +132,8 @@ class WorkloadKind {
   std::uint8_t index_ = 0;  ///< In `kKnownKinds`, or just past its end.
   std::string other_;       ///< "Kind.group", if it is not known.
 };
+
+/// For a custom kind that someone has typed, perhaps in lower case.
+bool is_same_kind(const WorkloadKind& a, const WorkloadKind& b);
 
 }  // namespace na::model

@@ -3,12 +3,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace na::model {
 
 /// An object's labels in one string, since thousands of workloads have them.
 class LabelSet {
  public:
+  /// From "a=1,b=2". Nothing unless that is one or more labels that Kubernetes would take.
+  static std::optional<LabelSet> parse(std::string_view text);
+
   void add(std::string_view key, std::string_view value) {
     text_.append(key).append("=").append(value).append(",");
   }
@@ -21,6 +26,13 @@ class LabelSet {
     return std::nullopt;
   }
 
+  /// In the order in which they were added.
+  std::vector<std::pair<std::string_view, std::string_view>> entries() const;
+  bool has_all(const LabelSet& wanted) const;
+  /// "a=1,b=2".
+  std::string_view text() const { return std::string_view(text_).substr(0, text_.size() - 1); }
+
+  auto operator<=>(const LabelSet&) const = default;
   void archive(auto& archive) { archive(text_); }
 
  private:

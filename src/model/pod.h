@@ -39,6 +39,14 @@ struct Runtime {
   bool operator==(const Runtime&) const = default;
 };
 
+/// More CPU for as long as a container starts.
+struct Boost {
+  Size from;  ///< What it goes back to.
+  Size to;
+
+  bool operator==(const Boost&) const = default;
+};
+
 struct Container {
   std::string name;
   Role role = Role::kApp;
@@ -58,7 +66,12 @@ struct Container {
   PerResource<std::optional<Instant>> resized_by_others_at;
   std::optional<Sizes> original;  ///< From before our first change, if an annotation has that.
   std::uint32_t image = 0;        ///< A hash of its name. The cache of pods leaves it out.
+  std::int32_t restarts = 0;
+  /// The CPU that we last gave it for a start, if an annotation has that.
+  std::optional<Boost> boost;
 
+  /// Whether it still has that.
+  bool is_boosted() const { return boost && spec.cpu == boost->to; }
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
   bool sized_by_others(Resource resource) const {
     return resized_by_others_at[resource] && !resized_by_us[resource];
@@ -127,6 +140,15 @@ struct Pod {
   std::optional<Duration> time_to_ready;  ///< From its creation until it last became Ready.
   /// When a container last ended that had been restarted before.
   std::optional<Instant> crashed_again_at;
+  bool runs_to_completion = false;  ///< Its restart policy is not Always.
+  bool failed = false;
+  bool opted_out = false;  ///< Of policies, by an annotation.
+  /// How long after its creation it last became Ready, or stopped being so.
+  std::optional<Duration> readiness_changed_after;
+
+  std::optional<Instant> readiness_changed_at() const {
+    return readiness_changed_after.transform([&](Duration after) { return created_at + after; });
+  }
 };
 
 const Container* find_container(const std::vector<Container>& containers, std::string_view name);

@@ -122,6 +122,13 @@ Description describe(Reason reason) {
     case kMidRollout:
       return {kWait, "MidRollout", "the workload is in the middle of a rollout or of scaling"};
     case kUnavailable: return {kWait, "Unavailable", "not every pod is available"};
+    case kDatabaseMemory:
+      return {kWait, "DatabaseMemory",
+              "a database's operator derives settings from its memory, so that is only advised; "
+              "list memory in resize.resources to resize it"};
+    case kOwnerReverts:
+      return {kInPlaceObstacle, "OwnerReverts",
+              "its owner undoes resizes, so none is made for a day; set the size in the owner"};
     case kLimitRange:
       return {kInPlaceObstacle, "LimitRange", "admission allows no more of this change"};
     case kResourceQuota:

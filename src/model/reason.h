@@ -51,6 +51,7 @@ enum class Reason : std::uint8_t {
   kRolloutCap,
   kMidRollout,
   kUnavailable,
+  kDatabaseMemory,
   // Why it cannot get that in place.
   kGuaranteedQos,
   kLimitNearUsage,
@@ -78,6 +79,7 @@ enum class Reason : std::uint8_t {
   kRefused,
   kKubeletError,
   kUnschedulable,
+  kOwnerReverts,
   // Why it cannot get that by a rollout.
   kWebhookNotServing,
   kNotRollable,

@@ -64,6 +64,7 @@ struct ResourcePolicy {
   std::optional<double> min_change_percent;  ///< Unset: it suits the margin in use.
   ScaleDown scale_down;
   ScaleDown scale_down_by_rollout = kConservativeScaleDown;
+  bool left_to_database = false;  ///< That is why it is not `resized`.
 };
 
 inline constexpr PerResource<ResourcePolicy> kDefaultPolicies{
@@ -107,6 +108,8 @@ struct Settings {
   MemoryHeadroom memory_headroom = MemoryHeadroom::kPerPod;
   WithHpa with_hpa = WithHpa::kYield;
   bool replicas_ahead = false;
+  /// `resize.resources` names memory, so it is resized even under a database's operator.
+  bool memory_is_listed = false;
 };
 
 /// One copy for all that are equal, as a fleet's mostly are. Safe to call from any thread.

@@ -145,6 +145,14 @@ struct RaisedFloor {
   bool operator==(const RaisedFloor&) const = default;
 };
 
+/// Nothing is resized, since the pods' owner has been undoing that.
+struct OwnerRevert {
+  std::string message;
+  Instant until;
+
+  bool operator==(const OwnerRevert&) const = default;
+};
+
 struct StoredState {
   std::string workload;  ///< "namespace/Kind/name".
   std::vector<Baseline> baselines;
@@ -157,6 +165,7 @@ struct StoredState {
   std::optional<Moves> moves;
   std::vector<RollbackSize> rollback_sizes;
   std::optional<RaisedFloor> raised_floor;
+  std::optional<OwnerRevert> owner_revert;
 
   bool rolling() const { return rollout && rollout->active(); }
   bool moving() const { return moves && !moves->pods.empty(); }

@@ -10,14 +10,27 @@ Result<WorkloadName> parse_workload_name(std::string_view text) {
   const size_t slash = text.find('/');
   const std::string_view name = text.substr(slash + 1);
   std::string kind = slash == std::string_view::npos ? "deploy" : lower_case(text.substr(0, slash));
-  for (const KindTraits* known : kKnownKinds) {
-    const std::string_view bare = std::string_view(kind).substr(0, kind.find('.'));
-    const bool in_group = bare == kind || kind.substr(bare.size() + 1) == known->group;
-    const bool named =
-        bare == known->short_name || bare == known->plural || bare == lower_case(known->name);
-    if (named && in_group && is_object_name(name)) return WorkloadName{*known, std::string(name)};
-  }
-  return fail("{} is not a workload such as deploy/api, sts/db or ds/agent", excerpt(text));
+  if (const auto labels = kind == kSelector.short_name ? LabelSet::parse(name) : std::nullopt)
+    return WorkloadName{kSelector, std::string(labels->text())};
+
+  const std::string_view bare = std::string_view(kind).substr(0, kind.find('.'));
+  const std::string_view group =
+      std::string_view(kind).substr(std::min(bare.size() + 1, kind.size()));
+  const auto is_it = [&](const KindTraits* one) {
+    return !one->plural.empty() && (bare == kind || group == one->group) &&
+           (bare == one->short_name || bare == one->plural || bare == lower_case(one->name));
+  };
+  const auto* known = std::ranges::find_if(kKnownKinds, is_it);
+  const KindTraits* traits = known != kKnownKinds.end() ? *known : nullptr;
+  if (is_it(&kArgoRollout)) traits = &kArgoRollout;
+  if (traits != nullptr && is_object_name(name))
+    return WorkloadName{{traits->group, traits->name}, std::string(name)};
+  if ((group.contains('.') || group == "v1") && is_object_name(kind) && is_object_name(name))
+    return WorkloadName{{group, text.substr(0, bare.size())}, std::string(name)};
+  return fail(
+      "{} is not a workload such as deploy/api, cronjob/report, cluster.postgresql.cnpg.io/db or "
+      "selector/app=ci",
+      excerpt(text));
 }
 
 std::string format(const WorkloadName& name) {
@@ -31,6 +44,11 @@ std::string workload_key(std::string_view ns, const WorkloadName& name) {
 std::string size_group_of(const Pod& pod, const WorkloadKind& kind, const Node* node) {
   if (kind.traits().has_template && kind.traits().stable_names) return pod.name;
   return kind.traits().one_per_node && node != nullptr ? node->pool : "";
+}
+
+bool Target::is_database() const {
+  const auto is_one = [](const WorkloadName& owner) { return owner.kind.is_database(); };
+  return std::ranges::any_of(lineage, is_one) || std::ranges::any_of(members, is_one);
 }
 
 const NodeRoom* Target::node_of(const Pod& pod) const {

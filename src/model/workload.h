@@ -23,10 +23,16 @@ struct WorkloadName {
   WorkloadKind kind;
   std::string name;
 
+  /// The labels that its pods have, if it is a selector.
+  std::optional<LabelSet> selector() const {
+    return kind == kSelector ? LabelSet::parse(name) : std::nullopt;
+  }
+
   auto operator<=>(const WorkloadName&) const = default;
 };
 
-/// Reads "deploy/api" and kubectl's other spellings. A bare name is a Deployment's.
+/// Reads "deploy/api" and kubectl's other spellings. A bare name is a Deployment's. A custom kind
+/// comes with its group, as in "Cluster.postgresql.cnpg.io/db", and labels as "selector/app=ci".
 Result<WorkloadName> parse_workload_name(std::string_view text);
 
 /// "Kind/name".
@@ -67,7 +73,7 @@ struct Update {
   bool healthy() const { return available >= wanted; }
 };
 
-/// An object of a known kind that has a pod template.
+/// An object of a known kind that has a pod template; or a custom owner, which has no containers.
 struct Workload {
   std::string name;
   std::string uid;
@@ -135,7 +141,8 @@ struct Target {
   std::string ns;
   WorkloadKind kind;
   std::string name;
-  /// With the defaults that LimitRanges will give them. Empty for a bare pod.
+  /// With the defaults that LimitRanges will give them. Empty for a bare pod. A selector or a
+  /// custom owner has that of its newest pod, and none while it has no pods.
   std::vector<Container> template_containers;
   std::vector<std::shared_ptr<const Pod>> pods;  ///< All that it owns, in any phase, by name.
   std::vector<std::string> namesakes;  ///< Sorted: pods of others whose names begin with its own.
@@ -157,8 +164,19 @@ struct Target {
   /// The same for memory. It may be empty while no node shares any.
   std::vector<NodeShare> memory_shares;
   std::vector<JvmMetrics> jvms;  ///< Known only from Prometheus.
+  /// For a selector or a custom owner: the owners of its pods, apart from those in `lineage`.
+  std::vector<WorkloadName> members;
+  /// No template could be read, so `template_containers` is what a pod came with.
+  bool template_is_from_pod = false;
+  /// It has pods of two revisions, as in an Argo Rollout's canary. Set only with `members`.
+  bool has_two_revisions = false;
+  bool runs_to_completion = false;  ///< Its pods end when their work is done.
 
   std::string key() const { return workload_key(ns, {kind, name}); }
+  /// Whether it is a selector or a custom owner, and so is known only by its pods.
+  bool is_known_by_pods() const { return !kind.is_known() || kind == kSelector; }
+  /// Whether a database's operator owns it, or some of its pods.
+  bool is_database() const;
   /// Whether a pod's replacement takes over its very role, and so should have its size.
   bool has_size_groups() const {
     return kind.traits().has_template && (kind.traits().stable_names || kind.traits().one_per_node);

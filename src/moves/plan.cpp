@@ -110,7 +110,8 @@ bool is_moving(const model::StoredState& stored, const Pod& pod) {
 std::optional<Obstacle> obstacle_to_moves(const MoveInput& in) {
   const model::Target& target = in.target;
   const model::KindTraits& kind = target.kind.traits();
-  if (!kind.has_template || kind.one_per_node) return Obstacle::kNoReplacement;
+  if (!kind.has_template || kind.one_per_node || kind.runs_to_completion)
+    return Obstacle::kNoReplacement;
   if (target.update.wanted < 2) return Obstacle::kSingleReplica;
   if (!target.pods.empty() &&
       std::ranges::none_of(target.pods, [](const auto& pod) { return is_movable(*pod); })) {

@@ -347,7 +347,7 @@ class NewPodSizer {
     request = std::min(request, most);
     limit = std::min(limit, most);
     // Without a resize to follow, the new process gets a GOMEMLIMIT to suit its size.
-    if (!replacement.resizable) container.runtime.go = {};
+    if (!replacement.resizable && !target_.template_is_from_pod) container.runtime.go = {};
     // Rounding up to whole cores must not take it past what its node could give it.
     if (resource == Resource::kCpu && watched_ == Watched::kNo &&
         has_whole_cores(container, guaranteed()) &&
@@ -377,8 +377,11 @@ class NewPodSizer {
       const auto own = chosen_.at(size_group).find({item.container, item.resource});
       if (own == chosen_.at(size_group).end()) continue;
       const Size size = item.decision.next;
-      result_.sizes.emplace_back(item.container->name, item.resource, size_group, size,
-                                 go_value_for(*item.container, item.resource, size, own->second));
+      // The next template would be read from a pod with the new value, and so they would compound.
+      const Amount go_value = target_.template_is_from_pod
+                                  ? 0
+                                  : go_value_for(*item.container, item.resource, size, own->second);
+      result_.sizes.emplace_back(item.container->name, item.resource, size_group, size, go_value);
       if (!item.bound_by.empty())
         result_.bound = {item.decision.reason, item.bound_by, item.container->name, item.resource};
     }
@@ -401,7 +404,8 @@ class NewPodSizer {
 NewPods size_new_pods(const model::Target& target, const sizing::Plan& plan,
                       const model::Settings& settings, const model::StoredState& stored,
                       Watched watched, Instant now) {
-  if (target.template_containers.empty()) return {};
+  if (target.template_containers.empty())
+    return {target.is_known_by_pods() ? stored.new_pods : NewPodSizes()};
   return NewPodSizer(target, plan, settings, stored, watched, now).run();
 }
 

@@ -44,6 +44,7 @@ model::StoredState carried_over(const model::StoredState& previous, const model:
   stored.baselines = events.baselines();
   stored.oom_floors = events.oom_floors();
   stored.binding_mins = events.binding_mins();
+  stored.owner_revert = events.owner_revert();
   return stored;
 }
 
@@ -76,6 +77,7 @@ class RolloutPlanner {
     } else {
       consider();
     }
+    if (stored_.owner_revert) stored_.new_pods.clear();
     if (stored_.withdrawal) {
       stored_.new_pods.clear();
       rollout_plan_.state = model::Reason::kNewPodsRefused;

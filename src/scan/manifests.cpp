@@ -68,7 +68,7 @@ std::string manifests_for(std::span<const model::Target* const> targets, api::Sp
   std::string text =
       comment_on(spec, metrics.metrics_server && asked.type != api::SourceType::kMetricsServer);
   for (const model::Target* target : targets) {
-    selection.target_ref = api::TargetRef{.kind = target->kind, .name = target->name};
+    selection.set_workload({target->kind, target->name});
     if (coexist) {
       spec.resize->with_hpa = std::ranges::any_of(target->hpas, scales_on_cpu_request)
                                   ? std::optional(model::WithHpa::kCoexist)

@@ -98,6 +98,7 @@ struct EventHistory::KillContext {
 void EventHistory::recall(const model::StoredState& stored) {
   if (!stored.baselines.empty()) baselines_ = stored.baselines;
   binding_mins_ = stored.binding_mins;
+  owner_reverts_.found = stored.owner_revert;
   for (const OomFloor& floor : stored.oom_floors) {
     OomFloor* known = floor_of(floors_, floor.container);
     if (known == nullptr) known = &floors_.emplace_back();
@@ -123,6 +124,7 @@ void EventHistory::archive(Archive& archive) {
 void EventHistory::observe(const model::Target& target, const model::Settings& settings,
                            const RecentPeak& recent_memory, Instant now) {
   observe_template(target, now);
+  owner_reverts_.observe(target, now);
   const KillContext context{target, settings, recent_memory};
   for (const auto& pod : target.killed_and_gone) observe_last_kills(*pod, context, now);
   std::set<std::string_view> live;
@@ -143,6 +145,7 @@ void EventHistory::observe(const model::Target& target, const model::Settings& s
 }
 
 void EventHistory::observe_template(const model::Target& target, Instant now) {
+  if (target.template_containers.empty() && target.is_known_by_pods()) return;
   std::vector<model::Baseline> present;
   for (const model::Container& container : target.template_containers) {
     if (container.role == model::Role::kInit) continue;
@@ -246,6 +249,7 @@ void EventHistory::observe_kills(const Pod& pod, const KillContext& context, Ins
 
 void EventHistory::record_result(const PodPlan& plan, bool refused, Instant now) {
   const std::string& uid = plan.pod->uid;
+  if (!refused && plan.changes()) owner_reverts_.note_resize(*plan.pod, now);
   if (refused || of(*plan.pod).pending_since || std::ranges::any_of(plan.items, lacks_room)) {
     PodEvents& events = pods_[uid];
     events.short_since = events.short_since.value_or(events.pending_since.value_or(now));

@@ -10,6 +10,7 @@
 #include "model/stored_state.h"
 #include "model/workload.h"
 #include "sizing/oom_kills.h"
+#include "sizing/owner_reverts.h"
 #include "sizing/pod_plan.h"
 #include "sizing/refusals.h"
 
@@ -61,6 +62,7 @@ class EventHistory {
   /// Call once for each plan that was meant to be carried out.
   void note_mins(const Plan& plan);
 
+  const std::optional<model::OwnerRevert>& owner_revert() const { return owner_reverts_.found; }
   const std::vector<model::OomFloor>& oom_floors() const { return floors_; }
   const std::vector<model::Baseline>& baselines() const { return baselines_; }
 
@@ -69,7 +71,7 @@ class EventHistory {
 
   /// For printing: all of it.
   void list_fields(auto& visit) const {
-    visit(baselines_, floors_, recalled_floors_, binding_mins_, pods_);
+    visit(baselines_, floors_, recalled_floors_, binding_mins_, pods_, owner_reverts_);
   }
 
  private:
@@ -88,6 +90,7 @@ class EventHistory {
   std::vector<model::OomFloor> recalled_floors_;
   std::vector<model::BindingMin> binding_mins_;
   std::map<std::string, PodEvents> pods_;  ///< By UID, and only for pods with any.
+  OwnerReverts owner_reverts_;
 };
 
 }  // namespace na::sizing

@@ -73,6 +73,9 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
   }
   if (!estimate) return std::nullopt;
 
+  // A cut would reach some pods of each revision, and spoil the comparison between them.
+  if (context.target.has_two_revisions) estimate->no_cuts = Reason::kMidRollout;
+
   // A size from the webhook, or an edit of the template, restarts pacing.
   if (pod.sized_at_creation)
     estimate->last_cut = std::max(estimate->last_cut, std::optional(pod.created_at));

@@ -14,6 +14,7 @@
 #include "sizing/rules/claim_on_node.h"
 #include "sizing/rules/coexist_with_hpa.h"
 #include "sizing/rules/confirm_limit.h"
+#include "sizing/rules/cuts_on_hold.h"
 #include "sizing/rules/file_cache.h"
 #include "sizing/rules/fixed_size.h"
 #include "sizing/rules/full_node.h"
@@ -40,6 +41,7 @@
 #include "sizing/rules/not_ready.h"
 #include "sizing/rules/oom_kill.h"
 #include "sizing/rules/oom_margin.h"
+#include "sizing/rules/owner_reverts.h"
 #include "sizing/rules/pacing.h"
 #include "sizing/rules/pending_resize.h"
 #include "sizing/rules/quota_and_node_room.h"
@@ -96,6 +98,7 @@ inline constexpr auto kCutGuards = std::to_array<SizeRule>({
     {"GonePodsPeak", rules::gone_pods_peak},
     {"RuntimeHeap", rules::runtime_heap},
     {"NotReady", rules::not_ready},
+    {"CutsOnHold", rules::cuts_on_hold},
     {"ManualRaise", rules::manual_raise},
     {"GuaranteedQoS", rules::guaranteed_qos},
     {"Limit", rules::limit},
@@ -114,6 +117,7 @@ inline constexpr auto kOverrides = std::to_array<SizeRule>({
 /// 5. Whether it is ours to change, whether that can be done in place, and what has been refused.
 inline constexpr auto kResourceRules = std::to_array<ResourceRule>({
     {"HorizontalAutoscaler", rules::horizontal_autoscaler},
+    {"OwnerReverts", rules::owner_reverts},
     {"FixedSize", rules::fixed_size},
     {"MinimumTooLarge", rules::minimum_too_large},
     {"Strategy", rules::strategy},

@@ -46,7 +46,7 @@ spec:
                   description: "Where no pod's size may be changed. Default: the whole cluster."
                   type: string
                 workload:
-                  description: "One workload there, such as Deployment/api. Default: all."
+                  description: "One workload there, such as Deployment/api, Rollout.argoproj.io/web or Selector/app=ci. Default: all."
                   type: string
                 reason:
                   description: For whoever finds it.

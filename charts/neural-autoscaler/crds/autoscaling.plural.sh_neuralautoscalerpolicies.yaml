@@ -125,14 +125,15 @@ spec:
                             items:
                               type: string
                 kinds:
-                  description: "Default: all three."
+                  description: "Deployment, StatefulSet, DaemonSet, CronJob, Job, or a custom kind with its group, such as Rollout.argoproj.io. * is all but Job. Default: the first three."
                   type: array
                   items:
                     type: string
-                    enum:
-                      - Deployment
-                      - StatefulSet
-                      - DaemonSet
+                groupBy:
+                  description: Label names. Pods of no Deployment, StatefulSet, DaemonSet or CronJob get an autoscaler for each value of the first that they have. One item may join several names with commas.
+                  type: array
+                  items:
+                    type: string
                 template:
                   description: The spec of each NeuralAutoscaler, less its target.
                   type: object

@@ -66,25 +66,18 @@ spec:
                     metricsServer:
                       description: Read the Kubernetes metrics API at each tick.
                       type: object
-                      required:
-                        - targetRef
                       properties:
                         targetRef:
-                          description: The workload. Its pods are found by ownership.
+                          description: Any owner of pods, at any depth. Its pods are found by ownership.
                           type: object
                           properties:
                             apiGroup:
-                              description: Implied by the kind; may be omitted.
+                              description: Needed for a custom kind, such as argoproj.io for a Rollout.
                               type: string
                             kind:
-                              description: The workload's kind.
+                              description: Such as Deployment, CronJob, Pod or Rollout.
                               type: string
-                              enum:
-                                - Deployment
-                                - StatefulSet
-                                - ReplicaSet
-                                - DaemonSet
-                                - Pod
+                              minLength: 1
                             name:
                               description: The workload's name.
                               type: string
@@ -92,6 +85,17 @@ spec:
                           required:
                             - kind
                             - name
+                        selector:
+                          description: In place of targetRef, for pods that share no owner.
+                          type: object
+                          required:
+                            - matchLabels
+                          properties:
+                            matchLabels:
+                              description: Labels that the pods have.
+                              type: object
+                              additionalProperties:
+                                type: string
                         resources:
                           description: "What to collect. Default: both."
                           type: array
@@ -275,21 +279,16 @@ spec:
                                   description: Go on without it if the Secret or key does not exist.
                                   type: boolean
                         targetRef:
-                          description: The workload. Its pods are found by ownership.
+                          description: Any owner of pods, at any depth. Its pods are found by ownership.
                           type: object
                           properties:
                             apiGroup:
-                              description: Implied by the kind; may be omitted.
+                              description: Needed for a custom kind, such as argoproj.io for a Rollout.
                               type: string
                             kind:
-                              description: The workload's kind.
+                              description: Such as Deployment, CronJob, Pod or Rollout.
                               type: string
-                              enum:
-                                - Deployment
-                                - StatefulSet
-                                - ReplicaSet
-                                - DaemonSet
-                                - Pod
+                              minLength: 1
                             name:
                               description: The workload's name.
                               type: string
@@ -297,6 +296,17 @@ spec:
                           required:
                             - kind
                             - name
+                        selector:
+                          description: In place of targetRef, for pods that share no owner.
+                          type: object
+                          required:
+                            - matchLabels
+                          properties:
+                            matchLabels:
+                              description: Labels that the pods have.
+                              type: object
+                              additionalProperties:
+                                type: string
                         resources:
                           description: "What to collect. Default: both."
                           type: array
@@ -1275,3 +1285,14 @@ spec:
                     reverted:
                       description: Whether it was back to the original.
                       type: boolean
+                ownerReverts:
+                  description: Set while nothing is resized, because the pods' owner undid that.
+                  type: object
+                  properties:
+                    message:
+                      description: What the owner did.
+                      type: string
+                    retryTime:
+                      description: When pods are resized again.
+                      type: string
+                      format: date-time

@@ -94,6 +94,9 @@ spec:
             {{- with .Values.prometheus.allowedUrls }}
             - {{ printf "--allowed-prometheus-urls=%s" (join "," .) | quote }}
             {{- end }}
+            {{- range .Values.ownerResources }}
+            - {{ printf "--owner-resource=%s" . | quote }}
+            {{- end }}
             {{- range .Values.manager.args }}
             - {{ quote . }}
             {{- end }}

@@ -26,6 +26,14 @@ rules:
   - apiGroups: [apps]
     resources: [deployments, statefulsets, replicasets, daemonsets]
     verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list, watch]
+  {{- range .Values.ownerResources }}
+  - apiGroups: [{{ splitList "/" . | first | quote }}]
+    resources: [{{ splitList "/" . | last | quote }}]
+    verbs: [list, watch]
+  {{- end }}
   - apiGroups: [autoscaling]
     resources: [horizontalpodautoscalers]
     verbs: [list, watch{{ if .Values.patchMinReplicas }}, patch{{ end }}]

@@ -65,12 +65,22 @@ std::optional<model::WorkloadName> owner_of(json::View pod) {
   return decode_workload_name(controller_of(pod["metadata"]));
 }
 
-std::optional<model::WorkloadName> deployment_by_name(json::View pod) {
-  const std::string suffix = '-' + pod["metadata"]["labels"]["pod-template-hash"].string();
-  const std::string_view owner = controller_of(pod["metadata"])["name"].text();
-  if (suffix.size() == 1 || !owner.ends_with(suffix)) return std::nullopt;
-  return model::WorkloadName{model::kDeployment,
-                             std::string(owner.substr(0, owner.size() - suffix.size()))};
+std::optional<model::WorkloadName> second_owner_by_name(json::View pod) {
+  const std::optional<model::WorkloadName> owner = owner_of(pod);
+  const size_t dash = owner ? owner->name.rfind('-') : std::string::npos;
+  if (dash == std::string::npos) return std::nullopt;
+  const std::string name = owner->name.substr(0, dash);
+  const std::string suffix = owner->name.substr(dash + 1);
+  // A CronJob adds the minutes since 1970.
+  constexpr std::int64_t kLeastMinutes = 10'000'000;
+  if (owner->kind == model::kJob && parse_integer(suffix) >= kLeastMinutes)
+    return model::WorkloadName{model::kCronJob, name};
+  if (owner->kind != model::kReplicaSet) return std::nullopt;
+  const json::View labels = pod["metadata"]["labels"];
+  if (labels["pod-template-hash"].text() == suffix)
+    return model::WorkloadName{model::kDeployment, name};
+  if (labels["rollouts-pod-template-hash"].text() != suffix) return std::nullopt;
+  return model::WorkloadName{{model::kArgoRollout.group, model::kArgoRollout.name}, name};
 }
 
 std::vector<std::string> already_sized(json::View pod) {

@@ -17,8 +17,9 @@ inline constexpr std::string_view kOriginalAnnotation = "autoscaling.plural.sh/o
 
 /// The workload that controls a pod.
 std::optional<model::WorkloadName> owner_of(json::View pod);
-/// The Deployment that a pod's ReplicaSet is named after, if it is.
-std::optional<model::WorkloadName> deployment_by_name(json::View pod);
+/// The Deployment or Argo Rollout that a pod's ReplicaSet is named after, or the CronJob that its
+/// Job is, if there may be one.
+std::optional<model::WorkloadName> second_owner_by_name(json::View pod);
 
 /// The containers that a pod's annotation lists.
 std::vector<std::string> already_sized(json::View pod);

@@ -20,6 +20,7 @@ void add_statuses(json::View statuses, std::vector<Container>& containers) {
     if (container == containers.end()) continue;
     container->running = static_cast<bool>(status["state"]["running"]);
     container->started_at = decode_time(status["state"]["running"]["startedAt"]);
+    container->restarts = static_cast<std::int32_t>(status["restartCount"].integer().value_or(0));
     for (const char* state : {"lastState", "state"}) {
       const json::View end = status[state]["terminated"];
       if (end["reason"].text() == "OOMKilled")
@@ -31,7 +32,8 @@ void add_statuses(json::View statuses, std::vector<Container>& containers) {
 
 void add_start(json::View status, model::Pod& pod) {
   const auto ready_at = decode_time(condition_of(status, "Ready")["lastTransitionTime"]);
-  if (pod.ready && ready_at >= pod.created_at) pod.time_to_ready = *ready_at - pod.created_at;
+  if (ready_at >= pod.created_at) pod.readiness_changed_after = *ready_at - pod.created_at;
+  if (pod.ready) pod.time_to_ready = pod.readiness_changed_after;
   for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
     for (const json::View container : status[list].items()) {
       if (container["restartCount"].integer() < 2) continue;
@@ -143,6 +145,7 @@ model::Pod decode_pod(json::View object) {
   const json::View metadata = object["metadata"];
   const json::View status = object["status"];
   const std::string_view phase = status["phase"].text();
+  const std::string_view restart_policy = object["spec"]["restartPolicy"].text();
   const bool deleting = static_cast<bool>(metadata["deletionTimestamp"]);
   const model::KindTraits* owner_kind = model::find_kind(controller_of(metadata)["kind"].text());
   model::Pod pod{
@@ -168,7 +171,10 @@ model::Pod decode_pod(json::View object) {
       .resources = resources_of(object["spec"]),
 
       .rejection = rejection_of(status),
-      .mobility = mobility_of(object)};
+      .mobility = mobility_of(object),
+      .runs_to_completion = restart_policy == "Never" || restart_policy == "OnFailure",
+      .failed = phase == "Failed",
+      .opted_out = is_opted_out(metadata)};
   if (const json::View scheduled = condition_of(status, "PodScheduled");
       scheduled["reason"].text() == "Unschedulable") {
     const std::string_view message = scheduled["message"].text();

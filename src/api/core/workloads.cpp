@@ -59,6 +59,13 @@ Update decode_update(const model::KindTraits& kind, json::View object) {
   return update;
 }
 
+/// From a Job's spec. A CronJob's status lists its active Jobs, and so counts no pods.
+Update decode_progress(json::View spec, json::View status) {
+  const std::int64_t wanted = spec["parallelism"].integer().value_or(1);
+  const std::int64_t active = count(status["active"]);
+  return {.wanted = wanted, .existing = active, .updated = std::max(wanted, active)};
+}
+
 std::vector<std::string> custom_owners_of(json::View metadata) {
   std::vector<std::string> owners;
   for (const json::View owner : metadata["ownerReferences"].items()) {
@@ -69,33 +76,46 @@ std::vector<std::string> custom_owners_of(json::View metadata) {
 
 }  // namespace
 
-model::PolicyMetadata decode_policy_metadata(json::View object) {
-  const json::View metadata = object["metadata"];
+bool is_opted_out(json::View metadata) {
   // Whoever sets it to "yes" or "True" means the same.
   const json::View opt_out = metadata["annotations"][kOptOutAnnotation];
-  model::PolicyMetadata policy_metadata{
-      .opted_out = opt_out && lower_case(opt_out.text()) != "false",
-      .deleting = static_cast<bool>(metadata["deletionTimestamp"])};
-  for (const auto& [key, value] : metadata["labels"].members())
-    policy_metadata.labels.add(key, value.text());
-  return policy_metadata;
+  return opt_out && lower_case(opt_out.text()) != "false";
+}
+
+model::LabelSet decode_labels(json::View metadata) {
+  model::LabelSet labels;
+  for (const auto& [key, value] : metadata["labels"].members()) labels.add(key, value.text());
+  return labels;
+}
+
+model::PolicyMetadata decode_policy_metadata(json::View object) {
+  const json::View metadata = object["metadata"];
+  return {decode_labels(metadata), is_opted_out(metadata),
+          static_cast<bool>(metadata["deletionTimestamp"])};
+}
+
+model::Workload decode_custom_owner(json::View object) {
+  const json::View metadata = object["metadata"];
+  return {.name = metadata["name"].string(),
+          .uid = metadata["uid"].string(),
+          .owner_uid = controller_of(metadata)["uid"].string(),
+          .owner = decode_reference(controller_of(metadata)),
+          .ns = metadata["namespace"].string(),
+          .custom_owners = custom_owners_of(metadata)};
 }
 
 model::Workload decode_workload(const model::KindTraits& kind, json::View object) {
-  const json::View metadata = object["metadata"];
-  const json::View pod = object["spec"]["template"]["spec"];
-  return {
-      .name = metadata["name"].string(),
-      .uid = metadata["uid"].string(),
-      .owner_uid = controller_of(metadata)["uid"].string(),
-      .containers = decode_containers(pod),
-      .version = metadata["resourceVersion"].string(),
-      .owner = decode_reference(controller_of(metadata)),
-      .priority_class = pod["priorityClassName"].string(),
-      .update = decode_update(kind, object),
-      .ns = metadata["namespace"].string(),
-      .policy_metadata = kind.top_level ? decode_policy_metadata(object) : model::PolicyMetadata(),
-      .custom_owners = custom_owners_of(metadata)};
+  const json::View spec =
+      &kind == &model::kCronJob ? object["spec"]["jobTemplate"]["spec"] : object["spec"];
+  const json::View pod = spec["template"]["spec"];
+  model::Workload workload = decode_custom_owner(object);
+  workload.containers = decode_containers(pod);
+  workload.version = object["metadata"]["resourceVersion"].string();
+  workload.priority_class = pod["priorityClassName"].string();
+  workload.update = kind.runs_to_completion ? decode_progress(spec, object["status"])
+                                            : decode_update(kind, object);
+  if (kind.top_level) workload.policy_metadata = decode_policy_metadata(object);
+  return workload;
 }
 
 }  // namespace na::api

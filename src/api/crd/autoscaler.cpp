@@ -79,19 +79,39 @@ Result<> add_overrides(const std::vector<ContainerSpec>& containers, model::Sett
   return {};
 }
 
-Result<> check_target(const ValidSpec& spec) {
-  const std::optional<TargetRef>& target = spec.selection.target_ref;
-  if (!target) {
-    if (spec.has_own_query()) return {};
-    return fail("{}.targetRef: is required unless query is set", spec.source_path());
+Result<> check_reference(const TargetRef& target, std::string_view path) {
+  const model::WorkloadKind kind = target.workload().kind;
+  const std::string_view group = split(target.api_group, '/').front();
+  if (kind == model::kSelector || target.kind.contains('.') ||
+      !is_object_name(lower_case(target.kind)))
+    return fail("{}.targetRef.kind: {} is not a kind of object", path, excerpt(target.kind));
+  if (!kind.is_known() && group.empty()) {
+    return fail(
+        "{}.targetRef.apiGroup: is required, as {} is not one of Kubernetes's workload kinds", path,
+        excerpt(target.kind));
   }
-  const std::string_view own = target->kind->traits().group;
-  const std::string_view group = split(target->api_group, '/').front();
-  if (!group.empty() && (own.empty() ? group != "core" && group != "v1" : group != own)) {
-    return fail("{}.targetRef.apiGroup: {} has no kind {}", spec.source_path(), excerpt(group),
-                target->kind->name());
-  }
+  const std::string_view own = kind.group();
+  const bool is_core = group == "core" || group == "v1";
+  if (kind.is_known() ? !group.empty() && (own.empty() ? !is_core : group != own)
+                      : !is_core && !group.contains('.'))
+    return fail("{}.targetRef.apiGroup: {} has no kind {}", path, excerpt(group), target.kind);
   return {};
+}
+
+Result<> check_target(const ValidSpec& spec) {
+  const Selection& selection = spec.selection;
+  const std::string_view path = spec.source_path();
+  if (selection.target_ref && selection.selector)
+    return fail("{}.selector: cannot be set beside targetRef", path);
+  if (selection.target_ref) return check_reference(*selection.target_ref, path);
+  if (!selection.selector) {
+    if (spec.has_own_query()) return {};
+    return fail("{}.targetRef: is required unless {} is set", path,
+                spec.prometheus ? "selector or query" : "selector");
+  }
+  const auto labels = selection.workload()->selector();
+  if (labels && labels->entries().size() == selection.selector->labels.size()) return {};
+  return fail("{}.selector.matchLabels: must have one or more valid labels", path);
 }
 
 Result<Instant> reset_time_of(json::View metadata) {
@@ -133,14 +153,32 @@ std::string workload_of(json::View metrics, std::string_view own_namespace) {
   const json::View source =
       metrics[metrics["type"].text() == "Prometheus" ? "prometheus" : "metricsServer"];
   const std::string_view ns = source["namespace"].text();
-  return fmt::format("{}/{}/{}", ns.empty() ? own_namespace : ns,
-                     source["targetRef"]["kind"].text(), source["targetRef"]["name"].text());
+  const json::View reference = source["targetRef"];
+  Selection selection;
+  if (reference || !source["selector"]) {
+    selection.target_ref = {reference["apiGroup"].string(), reference["kind"].string(),
+                            reference["name"].string()};
+  }
+  for (const auto& [key, value] : source["selector"]["matchLabels"].members())
+    (selection.selector ? *selection.selector : selection.selector.emplace())
+        .labels.emplace(key, value.text());
+  return workload_key(ns.empty() ? own_namespace : ns,
+                      selection.workload().value_or(model::WorkloadName()));
 }
 
 }  // namespace
 
 std::string_view ValidSpec::source_path() const {
   return prometheus ? "spec.metrics.prometheus" : "spec.metrics.metricsServer";
+}
+
+bool Autoscaler::selects(std::string_view in, const model::LabelSet& labels) const {
+  // By the key, which even an invalid spec has.
+  if (!workload.contains('=') || workload.find('/') != in.size() || !workload.starts_with(in))
+    return false;
+  const auto named = model::parse_workload_name(workload.substr(in.size() + 1));
+  const auto selector = named ? named->selector() : std::nullopt;
+  return selector && labels.has_all(*selector);
 }
 
 Result<model::Settings> settings_of(const Spec& spec) {
@@ -157,6 +195,7 @@ Result<model::Settings> settings_of(const Spec& spec) {
     settings.risk_percent = resize.resources->cpu->risk_percent.value_or(settings.risk_percent);
   }
   if (resize.resources && resize.resources->memory) {
+    settings.memory_is_listed = true;
     settings.memory_headroom =
         resize.resources->memory->headroom.value_or(settings.memory_headroom);
   }
@@ -181,7 +220,9 @@ Autoscaler decode_autoscaler(json::View object) {
   const json::View metrics = object["spec"]["metrics"];
   const json::View owner = controller_of(metadata);
   const bool owned = owner["kind"].text() == kPolicyKind;
-  const bool by_policy = owned && is_generated_name(metadata["name"].text());
+  const std::string workload = workload_of(metrics, ns);
+  const bool by_policy = owned && is_generated_name(metadata["name"].text(),
+                                                    split(split(workload, '/').at(1), '.').front());
   const Status status = decode<Status>(object["status"], "status").value_or(Status{});
   return {.ns = ns,
           .name = metadata["name"].string(),
@@ -193,13 +234,14 @@ Autoscaler decode_autoscaler(json::View object) {
           .status = Packed(status),
           .source_key =
               stable_hash(metrics["type"].text() == "Prometheus" ? ns + metrics["prometheus"].dump()
-                                                                 : workload_of(metrics, ns)),
+                                                                 : workload),
           .version = metadata["resourceVersion"].string(),
           .created = metadata["creationTimestamp"].string(),
-          .workload = workload_of(metrics, ns),
+          .workload = workload,
           .policy_uid = by_policy ? owner["uid"].string() : "",
           .copied = owned && !by_policy,
           .at_work = !status.stored.baselines.empty(),
+          .has_samples = status.last_metrics_count > 0,
           .rolling = status.stored.rolling(),
           .moving = status.stored.moving(),
           .fingerprint = by_policy ? fingerprint_of(object["spec"]) : 0};

@@ -48,9 +48,18 @@ struct Autoscaler {
   std::string policy_uid;  ///< Empty if it was written by hand.
   bool copied = false;     ///< By hand from a policy's, which it still names as its owner.
   bool at_work = false;    ///< Its status shows that it has been sizing pods.
+  bool has_samples = false;
   bool rolling = false;    ///< Its status has a rollout under way.
   bool moving = false;     ///< Its status shows a move under way.
   size_t fingerprint = 0;  ///< Of the spec, if a policy made it.
+
+  /// Of two that would change the same pod, the lesser has it. Creation times are whole seconds.
+  /// Within one, whoever is at work already stays so.
+  auto precedence() const {
+    return std::tuple(!policy_uid.empty(), std::string_view(created), !at_work);
+  }
+  /// Whether it has a selector, and that takes a pod with these labels in this namespace.
+  bool selects(std::string_view in, const model::LabelSet& labels) const;
 };
 
 /// Never fails: a bad object must still be able to receive a status.

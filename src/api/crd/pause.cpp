@@ -10,7 +10,9 @@ namespace na::api {
 void describe(Fields& fields, PauseSpec& spec) {
   fields.value({"namespace", "Where no pod's size may be changed. Default: the whole cluster."},
                &spec.ns);
-  fields.value({"workload", "One workload there, such as Deployment/api. Default: all."},
+  fields.value({"workload",
+                "One workload there, such as Deployment/api, Rollout.argoproj.io/web or "
+                "Selector/app=ci. Default: all."},
                &spec.workload);
   fields.value({"reason", "For whoever finds it."}, &spec.reason);
 }
@@ -21,10 +23,15 @@ void describe(Fields& fields, PauseStatus& status) {
 }
 
 /// In doubt, a pause covers more and not less.
-bool PauseSpec::covers(std::string_view in, std::span<const model::WorkloadName> lineage) const {
+bool PauseSpec::covers(std::string_view in, std::span<const model::WorkloadName> lineage,
+                       const model::LabelSet& labels) const {
   if (!ns.empty() && ns != in) return false;
   const auto only = model::parse_workload_name(workload);
-  return !only || std::ranges::contains(lineage, *only);
+  if (!only) return true;
+  if (const auto selector = only->selector(); selector && labels.has_all(*selector)) return true;
+  return std::ranges::any_of(lineage, [&](const model::WorkloadName& one) {
+    return one.name == only->name && is_same_kind(one.kind, only->kind);
+  });
 }
 
 std::string PauseSpec::scope() const {

@@ -15,8 +15,9 @@ struct PauseSpec {
   std::string workload;  ///< "Kind/name".
   std::string reason;
 
-  /// `lineage` is a workload and its owners.
-  bool covers(std::string_view in, std::span<const model::WorkloadName> lineage) const;
+  /// `lineage` is a workload and its owners. `labels` are a pod's, for a pause of a selector.
+  bool covers(std::string_view in, std::span<const model::WorkloadName> lineage,
+              const model::LabelSet& labels = {}) const;
 
   /// "the whole cluster", "namespace shop" or "Deployment/api in namespace shop".
   std::string scope() const;

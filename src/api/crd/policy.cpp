@@ -1,6 +1,9 @@
 #include "api/crd/policy.h"
 
 #include <algorithm>
+#include <ranges>
+
+#include <fmt/ranges.h>
 
 #include "api/codec/codec.h"
 #include "base/text.h"
@@ -11,15 +14,9 @@ namespace {
 
 using json::Value;
 
-constexpr auto kKinds = [] {
-  std::array<std::string_view,
-             std::ranges::count(model::kKnownKinds, true, &model::KindTraits::top_level)>
-      names;
-  for (size_t next = 0; const model::KindTraits* kind : model::kKnownKinds) {
-    if (kind->top_level) names.at(next++) = kind->name;
-  }
-  return names;
-}();
+/// A policy that lists no kinds must not widen as releases learn more of them.
+constexpr std::array kDefaultKinds{model::kDeployment.name, model::kStatefulSet.name,
+                                   model::kDaemonSet.name};
 
 const char* source_of(const Value& spec) {
   return spec["metrics"]["type"] == "Prometheus" ? "prometheus" : "metricsServer";
@@ -27,8 +24,9 @@ const char* source_of(const Value& spec) {
 
 Value spec_for(const Policy& policy, const model::WorkloadName& workload) {
   Value spec = Value::parse(policy.autoscaler_spec);
-  spec["metrics"][source_of(spec)]["targetRef"] = {{"kind", workload.kind.name()},
-                                                   {"name", workload.name}};
+  Selection selection;
+  selection.set_workload(workload);
+  spec["metrics"][source_of(spec)].update(Value::parse(encode(selection)));
   return spec;
 }
 
@@ -50,11 +48,28 @@ Result<> check_selector(const std::optional<LabelSelector>& selector, std::strin
   return {};
 }
 
+Result<> check_kinds_and_labels(const PolicySpec& spec) {
+  for (const std::string& kind : spec.kinds) {
+    const model::KindTraits* known = model::find_kind(kind);
+    const auto custom = model::parse_workload_name(kind + "/any");
+    if (kind == "*" || (known != nullptr ? known->top_level : custom && !custom->kind.is_known()))
+      continue;
+    return fail(
+        "spec.kinds: {} is not Deployment, StatefulSet, DaemonSet, CronJob, Job, a custom kind "
+        "such as Rollout.argoproj.io, or *",
+        excerpt(kind));
+  }
+  for (const std::string& keys : spec.group_by)
+    NA_TRY(within("spec.groupBy", parse_label_keys(keys)));
+  return {};
+}
+
 Result<> fill_in(Policy& policy, json::View written) {
   policy.spec = NA_TRY(decode<PolicySpec>(written, "spec"));
   NA_TRY(check_selector(policy.spec.namespaces, "namespaceSelector"));
   NA_TRY(check_selector(policy.spec.workloads, "workloadSelector"));
 
+  NA_TRY(check_kinds_and_labels(policy.spec));
   Value spec = written["template"] ? Value::parse(written["template"].dump()) : Value::object();
   if (!spec.contains("metrics")) spec["metrics"]["type"] = "MetricsServer";
   if (spec.contains("resize")) spec["resize"].emplace("containerName", "*");
@@ -93,7 +108,16 @@ void describe(Fields& fields, PolicySpec& spec) {
                 spec.namespaces);
   fields.object({"workloadSelector", "By the workload's own labels. Default: all."},
                 spec.workloads);
-  fields.value({.name = "kinds", .doc = "Default: all three.", .choices = kKinds}, &spec.kinds);
+  fields.value(
+      {"kinds",
+       "Deployment, StatefulSet, DaemonSet, CronJob, Job, or a custom kind with its group, "
+       "such as Rollout.argoproj.io. * is all but Job. Default: the first three."},
+      &spec.kinds);
+  fields.value({"groupBy",
+                "Label names. Pods of no Deployment, StatefulSet, DaemonSet or CronJob get an "
+                "autoscaler for each value of the first that they have. One item may join several "
+                "names with commas."},
+               &spec.group_by);
   fields.object({"template", "The spec of each NeuralAutoscaler, less its target."},
                 spec.autoscaler);
 }
@@ -125,11 +149,31 @@ bool LabelSelector::matches(const model::LabelSet& present) const {
   return std::ranges::all_of(labels, has) && std::ranges::all_of(requirements, passes);
 }
 
-bool Policy::selects(const model::WorkloadKind& kind, const model::PolicyMetadata& workload,
+Result<std::string> parse_label_keys(const std::string& keys) {
+  if (model::LabelSet::parse(fmt::format("{}=", fmt::join(split(keys, ','), "=,")))) return keys;
+  return fail("{} is not a label's name, or several joined by commas", excerpt(keys));
+}
+
+bool Policy::covers(const model::WorkloadName& workload, const model::PolicyMetadata& ns) const {
+  if (spec.namespaces && !spec.namespaces->matches(ns.labels)) return false;
+  const model::WorkloadKind& kind = workload.kind;
+  if (const auto labels = workload.selector()) {
+    return std::ranges::any_of(spec.group_by, [&](const std::string& keys) {
+      return std::ranges::is_permutation(split(keys, ','), labels->entries() | std::views::keys);
+    });
+  }
+  if (spec.kinds.empty()) return std::ranges::contains(kDefaultKinds, kind.qualified_name());
+  return std::ranges::any_of(spec.kinds, [&](const std::string& listed) {
+    // A Job of its own is mostly gone before anything has been learned from it.
+    if (listed == "*") return kind != model::kJob;
+    const auto parsed = model::parse_workload_name(listed + "/any");
+    return parsed && is_same_kind(parsed->kind, kind);
+  });
+}
+
+bool Policy::selects(const model::WorkloadName& workload, const model::PolicyMetadata& metadata,
                      const model::PolicyMetadata& ns) const {
-  return (spec.kinds.empty() || std::ranges::contains(spec.kinds, kind.name())) &&
-         (!spec.namespaces || spec.namespaces->matches(ns.labels)) &&
-         (!spec.workloads || spec.workloads->matches(workload.labels));
+  return covers(workload, ns) && (!spec.workloads || spec.workloads->matches(metadata.labels));
 }
 
 Policy decode_policy(json::View object) {
@@ -150,7 +194,8 @@ size_t fingerprint_of(json::View spec) {
   if (!spec.is_object()) return hash(spec.dump());
   size_t sum = 1;
   for (const auto& [key, value] : spec.members()) {
-    if (key != "targetRef") sum += hash(fmt::format("{}={}", key, fingerprint_of(value)));
+    if (key != "targetRef" && key != "selector")
+      sum += hash(fmt::format("{}={}", key, fingerprint_of(value)));
   }
   return sum;
 }
@@ -177,18 +222,25 @@ std::string adoption_patch(const Policy& policy, const model::WorkloadName& work
 std::string autoscaler_name(const model::WorkloadName& workload, bool distinct) {
   constexpr size_t kLongest = 220;
   const std::string kind = lower_case(workload.kind.name());
-  if (!distinct && workload.name.size() <= kLongest) return workload.name + '-' + kind;
-  const std::string start = workload.name.substr(0, kLongest);
+  const std::optional<model::LabelSet> labels = workload.selector();
+  if (!distinct && !labels && workload.name.size() <= kLongest) return workload.name + '-' + kind;
+  std::string start = workload.name.substr(0, kLongest);
+  if (labels) {
+    const std::string_view value = labels->entries().front().second;
+    start = value.empty() ? "pods" : lower_case(value);
+    std::ranges::replace_if(start, [](char c) { return c == '_' || c == '.'; }, '-');
+  }
   return fmt::format("{}-{}-{:08x}", start.substr(0, start.find_last_not_of(".-") + 1), kind,
                      static_cast<std::uint32_t>(std::hash<std::string>()(workload.name)));
 }
 
-bool is_generated_name(std::string_view name) {
+bool is_generated_name(std::string_view name, std::string_view kind) {
   const std::vector<std::string_view> parts = split(name, '-');
   const bool hashed = parts.back().size() == 8 &&
                       parts.back().find_first_not_of("0123456789abcdef") == std::string_view::npos;
   if (parts.size() < (hashed ? 3 : 2)) return false;
-  return std::ranges::contains(kKinds, parts[parts.size() - (hashed ? 2 : 1)], lower_case);
+  const std::string_view last = parts[parts.size() - (hashed ? 2 : 1)];
+  return last == lower_case(kind) || std::ranges::contains(kDefaultKinds, last, lower_case);
 }
 
 }  // namespace na::api

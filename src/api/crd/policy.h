@@ -27,6 +27,7 @@ struct PolicySpec {
   std::optional<LabelSelector> workloads;
   std::vector<std::string> kinds;
   std::optional<Template> autoscaler;
+  std::vector<std::string> group_by;
 };
 
 struct PolicyStatus {
@@ -56,12 +57,17 @@ struct Policy {
   size_t fingerprint = 0;       ///< Of that.
   PolicyStatus status;
 
-  bool selects(const model::WorkloadKind& kind, const model::PolicyMetadata& workload,
+  /// By its kinds, labels to group by and namespaces alone.
+  bool covers(const model::WorkloadName& workload, const model::PolicyMetadata& ns) const;
+  bool selects(const model::WorkloadName& workload, const model::PolicyMetadata& metadata,
                const model::PolicyMetadata& ns) const;
 };
 
 void describe(Fields& fields, PolicySpec& spec);
 void describe(Fields& fields, PolicyStatus& status);
+
+/// Checks an item of `groupBy`.
+Result<std::string> parse_label_keys(const std::string& keys);
 
 /// Never fails: a bad object must still be able to receive a status.
 Policy decode_policy(json::View object);
@@ -79,7 +85,7 @@ std::string adoption_patch(const Policy& policy, const model::WorkloadName& work
 
 /// "api-deployment". A `distinct` name ends in a hash, for when that is taken or too long.
 std::string autoscaler_name(const model::WorkloadName& workload, bool distinct = false);
-/// Whether `autoscaler_name` could have given this.
-bool is_generated_name(std::string_view name);
+/// Whether `autoscaler_name` could have given this. `kind` is its target's.
+bool is_generated_name(std::string_view name, std::string_view kind);
 
 }  // namespace na::api

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace na::api {
 namespace {
 
@@ -21,11 +23,11 @@ void describe_resources(Fields& f, std::vector<std::string>& resources) {
           &resources);
 }
 
-void describe_selection(Fields& f, Selection& selection, bool needs_target) {
-  f.object({.name = "targetRef",
-            .doc = "The workload. Its pods are found by ownership.",
-            .required = needs_target},
+void describe_selection(Fields& f, Selection& selection) {
+  f.object({"targetRef", "Any owner of pods, at any depth. Its pods are found by ownership."},
            selection.target_ref);
+  f.object({"selector", "In place of targetRef, for pods that share no owner."},
+           selection.selector);
   describe_resources(f, selection.resources);
   f.value({"namespace",
            "The workload's namespace. Default: the autoscaler's own; any other needs the operator "
@@ -39,17 +41,16 @@ void describe_selection(Fields& f, Selection& selection, bool needs_target) {
 // namespace. NOLINTBEGIN(misc-use-anonymous-namespace)
 
 static void describe(Fields& f, TargetRef& ref) {
-  f.value({"apiGroup", "Implied by the kind; may be omitted."}, &ref.api_group);
-  static constexpr auto kNames = [] {
-    std::array<std::string_view, model::kKnownKinds.size()> names;
-    std::ranges::transform(model::kKnownKinds, names.begin(), &model::KindTraits::name);
-    return names;
-  }();
-  std::string kind(ref.kind ? ref.kind->name() : "");
-  f.value({.name = "kind", .doc = "The workload's kind.", .required = true, .choices = kNames},
-          &kind);
-  if (const model::KindTraits* known = model::find_kind(kind)) ref.kind = *known;
+  f.value({"apiGroup", "Needed for a custom kind, such as argoproj.io for a Rollout."},
+          &ref.api_group);
+  f.value({.name = "kind", .doc = "Such as Deployment, CronJob, Pod or Rollout.", .required = true},
+          &ref.kind);
   f.value({.name = "name", .doc = "The workload's name.", .required = true}, &ref.name);
+}
+
+static void describe(Fields& f, PodSelector& selector) {
+  f.value({.name = "matchLabels", .doc = "Labels that the pods have.", .required = true},
+          &selector.labels);
 }
 
 static void describe(Fields& f, SecretKey& secret) {
@@ -82,7 +83,7 @@ static void describe(Fields& f, LabelNamesSpec& names) {
 }
 
 static void describe(Fields& f, MetricsServerSpec& source) {
-  describe_selection(f, source.selection, true);
+  describe_selection(f, source.selection);
 }
 
 static void describe_server(Fields& f, PrometheusSpec& source) {
@@ -121,7 +122,7 @@ static void describe_server(Fields& f, PrometheusSpec& source) {
 
 static void describe(Fields& f, PrometheusSpec& source) {
   describe_server(f, source);
-  describe_selection(f, source.selection, false);
+  describe_selection(f, source.selection);
   f.value({"query",
            "PromQL of your own, in place of the generated queries. It is forecast, and nothing is "
            "resized."},
@@ -310,6 +311,36 @@ static void describe(Fields& f, ResizeSpec& resize) {
 }
 
 // NOLINTEND(misc-use-anonymous-namespace)
+
+model::WorkloadName TargetRef::workload() const {
+  const std::string_view written = split(api_group, '/').front();
+  // An owner reference has the core group as "v1".
+  const std::string_view group = written == "core" ? "v1" : written;
+  const model::KindTraits* known = group.contains('.') ? nullptr : model::find_kind(kind);
+  return {known != nullptr ? model::WorkloadKind(*known) : model::WorkloadKind(group, kind), name};
+}
+
+std::optional<model::WorkloadName> Selection::workload() const {
+  if (target_ref) return target_ref->workload();
+  if (!selector) return std::nullopt;
+  model::LabelSet labels;
+  for (const auto& [key, value] : selector->labels) labels.add(key, value);
+  return model::WorkloadName{model::kSelector, std::string(labels.text())};
+}
+
+void Selection::set_workload(const model::WorkloadName& workload) {
+  target_ref.reset();
+  selector.reset();
+  if (const auto labels = workload.selector()) {
+    selector.emplace();
+    for (const auto& [key, value] : labels->entries()) selector->labels.emplace(key, value);
+  } else {
+    target_ref = {std::string(workload.kind.is_known() ? "" : workload.kind.group()),
+                  std::string(workload.kind.name()), workload.name};
+  }
+}
+
+void describe(Fields& fields, Selection& selection) { describe_selection(fields, selection); }
 
 void describe(Fields& fields, Spec& spec) {
   fields.object({.name = "metrics", .doc = "Where usage comes from.", .required = true},

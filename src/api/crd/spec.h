@@ -17,8 +17,14 @@ enum class QueryType : std::uint8_t { kInstant, kRange };
 
 struct TargetRef {
   std::string api_group;
-  std::optional<model::WorkloadKind> kind;
+  std::string kind;
   std::string name;
+
+  model::WorkloadName workload() const;
+};
+
+struct PodSelector {
+  Labels labels;
 };
 
 /// What both sources say about the workload to read.
@@ -26,6 +32,11 @@ struct Selection {
   std::optional<TargetRef> target_ref;
   std::vector<std::string> resources;
   std::string ns;
+  std::optional<PodSelector> selector;
+
+  /// By `target_ref` or else by `selector`; nothing if it has neither.
+  std::optional<model::WorkloadName> workload() const;
+  void set_workload(const model::WorkloadName& workload);
 };
 
 struct SecretKey {
@@ -168,6 +179,7 @@ struct Template {
   std::optional<ResizeSpec> resize;
 };
 
+void describe(Fields& fields, Selection& selection);
 void describe(Fields& fields, Spec& spec);
 void describe(Fields& fields, Template& spec);
 

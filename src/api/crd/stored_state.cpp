@@ -77,6 +77,11 @@ static void describe(Fields& f, model::Withdrawal& withdrawal) {
           withdrawal.until);
 }
 
+static void describe(Fields& f, model::OwnerRevert& revert) {
+  f.value({"message", "What the owner did."}, &revert.message);
+  f.plain({"retryTime", "When pods are resized again."}, revert.until);
+}
+
 static void describe(Fields& f, model::Rollout& rollout) {
   static constexpr std::array<std::string_view, 4> kPhases{"Rolling", "Done", "Reverting",
                                                            "Reverted"};
@@ -153,6 +158,9 @@ void describe(Fields& fields, model::StoredState& stored) {
   fields.object(
       {"raisedMinReplicas", "Set while the HPA's minReplicas is raised, or is being left alone."},
       stored.raised_floor);
+  fields.object(
+      {"ownerReverts", "Set while nothing is resized, because the pods' owner undid that."},
+      stored.owner_revert);
 }
 
 }  // namespace na::api

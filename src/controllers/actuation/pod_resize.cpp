@@ -46,12 +46,16 @@ Result<> PodResize::run() {
 /// The API server drops annotations from a resize, so this is a write of its own. Most pods need
 /// none: they are as their template says, or the webhook has recorded them.
 Result<> PodResize::record_originals() {
+  // The template of other targets is their newest pod's, and may say nothing of this one later.
+  const model::KindTraits& kind = target_.kind.traits();
+  const bool has_template = kind.has_template || !kind.pods_through.empty();
   bool needed = false;
   for (const ResourcePlan& item : plan_.items) {
     model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
     const model::Container* written = find_container(target_.template_containers, container.name);
     if (!item.changes() || container.original || container.resized_by_us.cpu ||
-        container.resized_by_us.memory || (written != nullptr && written->spec == container.spec))
+        container.resized_by_us.memory ||
+        (has_template && written != nullptr && written->spec == container.spec))
       continue;
     container.original = container.spec;
     needed = true;

@@ -51,8 +51,7 @@ ResizeOutcome Resizer::apply(sizing::Plan& plan, const WriteBudget* budget) cons
     // Waiting for the rate limit comes first, so that the other checks are the last thing before
     // the write.
     const bool has_turn = wanted && has_room && budget->allows(*priorities[i]);
-    wanted = wanted && !stop.stop_requested() &&
-             !context.cluster.pause_of(target.ns, target.lineage) &&
+    wanted = wanted && !stop.stop_requested() && !context.cluster.pause_of(target) &&
              (!still_wanted || still_wanted());
     if (wanted && has_turn) {
       outcome.results[i] = resize(plan[i]);

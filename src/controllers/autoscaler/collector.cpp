@@ -253,6 +253,12 @@ ConditionState Collector::source_condition(const model::Target& target, Instant 
     return {expected ? ConditionState::Kind::kWaiting : ConditionState::Kind::kProblem, "NoSamples",
             "the source has no fresh, valid sample for the target"};
   }
+  if (prometheus_ && prometheus_->guessed_owners && target.kind == model::kSelector) {
+    return {
+        ConditionState::Kind::kCaveat, "OwnerMetricsMissing",
+        "Prometheus has no kube_pod_labels series with the selector's labels, so pods that have "
+        "gone are unknown; add them to kube-state-metrics' --metric-labels-allowlist"};
+  }
   if (prometheus_ && prometheus_->guessed_owners) {
     return {ConditionState::Kind::kCaveat, "OwnerMetricsMissing",
             "Prometheus has no kube_pod_owner series for the target, so its past pods were "

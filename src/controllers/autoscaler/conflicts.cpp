@@ -11,27 +11,33 @@ namespace {
 /// The workloads that autoscalers have taken so far.
 class Claims {
  public:
-  /// Whoever has this target, one that owns it, or one that it owns; otherwise null.
-  const api::Autoscaler* holder(const std::string& ns,
-                                std::span<const model::WorkloadName> lineage) const {
-    for (const model::WorkloadName& name : lineage) {
-      const auto found = wholes_.find({ns, name.kind.qualified_name(), name.name});
-      if (found != wholes_.end()) return found->second;
+  /// Whoever has this target, one that owns some of its pods, or one that it owns; otherwise null.
+  const api::Autoscaler* holder(const std::string& ns, const ResolvedJob& target) const {
+    for (const auto* names : {&target.lineage, &target.members, &target.pods}) {
+      for (const model::WorkloadName& name : *names) {
+        if (const auto found = wholes_.find(key_of(ns, name)); found != wholes_.end())
+          return found->second;
+      }
     }
-    const auto found =
-        parts_.find({ns, lineage.front().kind.qualified_name(), lineage.front().name});
+    const auto found = parts_.find(key_of(ns, target.lineage.front()));
     return found == parts_.end() ? nullptr : found->second;
   }
 
-  /// The names must outlive this.
-  void add(const std::string& ns, std::span<const model::WorkloadName> lineage,
-           const api::Autoscaler& by) {
-    for (auto* into = &wholes_; const model::WorkloadName& name : lineage)
-      std::exchange(into, &parts_)->emplace(Key(ns, name.kind.qualified_name(), name.name), &by);
+  /// The target must outlive this.
+  void add(const std::string& ns, const ResolvedJob& target) {
+    const api::Autoscaler* by = target.job.autoscaler.get();
+    for (auto* into = &wholes_; const model::WorkloadName& name : target.lineage)
+      std::exchange(into, &parts_)->emplace(key_of(ns, name), by);
+    for (const model::WorkloadName& pod : target.pods) wholes_.emplace(key_of(ns, pod), by);
+    for (const model::WorkloadName& owner : target.members) parts_.emplace(key_of(ns, owner), by);
   }
 
  private:
   using Key = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+  static Key key_of(const std::string& ns, const model::WorkloadName& name) {
+    return {ns, name.kind.qualified_name(), name.name};
+  }
 
   std::map<Key, const api::Autoscaler*> wholes_;
   std::map<Key, const api::Autoscaler*> parts_;  ///< The owners of those.
@@ -55,23 +61,18 @@ void mark_conflicts(std::span<ResolvedJob> jobs) {
     if (!one.lineage.empty() && !one.job.conflict && one.job.autoscaler->spec->changes_pods())
       acting.push_back(&one);
   }
-  // Creation times are whole seconds. Within one, whoever is at work already stays so.
-  std::ranges::stable_sort(acting, {}, [](const ResolvedJob* one) {
-    const api::Autoscaler& autoscaler = *one->job.autoscaler;
-    return std::tuple(!autoscaler.policy_uid.empty(), std::string_view(autoscaler.created),
-                      !autoscaler.at_work);
-  });
-
+  std::ranges::stable_sort(
+      acting, {}, [](const ResolvedJob* one) { return one->job.autoscaler->precedence(); });
   Claims claims;
   for (ResolvedJob* one : acting) {
     const std::string& ns = one->job.autoscaler->spec->selection.ns;
-    if (const api::Autoscaler* earlier = claims.holder(ns, one->lineage)) {
+    if (const api::Autoscaler* earlier = claims.holder(ns, *one)) {
       one->job.conflict = std::make_shared<ConditionState>(ConditionState::problem(
           "OtherNeuralAutoscaler",
           fmt::format("the earlier NeuralAutoscaler {}/{} changes these pods", earlier->ns,
                       earlier->name)));
     } else {
-      claims.add(ns, one->lineage, *one->job.autoscaler);
+      claims.add(ns, *one);
     }
   }
 }

@@ -69,7 +69,7 @@ void AutoscalerController::tick(const std::stop_token& stop) {
   forget_all_but(jobs);
 
   std::vector<PassScheduler::Pointer> need_metrics;
-  for (auto& [job, lineage] : jobs) {
+  for (auto& [job, lineage, pods, members] : jobs) {
     const std::string uid = job.autoscaler->uid;
     const PassScheduler::Pointer& reconciler = reconcilers_.at(uid).reconciler;
     job.checkpoint = checkpoints_.trouble_of(uid);
@@ -87,15 +87,19 @@ void AutoscalerController::tick(const std::stop_token& stop) {
 }
 
 void AutoscalerController::answer_kills() {
+  const std::vector<cluster::PodStore::Kill> kills = context_.cluster.pods->take_kills();
+  if (kills.empty()) return;
   std::set<std::string> workloads;
-  for (const auto& [ns, pod, controller] : context_.cluster.pods->take_kills()) {
-    workloads.insert(model::workload_key(ns, {model::kPod, pod}));
-    for (const cluster::Owner& owner : walk_owners(context_.cluster, ns, controller))
-      workloads.insert(workload_key(ns, owner.name));
+  for (const cluster::PodStore::Kill& kill : kills) {
+    workloads.insert(model::workload_key(kill.ns, {model::kPod, kill.pod}));
+    for (const cluster::Owner& owner : walk_owners(context_.cluster, kill.ns, kill.controller))
+      workloads.insert(workload_key(kill.ns, owner.name));
   }
-  if (workloads.empty()) return;
-  const auto concerned = context_.cluster.autoscalers->all(
-      [&](const api::Autoscaler& one) { return workloads.contains(one.workload); });
+  const auto concerned = context_.cluster.autoscalers->all([&](const api::Autoscaler& one) {
+    return workloads.contains(one.workload) || std::ranges::any_of(kills, [&](const auto& kill) {
+             return one.selects(kill.ns, kill.labels);
+           });
+  });
   if (concerned.empty()) return;
 
   const auto finder = std::make_shared<cluster::TargetFinder>(context_.cluster);
@@ -180,7 +184,7 @@ std::vector<ResolvedJob> AutoscalerController::resolve_jobs() {
   std::vector<ResolvedJob> jobs;
   jobs.reserve(autoscalers.size());
   for (const auto& autoscaler : autoscalers) {
-    auto& [job, lineage] = jobs.emplace_back(ReconcileJob{autoscaler, tick, finder});
+    auto& [job, lineage, pods, members] = jobs.emplace_back(ReconcileJob{autoscaler, tick, finder});
     auto target = resolve_target(*autoscaler, context_.options, *finder, Detail::kOutline);
     if (!target) continue;
     // An earlier leader's rollouts count before any of ours may start.
@@ -188,6 +192,9 @@ std::vector<ResolvedJob> AutoscalerController::resolve_jobs() {
       context_.rollouts.set(autoscaler->uid, true);
     if (!target->lineage.empty()) job.conflict = vpa_conflict(*target, *finder);
     lineage = std::move(target->lineage);
+    if (target->kind != model::kSelector) continue;
+    members = std::move(target->members);
+    for (const auto& pod : target->pods) pods.emplace_back(model::kPod, pod->name);
   }
   mark_conflicts(jobs);
   return jobs;
@@ -197,7 +204,7 @@ std::vector<std::string> AutoscalerController::add_reconcilers_for(
     const std::vector<ResolvedJob>& jobs) {
   std::vector<std::string> newcomers;
   const std::scoped_lock lock(mutex_);
-  for (const auto& [job, lineage] : jobs) {
+  for (const auto& [job, lineage, pods, members] : jobs) {
     const api::Autoscaler& autoscaler = *job.autoscaler;
     Known& known = reconcilers_[autoscaler.uid];
     if (!known.reconciler) {
@@ -233,7 +240,7 @@ void AutoscalerController::hand_history_to(const std::vector<std::string>& newco
 
 void AutoscalerController::forget_all_but(const std::vector<ResolvedJob>& jobs) {
   std::unordered_set<std::string_view> live;
-  for (const auto& [job, lineage] : jobs) live.insert(job.autoscaler->uid);
+  for (const auto& [job, lineage, pods, members] : jobs) live.insert(job.autoscaler->uid);
   std::vector<nodes::WorkloadId> gone;
   std::unique_lock lock(mutex_);
   std::erase_if(reconcilers_, [&](const auto& entry) {

@@ -19,14 +19,14 @@ Outcome hand_back(Context& context, cluster::TargetFinder& finder, const std::st
   const std::string ns = workload.substr(0, slash);
   const auto name = model::parse_workload_name(workload.substr(slash + 1));
   if (!name || context.options.dry_run) return Outcome::kDone;
-  const auto target = finder.find(ns, {.kind = name->kind, .name = name->name});
+  const auto target = finder.find(ns, *name);
   if (!target || finder.vertical_scaler_of(*target)) return Outcome::kDone;
 
   const auto sizes_it = [&](const api::Autoscaler& one) {
     return one.uid != leaving && one.spec && one.spec->changes_pods() && one.workload == workload;
   };
   if (!context.cluster.autoscalers->all(sizes_it).empty()) return Outcome::kDone;
-  if (context.cluster.pause_of(ns, target->lineage)) return Outcome::kPaused;
+  if (context.cluster.pause_of(*target)) return Outcome::kPaused;
 
   const model::ResizeSupport support = context.support;
   const Instant now = context.clock();

@@ -25,16 +25,24 @@ std::expected<model::Target, ConditionState> resolve_target(const api::Autoscale
     if (!checked) return refuse("InvalidSpec", checked.error().message);
   }
   if (spec.has_own_query()) return model::Target{.ns = spec.selection.ns};
-  const api::TargetRef& reference = *spec.selection.target_ref;
-  auto target = detail == Detail::kOutline ? finder.outline(spec.selection.ns, reference)
-                                           : finder.find(spec.selection.ns, reference);
+  const std::string& ns = spec.selection.ns;
+  const model::WorkloadName name = *spec.selection.workload();
+  auto target = detail == Detail::kOutline ? finder.outline(ns, name) : finder.find(ns, name);
+  // An owner that has had pods may be scaled to zero, or between runs.
+  if (target && !name.kind.is_known() && target->pods.empty() && target->killed_and_gone.empty() &&
+      !autoscaler.has_samples && !autoscaler.at_work) {
+    target = fail(
+        "{} owns no pod in namespace {}; if it owns them through other custom resources, list "
+        "those in the chart's ownerResources",
+        printable(format(name)), printable(ns));
+  }
   if (target) return std::move(*target);
   return refuse("TargetNotFound",
                 fmt::format("{}.targetRef: {}", spec.source_path(), target.error().message));
 }
 
 bool rollout_can_move(const model::Target& target, const cluster::Cluster& cluster) {
-  return !target.update.paused && !cluster.pause_of(target.ns, target.lineage);
+  return !target.update.paused && !cluster.pause_of(target);
 }
 
 }  // namespace na::controllers

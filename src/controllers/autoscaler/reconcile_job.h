@@ -65,6 +65,9 @@ struct ReconcileJob {
 struct ResolvedJob {
   ReconcileJob job;
   std::vector<model::WorkloadName> lineage;  ///< Of its target; empty if it has none.
+  /// For a selector: its pods, and their owners.
+  std::vector<model::WorkloadName> pods;
+  std::vector<model::WorkloadName> members;
 };
 
 enum class Detail : std::uint8_t { kOutline, kWithPods };

@@ -56,6 +56,17 @@ api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& sou
   return status;
 }
 
+/// For a workload that is scaled to zero. An edit of the spec may have named another.
+void keep_last_recommendation(const api::Status& before, std::int64_t generation,
+                              api::Status& figures) {
+  const bool same_workload =
+      before.observed_generation == generation ||
+      (!before.stored.workload.empty() && before.stored.workload == figures.stored.workload);
+  if (!figures.containers.empty() || !same_workload) return;
+  figures.containers = before.containers;
+  figures.recommendation = before.recommendation;
+}
+
 }  // namespace
 
 bool ReconcilePass::size(model::Target target, Collector& collector, bool recall) {
@@ -113,6 +124,8 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
                 restraint.why ? *restraint.why : *resized,
                 fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; }),
                 movable};
+  if (std::ranges::none_of(snapshot.cluster.target.pods, &model::Pod::running))
+    keep_last_recommendation(known_.status, autoscaler_.generation, report.figures);
   report.leak = leak_condition(report.figures.containers, now_);
   report.replicas_ahead = ahead;
   if (ahead) report.figures.replicas_ahead = floor_figures(*decision.replicas, snapshot.load);
@@ -150,7 +163,7 @@ const WriteBudget* ReconcilePass::budget() {
 }
 
 std::optional<ConditionState> ReconcilePass::pause_of(const model::Target& target) const {
-  const auto pause = context_.cluster.pause_of(target.ns, target.lineage);
+  const auto pause = context_.cluster.pause_of(target);
   if (!pause) return std::nullopt;
   return ConditionState::waiting("SizingPaused", fmt::format("NeuralAutoscalerPause {} covers {}",
                                                              pause->name, pause->spec.scope()));

@@ -65,7 +65,7 @@ bool figures_moved(const api::Status& before, const api::Status& after) {
 bool is_urgent(const model::StoredState& before, const model::StoredState& after) {
   const auto gist = [](const model::StoredState& one) {
     return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal, one.moves,
-                    one.raised_floor);
+                    one.raised_floor, one.owner_revert);
   };
   return gist(before) != gist(after) || (after.moving() && before.new_pods != after.new_pods);
 }

@@ -30,7 +30,8 @@ std::set<std::string> rooms_in_use(const cluster::Cluster& cluster, Instant star
     for (const model::MovingPod& moving : stored.moves->pods) {
       const auto pod = cluster.pods->find(selection.ns, moving.name);
       if (pod && pod->uid == moving.uid &&
-          (!pod->deleting || selection.target_ref->kind->traits().stable_names))
+          (!pod->deleting ||
+           selection.workload().value_or(model::WorkloadName()).kind.traits().stable_names))
         names.insert(HeldRoom::name_for(moving.uid));
     }
   }

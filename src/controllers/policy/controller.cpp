@@ -7,13 +7,23 @@
 #include "api/core/patches.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cluster/other_workloads.h"
 #include "controllers/status_writer.h"
 
 namespace na::controllers {
 namespace {
 
 using AutoscalerPointer = std::shared_ptr<const api::Autoscaler>;
-using model::WorkloadKind;
+
+/// Whether it is for a selector or a custom owner that has had pods within the span of a history.
+bool may_come_back(const api::Autoscaler& autoscaler, Instant now) {
+  const std::optional<model::WorkloadName> name = autoscaler.spec->selection.workload();
+  if (!name || (name->kind.is_known() && name->kind != model::kSelector)) return false;
+  const api::Status status = autoscaler.status.unpack();
+  const api::Condition* source = api::find_condition(status.conditions, "MetricsReady");
+  return source == nullptr || source->status == "True" ||
+         source->last_transition_time > now - 14 * kDay;
+}
 
 void add_to_totals(const api::Status& own, api::PolicyStatus& status) {
   ++*status.managed;
@@ -70,8 +80,13 @@ class PolicyController::PolicyPass {
     }
     for (const auto& [kind, workloads] : cluster.workloads()) {
       if (!kind.traits().top_level) continue;
-      for (const auto& one : workloads->all()) cover(kind, one->unpack());
+      for (const auto& one : workloads->all()) {
+        const model::Workload workload = one->unpack();
+        if (!workload.owner || workload.owner->kind != model::kCronJob)
+          cover(workload.ns, {kind, workload.name}, &workload.policy_metadata);
+      }
     }
+    cover_other_workloads();
     for (const auto& [workload, left] : made_) remove(*left);
   }
 
@@ -84,37 +99,64 @@ class PolicyController::PolicyPass {
     return found == entries.end() ? nullptr : &*found;
   }
 
-  void cover(const WorkloadKind& kind, const model::Workload& workload) {
-    const model::WorkloadName name{kind, workload.name};
-    const std::string key = workload_key(workload.ns, name);
+  void cover_other_workloads() {
+    const cluster::Cluster& cluster = owner_.context_.cluster;
+    std::vector<std::string> group_by;
+    for (const Entry& entry : entries) {
+      if (entry.policy->valid) group_by.append_range(entry.policy->spec.group_by);
+    }
+    const auto lists_kinds = [](const Entry& entry) { return !entry.policy->spec.kinds.empty(); };
+    if (!group_by.empty() || std::ranges::any_of(entries, lists_kinds)) {
+      for (const std::string& ns : cluster.pods->namespaces()) {
+        for (const auto& [name, metadata] : other_workloads(cluster, ns, group_by))
+          cover(ns, name, &metadata);
+      }
+    }
+    // Such a workload shows only while it has pods, and must not lose its history in between.
+    std::vector<AutoscalerPointer> idle;
+    for (const auto& [key, one] : made_) {
+      if (one->spec && !seen_.contains(key) && may_come_back(*one, now_)) idle.push_back(one);
+    }
+    for (const AutoscalerPointer& one : idle)
+      cover(one->ns, *one->spec->selection.workload(), nullptr);
+  }
+
+  /// Without `metadata` it has no pods, and can only stay with the policy that has it.
+  void cover(const std::string& in, const model::WorkloadName& name,
+             const model::PolicyMetadata* metadata) {
+    const std::string key = workload_key(in, name);
+    if (!name.kind.traits().has_template) seen_.insert(key);
     const auto made = made_.find(key);
     const AutoscalerPointer existing = made == made_.end() ? nullptr : made->second;
-    const auto ns = owner_.namespaces_->find("", workload.ns);
+    const auto ns = owner_.namespaces_->find("", in);
     if (!ns) {  // Its watch lags, so nothing can be said of it.
       made_.erase(key);
       return;
     }
-    Entry* chosen = choose(kind, workload, *ns, key, existing ? entry_of(*existing) : nullptr);
+    Entry* chosen = choose(in, name, metadata, *ns, existing ? entry_of(*existing) : nullptr);
     if (chosen == nullptr) return;
     if (existing) made_.erase(made);
     if (existing) chosen->add(existing->status.unpack());
-    if (!chosen->holds_still()) keep(*chosen->policy, workload.ns, name, existing.get());
+    if (!chosen->holds_still()) keep(*chosen->policy, in, name, existing.get());
   }
 
   /// Counts the workload for each policy that matches it, and returns the one that is to have it.
-  Entry* choose(const WorkloadKind& kind, const model::Workload& workload,
-                const model::PolicyMetadata& ns, const std::string& key, Entry* holder) {
-    if (workload.ns == owner_.context_.options.ns || workload.policy_metadata.deleting ||
-        ns.deleting || std::ranges::contains(model::kSystemNamespaces, workload.ns))
+  Entry* choose(const std::string& in, const model::WorkloadName& name,
+                const model::PolicyMetadata* metadata, const model::PolicyMetadata& ns,
+                Entry* holder) {
+    if (in == owner_.context_.options.ns || (metadata != nullptr && metadata->deleting) ||
+        ns.deleting || std::ranges::contains(model::kSystemNamespaces, in))
       return nullptr;
-    const bool opted_out = workload.policy_metadata.opted_out || ns.opted_out;
-    const bool free = !opted_out && !by_hand_.contains(key);
+    const bool opted_out = (metadata != nullptr && metadata->opted_out) || ns.opted_out;
+    const bool free = !opted_out && !by_hand_.contains(workload_key(in, name));
+    const auto selects = [&](const Entry& entry) {
+      return metadata != nullptr ? entry.policy->selects(name, *metadata, ns)
+                                 : &entry == holder && entry.policy->covers(name, ns);
+    };
     Entry* chosen = free && holder != nullptr && holder->holds_still() ? holder : nullptr;
     for (Entry& entry : entries) {
       // Of an invalid policy, not even the selectors can be trusted.
-      if (entry.holds_still() ? &entry != chosen
-                              : !entry.policy->selects(kind, workload.policy_metadata, ns))
-        continue;
+      if (entry.holds_still() ? &entry != chosen : !selects(entry)) continue;
       ++*entry.status.matched;
       if (free && chosen == nullptr) chosen = &entry;
       if (chosen != &entry) ++*(opted_out ? entry.status.opted_out : entry.status.yielded);
@@ -188,6 +230,7 @@ class PolicyController::PolicyPass {
   Instant now_;
   const std::stop_token& stop_;
   std::set<std::string> by_hand_;
+  std::set<std::string> seen_;  ///< The keys of the selectors and custom owners so far.
   std::multimap<std::string, AutoscalerPointer> made_;  ///< By workload, until accounted for.
 };
 

@@ -10,6 +10,18 @@
 
 namespace na::controllers {
 
+namespace {
+
+bool lacks_pods(const std::optional<model::Workload>& workload, const std::string& uid) {
+  if (!workload || workload->uid != uid) return false;
+  const model::Update& update = workload->update;
+  const bool replacing =
+      update.kind != model::Update::Kind::kNone && update.updated < update.wanted;
+  return update.existing < update.wanted || replacing;
+}
+
+}  // namespace
+
 http::Response AdmissionHandler::answer(const http::Incoming& request) const {
   const auto review = json::Document::parse(request.body);
   const json::View asked = review ? (*review)["request"] : json::View();
@@ -35,44 +47,56 @@ http::Response AdmissionHandler::answer(const http::Incoming& request) const {
 std::string AdmissionHandler::patch_for(const std::string& ns, json::View object,
                                         bool dry_run) const {
   const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, object);
-  if (cluster_.pause_of(ns, names_of(owners))) return "";
-  for (const auto& [name, workload] : owners | std::views::reverse) {
-    const auto sizes = sizes_of(ns, workload_key(ns, name));
-    if (!sizes) continue;
-    model::Pod pod = api::decode_pod(object);
-    const std::optional<model::NodeRoom> host =
-        node_of(pod, workload && workload->update.surge > 0);
-    std::vector<model::Quota> quotas = cluster_.quotas(ns, pod.priority_class);
-    for (model::Quota& quota : quotas)
-      quota = sizing::once_settled(quota, cluster_.pods->namespace_usage(ns));
-    const std::int64_t missing = workload ? workload->update.wanted - workload->update.existing : 1;
-    const std::vector<model::LimitRange> ranges = cluster_.limit_ranges(ns);
-    const new_pods::AdmissionInput admission{
-        sizes->stored,
-        size_group_of(pod, name.kind, host ? &host->node : nullptr),
-        api::already_sized(object),
-        ranges,
-        sizing::growth_limits_at_admission(
-            pod, quotas, missing,
-            host.transform([](const model::NodeRoom& known) { return known.free; })),
-        sizes->settings.get(),
-        std::string(sizing::first_container({}, workload ? workload->containers : pod.containers))};
-    pod.containers = size_new_pod(pod, admission);
-    std::string patch = api::new_pod_patch(object, pod.containers);
-    return patch.empty() || dry_run || sized_pods_appear(ns, owners.front().name, pod) ? patch : "";
-  }
-  return "";
+  const model::LabelSet labels = api::decode_labels(object["metadata"]);
+  if (cluster_.pause_of(ns, names_of(owners), labels)) return "";
+  const std::optional<Sizes> sizes = sizes_for(ns, owners, labels);
+  if (!sizes) return "";
+
+  // The target if it has a template, and otherwise what makes the pod.
+  auto maker = std::ranges::find(owners, sizes->stored.workload, [&](const cluster::Owner& one) {
+    return workload_key(ns, one.name);
+  });
+  const bool has_template = maker != owners.end() && maker->name.kind.traits().has_template;
+  if (!has_template) maker = owners.begin();
+  const model::Workload* workload =
+      maker != owners.end() && maker->workload && !maker->workload->containers.empty()
+          ? &*maker->workload
+          : nullptr;
+
+  model::Pod pod = api::decode_pod(object);
+  const std::optional<model::NodeRoom> host =
+      node_of(pod, workload != nullptr && workload->update.surge > 0);
+  std::vector<model::Quota> quotas = cluster_.quotas(ns, pod.priority_class);
+  for (model::Quota& quota : quotas)
+    quota = sizing::once_settled(quota, cluster_.pods->namespace_usage(ns));
+  const std::int64_t missing =
+      workload != nullptr ? workload->update.wanted - workload->update.existing : 1;
+  const std::vector<model::LimitRange> ranges = cluster_.limit_ranges(ns);
+  const new_pods::AdmissionInput admission{
+      sizes->stored,
+      has_template ? size_group_of(pod, maker->name.kind, host ? &host->node : nullptr) : "",
+      api::already_sized(object),
+      ranges,
+      sizing::growth_limits_at_admission(
+          pod, quotas, missing,
+          host.transform([](const model::NodeRoom& known) { return known.free; })),
+      sizes->settings.get(),
+      std::string(sizing::first_container(
+          {}, workload != nullptr ? workload->containers : pod.containers))};
+  pod.containers = size_new_pod(pod, admission);
+  std::string patch = api::new_pod_patch(object, pod.containers);
+  return patch.empty() || dry_run || sized_pods_appear(ns, owners, pod) ? patch : "";
 }
 
 /// An attempt counts only if its owner lacks pods, and nothing that we know of would refuse it.
-bool AdmissionHandler::sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
+bool AdmissionHandler::sized_pods_appear(const std::string& ns,
+                                         std::span<const cluster::Owner> owners,
                                          const model::Pod& sized) const {
-  const auto workload = cluster_.workload(ns, owner);
-  if (!workload || workload->uid != sized.owner_uid || cluster_.pods->stale()) return true;
-  const model::Update& update = workload->update;
-  const bool replacing =
-      update.kind != model::Update::Kind::kNone && update.updated < update.wanted;
-  if (update.existing >= update.wanted && !replacing) return true;
+  if (cluster_.pods->stale()) return true;
+  // What others lack cannot be read, so each of their attempts counts.
+  if (!owners.empty() && owners.front().name.kind.traits().has_template &&
+      !lacks_pods(owners.front().workload, sized.owner_uid))
+    return true;
   for (const model::Quota& quota : cluster_.quotas(ns, sized.priority_class)) {
     for (const model::Resource resource : model::kResources) {
       const model::Size total = pod_total(sized, resource);
@@ -80,22 +104,30 @@ bool AdmissionHandler::sized_pods_appear(const std::string& ns, const model::Wor
       if (total.request > free.request || total.limit > free.limit) return true;
     }
   }
-  return attempts_.may_size(sized.owner_uid, cluster_.pods->last_new_pod_at(sized.owner_uid),
-                            uptime());
+  const std::string& creator = owners.empty() ? ns : sized.owner_uid;
+  return attempts_.may_size(creator, cluster_.pods->last_new_pod_at(creator), uptime());
 }
 
-std::optional<AdmissionHandler::Sizes> AdmissionHandler::sizes_of(const std::string& ns,
-                                                                  const std::string& key) const {
+std::optional<AdmissionHandler::Sizes> AdmissionHandler::sizes_for(
+    const std::string& ns, std::span<const cluster::Owner> owners,
+    const model::LabelSet& labels) const {
+  std::vector<std::string> keys;
+  keys.reserve(owners.size());
+  for (const cluster::Owner& owner : owners) keys.push_back(workload_key(ns, owner.name));
   // A slip in the spec must not send new pods back to the template, but dryRun takes effect at
   // once.
   const auto sizes_it = [&](const api::Autoscaler& one) {
-    return one.workload == key && (!one.spec || one.spec->changes_pods());
+    return (std::ranges::contains(keys, one.workload) || one.selects(ns, labels)) &&
+           (!one.spec || one.spec->changes_pods());
   };
-  for (const auto& one : options_.allow_cross_namespace ? cluster_.autoscalers->all(sizes_it)
-                                                        : cluster_.autoscalers->in(ns)) {
-    if (!sizes_it(*one)) continue;
+  auto candidates = options_.allow_cross_namespace ? cluster_.autoscalers->all(sizes_it)
+                                                   : cluster_.autoscalers->in(ns);
+  std::erase_if(candidates, [&](const auto& one) { return !sizes_it(*one); });
+  // Two may have sizes until the leader has seen a pod that they share.
+  std::ranges::stable_sort(candidates, {}, [](const auto& one) { return one->precedence(); });
+  for (const auto& one : candidates) {
     model::StoredState stored = one->status.unpack().stored;
-    if (stored.workload == key && !stored.new_pods.empty())
+    if (stored.workload == one->workload && !stored.new_pods.empty())
       return Sizes{std::move(stored), one->spec ? one->spec->settings : nullptr};
   }
   return std::nullopt;

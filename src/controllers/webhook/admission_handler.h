@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "cluster/owners.h"
 #include "controllers/context.h"
 #include "controllers/webhook/creation_attempts.h"
 #include "http/server.h"
@@ -26,9 +27,10 @@ class AdmissionHandler {
   };
 
   std::string patch_for(const std::string& ns, json::View object, bool dry_run) const;
-  bool sized_pods_appear(const std::string& ns, const model::WorkloadName& owner,
+  bool sized_pods_appear(const std::string& ns, std::span<const cluster::Owner> owners,
                          const model::Pod& sized) const;
-  std::optional<Sizes> sizes_of(const std::string& ns, const std::string& key) const;
+  std::optional<Sizes> sizes_for(const std::string& ns, std::span<const cluster::Owner> owners,
+                                 const model::LabelSet& labels) const;
   std::optional<model::NodeRoom> node_of(const model::Pod& pod, bool surges) const;
 
   const Options& options_;

@@ -76,7 +76,7 @@ std::string state_query(std::string_view metric, const std::string& ns, std::str
                                      format_duration(window)));
     common.back() = equals(label, "");
   }
-  std::set<std::string> kept{"replicaset", "owner_kind", "owner_name", "reason"};
+  std::set<std::string> kept{"replicaset", "job_name", "owner_kind", "owner_name", "reason"};
   kept.insert_range(pod_labels(dialect));
   kept.insert_range(container_labels(dialect));
   kept.insert_range(dialect.matchers | std::views::keys);

@@ -10,6 +10,8 @@ namespace na::sources {
 
 inline constexpr std::string_view kPodOwner = "kube_pod_owner";
 inline constexpr std::string_view kReplicaSetOwner = "kube_replicaset_owner";
+inline constexpr std::string_view kJobOwner = "kube_job_owner";
+inline constexpr std::string_view kPodLabels = "kube_pod_labels";
 
 std::string restarts_metric(model::Role role);
 std::string termination_reason_metric(model::Role role);
