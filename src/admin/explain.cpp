@@ -72,6 +72,11 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
     fleet.facts.push_back("Last resized at " + format_rfc3339(*status.last_resize_time));
   if (status.history_start)
     fleet.facts.push_back("History was reset to start at " + format_rfc3339(*status.history_start));
+  if (status.runs) {
+    fleet.facts.push_back(fmt::format(
+        "It is sized from {}, of which {} succeeded with enough samples",
+        counted(status.runs->ended.value_or(0), "past run"), status.runs->sampled.value_or(0)));
+  }
   if (status.totals) describe_room(*status.totals, fleet);
   if (const auto& moves = status.stored.moves; moves && moves->day == align_down(now, kDay)) {
     fleet.facts.push_back(fmt::format(

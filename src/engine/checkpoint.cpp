@@ -52,6 +52,7 @@ constexpr auto kSections = std::to_array<Section>({
     {"signals", 1,
      [](Archive& archive, const Parts& parts) { parts.usage.archive_signals(archive); }},
     {"load", 1, [](Archive& archive, const Parts& parts) { parts.usage.archive_load(archive); }},
+    {"runs", 1, [](Archive& archive, const Parts& parts) { parts.usage.archive_runs(archive); }},
 });
 
 struct StoredSection {

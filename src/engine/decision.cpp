@@ -1,5 +1,6 @@
 #include "engine/decision.h"
 
+#include "engine/next_run.h"
 #include "sizing/plan.h"
 #include "sizing/scope.h"
 #include "sizing/unschedulable.h"
@@ -55,6 +56,7 @@ sizing::Plan plan_resizes(const Snapshot& snapshot, Instant now, const sizing::P
 Decision decide_resizes(const Snapshot& snapshot, Instant now) {
   const ClusterState& cluster = snapshot.cluster;
   Decision decision{cluster.mode, plan_resizes(snapshot, now, {})};
+  decision.next_run = plan_next_run(snapshot, now);
   // A rollout of ours has a deadline and a way back of its own.
   if (cluster.mode == Mode::kFull && !cluster.stored.rolling() && snapshot.may_shrink_unschedulable)
     decision.unschedulable = sizing::plan_unschedulable(cluster.target, *snapshot.settings, now);
@@ -78,7 +80,7 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
     const model::StoredState known{.baselines = snapshot.events.baselines(),
                                    .oom_floors = snapshot.events.oom_floors()};
     decision.new_pods =
-        new_pods::size_new_pods(cluster.target, decision.resizes, *snapshot.settings, known,
+        new_pods::size_new_pods(cluster.target, decision.for_new_pods(), *snapshot.settings, known,
                                 new_pods::Watched::kNo, now)
             .sizes;
     // Kills are stored even so, since pods forget them.
@@ -88,7 +90,7 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
   }
   decision.rollout =
       cluster.mode == Mode::kFull
-          ? rollout::plan_rollout(cluster.target, decision.resizes, *snapshot.settings,
+          ? rollout::plan_rollout(cluster.target, decision.for_new_pods(), *snapshot.settings,
                                   snapshot.events,
                                   {cluster.stored, cluster.stored_is_published,
                                    why_new_pods_fail(cluster, decision.unschedulable)},

@@ -18,6 +18,11 @@ struct Decision {
   rollout::RolloutPlan rollout;                   ///< It has the state to be stored, in every mode.
   moves::MovePlan moves;                          ///< Its part of that is in there too.
   std::optional<horizontal::FloorPlan> replicas;  ///< With `replicasAhead`. So is its part.
+  /// If its pods run to completion, one plan: for the pod of the next run, as its template has it.
+  sizing::Plan next_run;
+
+  /// The plans that new pods and the recommendation follow from.
+  const sizing::Plan& for_new_pods() const { return next_run.empty() ? resizes : next_run; }
 };
 
 /// The one decision function. The same arguments always give the same decision.

@@ -97,7 +97,8 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
           usage_.summaries(),
           events_,
           now >= shrink_again_at_,
-          usage_.load(health)};
+          usage_.load(health),
+          usage_.runs()};
 }
 
 void Engine::record(const Decision& decision, const Results& results, Instant now) {

@@ -42,6 +42,7 @@ struct Snapshot {
   sizing::EventHistory events;
   bool may_shrink_unschedulable = true;  ///< False if that has just been tried.
   horizontal::LoadOutlook load;
+  std::optional<estimate::RunsOutlook> runs;  ///< Set if its pods run to completion.
 };
 
 }  // namespace na::engine

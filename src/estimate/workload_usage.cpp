@@ -55,6 +55,15 @@ ContainerState state_of(const std::string& name, const model::Target& target, Du
   return state;
 }
 
+template <class T>
+void archive_if_present(Archive& archive, std::unique_ptr<T>& part) {
+  bool present = part != nullptr;
+  archive(present);
+  if (!present) return;
+  if (archive.is_reading()) part = std::make_unique<T>();
+  archive(*part);
+}
+
 }  // namespace
 
 void WorkloadUsage::reconfigure(const model::Settings& settings) {
@@ -94,6 +103,8 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
 
   const Duration step = settings_->horizon.step;
   for (const auto& [name, value] : frame.signals) signals_.add(name, at, value, step);
+  if (present != nullptr) follow_runs(*present);
+  if (runs_) runs_->add(frame, at);
   if (present != nullptr) follow_hpa(*present, frame.at);
   if (load_ && settings_->collected.cpu) load_->observe(frame, at, present, *settings_);
   share_load();
@@ -110,6 +121,15 @@ void WorkloadUsage::follow_hpa(const model::Target& target, Instant now) {
   if (load_ && load_->latest_at() + kDay < latest_at_ && target.hpas.empty()) load_.reset();
   if (!load_ && !target.hpas.empty()) load_ = std::make_unique<horizontal::WorkloadLoad>();
   if (load_) load_->follow(target, *settings_, now);
+}
+
+void WorkloadUsage::follow_runs(const model::Target& target) {
+  if (target.runs_to_completion && !runs_) runs_ = std::make_unique<Runs>();
+  if (!target.runs_to_completion && !target.pods.empty()) runs_.reset();
+}
+
+std::optional<RunsOutlook> WorkloadUsage::runs() const {
+  return runs_ ? std::optional(runs_->outlook(*settings_)) : std::nullopt;
 }
 
 void WorkloadUsage::share_load() {
@@ -133,6 +153,8 @@ void WorkloadUsage::refresh(const model::Target& target, const SourceHealth& hea
   follow_hpa(target, now);
   share_load();
   if (first_refreshed_at_ == Instant::max()) first_refreshed_at_ = now;
+  follow_runs(target);
+  if (runs_ && !health.reading_history) runs_->sync(target, first_refreshed_at_, now + lead_);
   std::vector<LivePod> pods;
   pods.reserve(target.pods.size());
   for (const auto& pod : target.pods) pods.emplace_back(stable_hash(pod->name), pod->resized_at);
@@ -152,6 +174,9 @@ std::optional<UsageEstimate> WorkloadUsage::estimate(const model::Pod& pod, PodK
                                                      const model::Container& container,
                                                      Resource resource,
                                                      const SourceHealth& health) const {
+  if (runs_)
+    return runs_->of_running(key.hash, container.name, resource, *settings_,
+                             health.fresh_since + lead_);
   const Estimator* known = estimator(container.name, resource);
   std::optional<UsageEstimate> found =
       known != nullptr ? known->estimate(key, *settings_, health.fresh_since + lead_)
@@ -223,6 +248,7 @@ void WorkloadUsage::clear() {
   estimators_.clear();
   signals_ = {};
   if (load_) load_->forget_samples();
+  if (runs_) *runs_ = {};
   latest_at_ = Instant::min();
   lead_ = {};
 }
@@ -243,13 +269,9 @@ void WorkloadUsage::archive_model_and_clock(Archive& archive) {
   if (archive.is_reading()) settings_ = shared(saved);
 }
 
-void WorkloadUsage::archive_load(Archive& archive) {
-  bool present = load_ != nullptr;
-  archive(present);
-  if (!present) return;
-  if (archive.is_reading()) load_ = std::make_unique<horizontal::WorkloadLoad>();
-  archive(*load_);
-}
+void WorkloadUsage::archive_load(Archive& archive) { archive_if_present(archive, load_); }
+
+void WorkloadUsage::archive_runs(Archive& archive) { archive_if_present(archive, runs_); }
 
 void WorkloadUsage::archive_estimators(Archive& archive, Instant saved_at) {
   const size_t count = archive.count(estimators_.size());

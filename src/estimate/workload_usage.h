@@ -3,6 +3,7 @@
 #include <boost/container/flat_map.hpp>
 
 #include "estimate/estimator.h"
+#include "estimate/runs.h"
 #include "estimate/week_of_peaks.h"
 #include "history/signals.h"
 #include "horizontal/workload_load.h"
@@ -71,6 +72,8 @@ class WorkloadUsage {
   Duration step() const;
   /// Empty unless an HPA scales the workload.
   horizontal::LoadOutlook load(const SourceHealth& health) const;
+  /// Nothing unless its pods run to completion.
+  std::optional<RunsOutlook> runs() const;
   const history::Signals& signals() const { return signals_; }
   /// The time of the latest frame with samples, if there has been one.
   std::optional<Instant> latest_at() const;
@@ -88,6 +91,7 @@ class WorkloadUsage {
   void archive_estimators(Archive& archive, Instant saved_at);
   void archive_signals(Archive& archive) { signals_.archive(archive); }
   void archive_load(Archive& archive);
+  void archive_runs(Archive& archive);
 
  private:
   using Key = std::pair<std::string, model::Resource>;
@@ -95,6 +99,7 @@ class WorkloadUsage {
   Estimator& estimator_for(const Key& key);
   void follow_hpa(const model::Target& target, Instant now);
   void share_load();
+  void follow_runs(const model::Target& target);
   std::optional<UsageEstimate> estimate_without_source(const model::Pod& pod,
                                                        const model::Container& container,
                                                        const Estimator* known,
@@ -106,6 +111,7 @@ class WorkloadUsage {
       estimators_;  ///< Half the size of a map.
   history::Signals signals_;
   std::unique_ptr<horizontal::WorkloadLoad> load_;  ///< While an HPA scales it.
+  std::unique_ptr<Runs> runs_;                      ///< While its pods run to completion.
   std::vector<std::string> memory_sharers_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.

@@ -122,6 +122,12 @@ Description describe(Reason reason) {
     case kMidRollout:
       return {kWait, "MidRollout", "the workload is in the middle of a rollout or of scaling"};
     case kUnavailable: return {kWait, "Unavailable", "not every pod is available"};
+    case kPastRuns: return {kNeed, "PastRuns", "what past runs used plus a margin"};
+    case kThisRun: return {kNeed, "ThisRun", "what this run has used so far plus a margin"};
+    case kJobRunning: return {kWait, "JobRunning", "a pod that runs to completion only grows"};
+    case kFewRuns: return {kWait, "FewRuns", "a cut waits for eight successful runs with samples"};
+    case kShortRuns:
+      return {kWait, "ShortRuns", "its runs are too short to sample, so nothing is cut"};
     case kDatabaseMemory:
       return {kWait, "DatabaseMemory",
               "a database's operator derives settings from its memory, so that is only advised; "

@@ -26,6 +26,8 @@ enum class Reason : std::uint8_t {
   kMinimumLowered,
   kSourceDown,
   kHandedBack,
+  kPastRuns,
+  kThisRun,
   // Why it does not get that yet.
   kSmallChange,
   kRecentlyLimited,
@@ -52,6 +54,9 @@ enum class Reason : std::uint8_t {
   kMidRollout,
   kUnavailable,
   kDatabaseMemory,
+  kJobRunning,
+  kFewRuns,
+  kShortRuns,
   // Why it cannot get that in place.
   kGuaranteedQos,
   kLimitNearUsage,

@@ -186,6 +186,12 @@ static void describe(Fields& f, ReplicasStatus& replicas) {
           &replicas.extra_replicas_percent);
 }
 
+static void describe(Fields& f, RunsStatus& runs) {
+  f.value({"ended", "The runs on record, which are the last twenty at most."}, &runs.ended);
+  f.value({"sampled", "Those that succeeded and were long enough to sample."}, &runs.sampled);
+  f.value({"lastTime", "When the last one ended."}, &runs.last_at);
+}
+
 // NOLINTEND(misc-use-anonymous-namespace)
 
 void describe(Fields& fields, Status& status) {
@@ -215,6 +221,8 @@ void describe(Fields& fields, Status& status) {
                &status.history_start);
   fields.object({"replicasAhead", "With replicasAhead, the floor of replicas."},
                 status.replicas_ahead);
+  fields.object({"runs", "For pods that run to completion, the runs that sizes come from."},
+                status.runs);
   describe(fields, status.stored);
 }
 

@@ -127,6 +127,14 @@ struct ReplicasStatus {
   bool operator==(const ReplicasStatus&) const = default;
 };
 
+struct RunsStatus {
+  std::optional<std::int64_t> ended;
+  std::optional<std::int64_t> sampled;
+  std::optional<Instant> last_at;
+
+  bool operator==(const RunsStatus&) const = default;
+};
+
 struct Status {
   std::optional<std::int64_t> observed_generation;
   std::optional<Instant> last_fetch_time;
@@ -141,6 +149,7 @@ struct Status {
   std::optional<Totals> totals;
   std::optional<Instant> history_start;
   std::optional<ReplicasStatus> replicas_ahead;
+  std::optional<RunsStatus> runs;
 
   bool operator==(const Status&) const = default;
 };

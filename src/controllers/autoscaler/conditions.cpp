@@ -93,6 +93,14 @@ const estimate::SeriesSummary* longest_series(const engine::Snapshot& snapshot) 
 }
 
 ConditionState forecast_condition(const engine::Snapshot& snapshot, bool model_is_loaded) {
+  if (const auto& runs = snapshot.runs) {
+    const std::string seen = fmt::format("{} ended, {} of them long enough to sample",
+                                         counted(runs->ended, "run"), runs->sampled);
+    const auto is_known = [](const auto& entry) { return entry.second.cpu || entry.second.memory; };
+    return std::ranges::any_of(runs->containers, is_known)
+               ? ConditionState::good("PastRuns", seen)
+               : ConditionState::waiting("WarmingUp", seen);
+  }
   const estimate::SeriesSummary* longest = longest_series(snapshot);
   if (longest == nullptr || !longest->forecast) {
     return ConditionState::waiting(

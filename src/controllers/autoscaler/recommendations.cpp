@@ -42,7 +42,8 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
   model::Amount shortfall = 0;
   for (const sizing::ResourcePlan* item : items) shortfall = std::max(shortfall, item->shortfall());
   const model::Settings& settings = *snapshot.settings;
-  const bool promises = median.resource == model::Resource::kCpu && !settings.headroom_percent;
+  const bool promises =
+      median.resource == model::Resource::kCpu && !settings.headroom_percent && !snapshot.runs;
   const auto in_percent = [](double share) { return std::round(share * 1e4) / 100; };
   api::Recommendation summary{
       .request = shown(decision.recommended.request),
@@ -64,7 +65,8 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
     summary.held_until = align_down(now + decision.paced.wait, 1min) + 1min;
   // An OOM kill makes a recommendation without a forecast.
   const auto series = std::ranges::find_if(snapshot.series, [&](const auto& one) {
-    return one.container == median.container->name && one.resource == median.resource;
+    return !snapshot.runs && one.container == median.container->name &&
+           one.resource == median.resource;
   });
   if (median.resource == model::Resource::kMemory) {
     add_memory_figures(summary, median, items, series != snapshot.series.end() ? &*series : nullptr,
@@ -102,12 +104,16 @@ std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& sna
                                                      Instant now) {
   std::vector<api::ContainerStatus> containers;
   std::map<std::string, model::PerResource<Items>> items;
-  for (const sizing::PodPlan& pod_plan : decision.resizes) {
+  // Until past runs say something, a run that is under way is all there is.
+  const sizing::Plan& plans = decision.next_run.empty() || decision.next_run.front().items.empty()
+                                  ? decision.resizes
+                                  : decision.next_run;
+  for (const sizing::PodPlan& pod_plan : plans) {
     for (const sizing::ResourcePlan& item : pod_plan.items) {
       const auto [of_container, is_new] = items.try_emplace(item.container->name);
       if (is_new) containers.emplace_back(item.container->name);
       Items& alike = of_container->second[item.resource];
-      alike.reserve(decision.resizes.size());
+      alike.reserve(plans.size());
       alike.push_back(&item);
     }
   }

@@ -45,6 +45,8 @@ api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& sou
                      .containers = recommendations_of(snapshot, decision, now),
                      .stored = decision.rollout.stored,
                      .totals = totals_of(decision.resizes)};
+  if (snapshot.runs)
+    status.runs = {snapshot.runs->ended, snapshot.runs->sampled, snapshot.runs->last_at};
   status.recommendation = one_line(status.containers);
   const estimate::SeriesSummary* longest = longest_series(snapshot);
   status.last_metrics_count = longest != nullptr ? longest->samples : 0;
@@ -100,6 +102,10 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
     restraint = restraint_on(snapshot.cluster.target, fault);
     snapshot.cluster.mode = restraint.mode;
   }
+  // Between runs is how such a workload mostly stands, and no reason to call it not Ready.
+  if (snapshot.runs && snapshot.runs->ended > 0 && source.condition.reason == "NoRunningPods")
+    source.condition = ConditionState::good("BetweenRuns", "no run is under way");
+
   engine::Decision decision = decide(snapshot, now_);
 
   engine::Results results;
@@ -262,7 +268,9 @@ ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::D
     follow_up_.waits_for_cache = follow_up_.waits_for_cache || (turn_ && left);
   }
   results.resizes = std::move(outcome.results);
-  return resize_condition(decision.resizes, outcome.failures);
+  return snapshot.runs && decision.resizes.empty()
+             ? ConditionState::good("UpToDate", "no run is under way")
+             : resize_condition(decision.resizes, outcome.failures);
 }
 
 std::optional<ConditionState> ReconcilePass::roll_out(const engine::Snapshot& snapshot,

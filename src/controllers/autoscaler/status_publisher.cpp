@@ -57,7 +57,7 @@ bool figures_moved(const api::Status& before, const api::Status& after) {
     return status.replicas_ahead.value_or(api::ReplicasStatus{}).forecast_floor;
   };
   return model_of(before) != model_of(after) || floor_of(before) != floor_of(after) ||
-         before.last_resize_time != after.last_resize_time ||
+         before.last_resize_time != after.last_resize_time || before.runs != after.runs ||
          !std::ranges::equal(before.containers, after.containers, same);
 }
 

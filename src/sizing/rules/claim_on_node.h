@@ -7,7 +7,7 @@ namespace na::sizing::rules {
 /// Whether its request could follow a share up and down, at some time.
 inline bool can_keep_room(const ResourceDraft& draft, const PodContext& context) {
   const model::Settings& settings = context.settings;
-  return settings.node_room == model::NodeRoomPolicy::kKeep &&
+  return settings.node_room == model::NodeRoomPolicy::kKeep && !context.target.runs_to_completion &&
          (!context.guaranteed || settings.limits == model::LimitPolicy::kFollow) &&
          draft.plan.before().request > 0;
 }

@@ -11,7 +11,7 @@ inline std::optional<model::OwnMargin> why_own_margin(const ResourceDraft& draft
   const SizeInput& in = *draft.input;
   if (context.share == nullptr || context.host == nullptr || !in.policy.resized ||
       context.host->node.allocatable.memory == 0 || in.spec.request == 0 ||
-      context.settings.strategy == model::Strategy::kRollout ||
+      context.settings.strategy == model::Strategy::kRollout || context.target.runs_to_completion ||
       context.hpa_on(draft.plan) != nullptr || context.obstacle_to(draft.plan))
     return kNotResizedInPlace;
   if (in.guaranteed || (in.follow && in.follow->limit == in.follow->request))
