@@ -77,6 +77,12 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
         "It is sized from {}, of which {} succeeded with enough samples",
         counted(status.runs->ended.value_or(0), "past run"), status.runs->sampled.value_or(0)));
   }
+  for (const model::StartUpCpu& start : status.stored.start_ups) {
+    fleet.facts.push_back(fmt::format(
+        "Container {} takes {} to start, and needs a CPU limit of {} for that{}", start.container,
+        format_duration(start.length), format(Resource::kCpu, start.limit),
+        start.request > 0 ? "; its starts stall without as large a request" : ""));
+  }
   if (status.totals) describe_room(*status.totals, fleet);
   if (const auto& moves = status.stored.moves; moves && moves->day == align_down(now, kDay)) {
     fleet.facts.push_back(fmt::format(

@@ -60,6 +60,14 @@ std::optional<Instant> latest_kill(const Pod& pod) {
   return latest;
 }
 
+/// `old` is null for a new pod.
+bool needs_an_answer(const Pod* old, const Pod& pod) {
+  if (old == nullptr) return latest_kill(pod).has_value();
+  return latest_kill(pod) > latest_kill(*old) || (old->ready && pod.starting && pod.resized_at) ||
+         !std::ranges::equal(old->containers, pod.containers, {}, &model::Container::restarts,
+                             &model::Container::restarts);
+}
+
 }  // namespace
 
 std::string_view PodStore::Entry::name() const { return Archive::first_string_of(pod.bytes()); }
@@ -239,6 +247,11 @@ std::vector<PodStore::Pointer> PodStore::with_scheduling() const {
   return with_scheduling_ | std::views::values | std::ranges::to<std::vector>();
 }
 
+std::set<std::pair<std::string, std::string>> PodStore::boosted() const {
+  const std::shared_lock lock(mutex_);
+  return boosted_;
+}
+
 std::vector<std::string> PodStore::names_beginning(const std::string& ns, std::string_view prefix,
                                                    std::span<const Pointer> except) const {
   const std::shared_lock lock(mutex_);
@@ -343,8 +356,7 @@ void PodStore::put(json::View object) {
 
   const std::scoped_lock lock(mutex_);
   constexpr size_t kMostKills = 1000;
-  if (synced() && kills_.size() < kMostKills &&
-      latest_kill(pod) > (is_new ? std::nullopt : latest_kill(*old)))
+  if (synced() && kills_.size() < kMostKills && needs_an_answer(is_new ? nullptr : old.get(), pod))
     kills_.emplace_back(key.first, pod.name, controller, labels);
   if (is_new && synced()) note_new_pod(pod.owner_uid.empty() ? key.first : pod.owner_uid);
   Namespace& within = namespaces_[key.first];
@@ -363,6 +375,9 @@ void PodStore::put(json::View object) {
   if (!pod.owner_uid.empty())
     within.by_owner.at(pod.owner_uid).by = controller.value_or(model::WorkloadName());
   if (listed_) listed_->push_back(&*entry);
+  boosted_.erase(key);
+  if (!pod.finished && std::ranges::any_of(pod.containers, &model::Container::is_boosted))
+    boosted_.insert(key);
   with_scheduling_.erase(key);
   if (pod.scheduling)
     with_scheduling_[std::move(key)] = std::make_shared<const Pod>(std::move(pod));
@@ -375,6 +390,7 @@ PodStore::Entries::iterator PodStore::remove(const std::string& ns, Namespace& w
   set_labels(within, *entry, std::nullopt);
   count(within, *entry, pod, -1);
   with_scheduling_.erase({ns, pod.name});
+  boosted_.erase({ns, pod.name});
   return within.pods.erase(entry);
 }
 

@@ -33,7 +33,8 @@ class PodStore final : public kube::Store {
     Instant evicted_at;  ///< The last time that its kubelet evicted a pod for memory.
   };
 
-  /// A pod that the watch has just shown to be OOM-killed or evicted.
+  /// A pod that the watch has just shown to be OOM-killed, evicted or restarted, or to
+  /// have stopped being Ready after a resize.
   struct Kill {
     std::string ns;
     std::string pod;
@@ -78,6 +79,8 @@ class PodStore final : public kube::Store {
   Duration last_new_pod_at(const std::string& owner_uid) const;
   /// Those that have `Pod::scheduling`, in order of namespace and name.
   std::vector<Pointer> with_scheduling() const;
+  /// The namespace and name of each that has a start-up boost.
+  std::set<std::pair<std::string, std::string>> boosted() const;
   /// In order. `except` is in order of name too.
   std::vector<std::string> names_beginning(const std::string& ns, std::string_view prefix,
                                            std::span<const Pointer> except = {}) const;
@@ -163,6 +166,7 @@ class PodStore final : public kube::Store {
   std::map<std::string, Namespace> namespaces_;
   boost::unordered_node_map<std::string, Node> nodes_;
   std::map<std::pair<std::string, std::string>, Pointer> with_scheduling_;
+  std::set<std::pair<std::string, std::string>> boosted_;
   /// The uptime of each owner's latest new pod, by a hash of its UID.
   std::unordered_map<std::uint64_t, Duration> new_pod_at_;
   std::multimap<std::string, Gone> gone_;  ///< By the owner's UID, oldest first.

@@ -53,6 +53,8 @@ constexpr auto kSections = std::to_array<Section>({
      [](Archive& archive, const Parts& parts) { parts.usage.archive_signals(archive); }},
     {"load", 1, [](Archive& archive, const Parts& parts) { parts.usage.archive_load(archive); }},
     {"runs", 1, [](Archive& archive, const Parts& parts) { parts.usage.archive_runs(archive); }},
+    {"start-ups", 1,
+     [](Archive& archive, const Parts& parts) { parts.usage.archive_start_ups(archive); }},
 });
 
 struct StoredSection {

@@ -36,6 +36,11 @@ std::vector<model::RollbackSize> rollback_sizes_of(const Snapshot& snapshot) {
   return sizes;
 }
 
+std::vector<model::StartUpCpu> without_boosts(std::vector<model::StartUpCpu> start_ups) {
+  for (model::StartUpCpu& start : start_ups) start.boosted = false;
+  return start_ups;
+}
+
 }  // namespace
 
 sizing::Plan plan_resizes(const Snapshot& snapshot, Instant now, const sizing::PodFilter& only) {
@@ -85,7 +90,8 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
             .sizes;
     // Kills are stored even so, since pods forget them.
     decision.rollout = {{.workload = known.oom_floors.empty() ? "" : cluster.target.key(),
-                         .oom_floors = known.oom_floors}};
+                         .oom_floors = known.oom_floors,
+                         .start_ups = without_boosts(cluster.target.start_ups)}};
     return;
   }
   decision.rollout =
@@ -103,6 +109,8 @@ void decide_new_pods(const Snapshot& snapshot, Decision& decision, Instant now) 
   if (cluster.mode != Mode::kFull && stored.moves) stored.moves->pods.clear();
   if (cluster.mode != Mode::kFull) return;
   stored.rollback_sizes = rollback_sizes_of(snapshot);
+  stored.start_ups = cluster.target.start_ups;
+  if (stored.withdrawal || stored.owner_revert) stored.start_ups = without_boosts(stored.start_ups);
   decision.moves =
       moves::plan_moves({cluster.target, *snapshot.settings, stored, cluster.may_evict, now});
   stored.moves = decision.moves.stored;

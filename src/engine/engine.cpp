@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "sizing/boost.h"
 #include "sizing/scope.h"
 
 namespace na::engine {
@@ -76,6 +77,9 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   // First, since a pod that was killed and has gone is about to be forgotten.
   events_.observe(target, settings(), recent_memory, now);
   usage_.refresh(target, health, now);
+  if (cluster.stored.workload != target.key()) cluster.stored.start_ups.clear();
+  cluster.target.start_ups = sizing::choose_boosts(usage_.start_ups(now), cluster.stored.start_ups,
+                                                   target, settings(), cluster.support);
   if (settings().memory_headroom == model::MemoryHeadroom::kPerNode)
     usage_.set_memory_sharers(memory_sharers(target, *in_force));
 

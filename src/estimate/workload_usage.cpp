@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include <boost/container/small_vector.hpp>
 
@@ -83,6 +84,31 @@ Estimator& WorkloadUsage::estimator_for(const Key& key) {
 
 void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
   if (frame.readings.empty() || (present == nullptr && frame.at < history_start_)) return;
+  if (present != nullptr) follow_runs(*present);
+  const std::optional<history::Frame> steady = take_start_ups(frame, present);
+  observe_steady(steady ? *steady : frame, present);
+}
+
+std::optional<history::Frame> WorkloadUsage::take_start_ups(const history::Frame& frame,
+                                                            const model::Target* present) {
+  std::optional<history::Frame> steady;
+  if (runs_ || !settings_->collected.cpu) return steady;
+  for (const auto& [place, reading] : std::views::enumerate(frame.readings)) {
+    const model::Pod* pod = present != nullptr ? present->find_pod(reading.pod) : nullptr;
+    const model::Container* live = pod != nullptr && !reading.start_up
+                                       ? find_container(pod->containers, reading.container)
+                                       : nullptr;
+    if (!start_ups_.add(frame, reading,
+                        live != nullptr ? start_up_of(*pod, *live) : reading.start_up,
+                        live != nullptr ? live->granted(Resource::kCpu).limit : 0))
+      continue;
+    if (!steady) steady = frame;
+    steady->readings.at(place).usage.cpu = history::kGap;
+  }
+  return steady;
+}
+
+void WorkloadUsage::observe_steady(const history::Frame& frame, const model::Target* present) {
   if (present != nullptr && frame.at + lead_ + kMostDisorder < latest_at_)
     lead_ = latest_at_ - frame.at + 1s;
   const Instant at = frame.at + lead_;
@@ -103,7 +129,6 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
 
   const Duration step = settings_->horizon.step;
   for (const auto& [name, value] : frame.signals) signals_.add(name, at, value, step);
-  if (present != nullptr) follow_runs(*present);
   if (runs_) runs_->add(frame, at);
   if (present != nullptr) follow_hpa(*present, frame.at);
   if (load_ && settings_->collected.cpu) load_->observe(frame, at, present, *settings_);
@@ -249,6 +274,7 @@ void WorkloadUsage::clear() {
   signals_ = {};
   if (load_) load_->forget_samples();
   if (runs_) *runs_ = {};
+  start_ups_ = {};
   latest_at_ = Instant::min();
   lead_ = {};
 }

@@ -4,6 +4,7 @@
 
 #include "estimate/estimator.h"
 #include "estimate/runs.h"
+#include "estimate/start_ups.h"
 #include "estimate/week_of_peaks.h"
 #include "history/signals.h"
 #include "horizontal/workload_load.h"
@@ -74,6 +75,7 @@ class WorkloadUsage {
   horizontal::LoadOutlook load(const SourceHealth& health) const;
   /// Nothing unless its pods run to completion.
   std::optional<RunsOutlook> runs() const;
+  std::vector<model::StartUpCpu> start_ups(Instant now) const { return start_ups_.needs(now); }
   const history::Signals& signals() const { return signals_; }
   /// The time of the latest frame with samples, if there has been one.
   std::optional<Instant> latest_at() const;
@@ -92,6 +94,7 @@ class WorkloadUsage {
   void archive_signals(Archive& archive) { signals_.archive(archive); }
   void archive_load(Archive& archive);
   void archive_runs(Archive& archive);
+  void archive_start_ups(Archive& archive) { archive(start_ups_); }
 
  private:
   using Key = std::pair<std::string, model::Resource>;
@@ -99,6 +102,10 @@ class WorkloadUsage {
   Estimator& estimator_for(const Key& key);
   void follow_hpa(const model::Target& target, Instant now);
   void share_load();
+  /// Returns the frame with gaps for the CPU of starts, if it has any.
+  std::optional<history::Frame> take_start_ups(const history::Frame& frame,
+                                               const model::Target* present);
+  void observe_steady(const history::Frame& frame, const model::Target* present);
   void follow_runs(const model::Target& target);
   std::optional<UsageEstimate> estimate_without_source(const model::Pod& pod,
                                                        const model::Container& container,
@@ -112,6 +119,7 @@ class WorkloadUsage {
   history::Signals signals_;
   std::unique_ptr<horizontal::WorkloadLoad> load_;  ///< While an HPA scales it.
   std::unique_ptr<Runs> runs_;                      ///< While its pods run to completion.
+  StartUps start_ups_;
   std::vector<std::string> memory_sharers_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.

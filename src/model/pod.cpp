@@ -4,6 +4,17 @@
 
 namespace na::model {
 
+std::optional<StartUpTimes> start_up_of(const Pod& pod, const Container& container) {
+  // The kubelet may report a restart a moment before it reports the pod as not Ready.
+  constexpr Duration kReportedWithin = 2s;
+  const std::optional<Instant> changed = pod.readiness_changed_at();
+  if (!container.started_at || !changed) return std::nullopt;
+  if (pod.ready)
+    return StartUpTimes{*container.started_at, std::max(*changed, *container.started_at)};
+  if (*changed > *container.started_at + kReportedWithin) return std::nullopt;
+  return StartUpTimes{*container.started_at};
+}
+
 const Container* find_container(const std::vector<Container>& containers, std::string_view name) {
   const auto found = std::ranges::find(containers, name, &Container::name);
   return found == containers.end() ? nullptr : &*found;

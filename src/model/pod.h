@@ -43,6 +43,8 @@ struct Runtime {
 struct Boost {
   Size from;  ///< What it goes back to.
   Size to;
+  /// The `to` before, when a boost is raised. The record is written first, and the resize may fail.
+  std::optional<Size> earlier;
 
   bool operator==(const Boost&) const = default;
 };
@@ -71,7 +73,7 @@ struct Container {
   std::optional<Boost> boost;
 
   /// Whether it still has that.
-  bool is_boosted() const { return boost && spec.cpu == boost->to; }
+  bool is_boosted() const { return boost && (spec.cpu == boost->to || spec.cpu == boost->earlier); }
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
   bool sized_by_others(Resource resource) const {
     return resized_by_others_at[resource] && !resized_by_us[resource];
@@ -150,6 +152,29 @@ struct Pod {
     return readiness_changed_after.transform([&](Duration after) { return created_at + after; });
   }
 };
+
+/// What the starts of one container have shown.
+struct StartUpCpu {
+  std::string container;
+  Amount limit = 0;      ///< One that does not hold a start back.
+  Amount request = 0;    ///< 0 unless starts have stalled for want of it.
+  Duration length{};     ///< Until its pod is Ready.
+  bool boosted = false;  ///< Whether it is given these, which takes a way back in place.
+
+  bool operator==(const StartUpCpu&) const = default;
+};
+
+/// A pod that is not Ready after this long has some other trouble.
+inline constexpr Duration kLongestStartUp = 10min;
+
+struct StartUpTimes {
+  Instant began;
+  std::optional<Instant> ready;
+};
+
+/// Of the container's latest start. Nothing if it is not running, or if its pod has been Ready
+/// since and no longer is.
+std::optional<StartUpTimes> start_up_of(const Pod& pod, const Container& container);
 
 const Container* find_container(const std::vector<Container>& containers, std::string_view name);
 

@@ -128,6 +128,8 @@ Description describe(Reason reason) {
     case kFewRuns: return {kWait, "FewRuns", "a cut waits for eight successful runs with samples"};
     case kShortRuns:
       return {kWait, "ShortRuns", "its runs are too short to sample, so nothing is cut"};
+    case kStartUpBoost: return {kNeed, "StartUpBoost", "it has more CPU for as long as it starts"};
+    case kStartedUp: return {kNeed, "StartedUp", "its start is over, so its boost is taken back"};
     case kDatabaseMemory:
       return {kWait, "DatabaseMemory",
               "a database's operator derives settings from its memory, so that is only advised; "

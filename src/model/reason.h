@@ -28,6 +28,8 @@ enum class Reason : std::uint8_t {
   kHandedBack,
   kPastRuns,
   kThisRun,
+  kStartUpBoost,
+  kStartedUp,
   // Why it does not get that yet.
   kSmallChange,
   kRecentlyLimited,

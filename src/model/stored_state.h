@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -166,8 +167,10 @@ struct StoredState {
   std::vector<RollbackSize> rollback_sizes;
   std::optional<RaisedFloor> raised_floor;
   std::optional<OwnerRevert> owner_revert;
+  std::vector<StartUpCpu> start_ups;
 
   bool rolling() const { return rollout && rollout->active(); }
+  bool boosts() const { return std::ranges::any_of(start_ups, &StartUpCpu::boosted); }
   bool moving() const { return moves && !moves->pods.empty(); }
   bool operator==(const StoredState&) const = default;
 };

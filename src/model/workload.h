@@ -170,7 +170,8 @@ struct Target {
   bool template_is_from_pod = false;
   /// It has pods of two revisions, as in an Argo Rollout's canary. Set only with `members`.
   bool has_two_revisions = false;
-  bool runs_to_completion = false;  ///< Its pods end when their work is done.
+  bool runs_to_completion = false;    ///< Its pods end when their work is done.
+  std::vector<StartUpCpu> start_ups;  ///< The engine fills this in.
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether it is a selector or a custom owner, and so is known only by its pods.

@@ -1,9 +1,11 @@
 #include "new_pods/admission.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "new_pods/go_runtime.h"
 #include "new_pods/safe_to_start.h"
+#include "sizing/boost.h"
 #include "sizing/rules.h"
 #include "sizing/scope.h"
 
@@ -81,6 +83,50 @@ Size fitted(const model::NewPodSize& entry, Container container, const Admission
   return safe_to_start(size, container, resource, guaranteed, policy, limits);
 }
 
+/// After the Go variables have been set, since those outlast a start. Admission's rules may cut a
+/// boost short, but it must not change anything else for their sake.
+void add_boosts(const model::Pod& pod, const AdmissionInput& admission,
+                std::vector<Container>& sized) {
+  if (!admission.stored.boosts() || admission.settings == nullptr ||
+      pod.resize_blocker != model::ResizeBlocker::kNone)
+    return;
+  const model::Qos qos = qos_of(sized);
+  sizing::PodPlan plan{std::make_shared<model::Pod>(pod)};
+  for (const auto& [written, container] : std::views::zip(plan.pod->containers, sized)) {
+    Size cpu = container.spec.cpu;
+    const model::StartUpCpu* start =
+        sizing::find_start_up(admission.stored.start_ups, written.name);
+    if (start != nullptr && !written.restarts_on_resize.cpu && !written.is_boosted() &&
+        sizing::is_resized(written, admission.first_container, Resource::kCpu,
+                           *admission.settings)) {
+      cpu = sizing::boosted(cpu, *start, written.original.value_or(written.spec).cpu,
+                            qos == model::Qos::kGuaranteed,
+                            sizing::policy_for(written, admission.first_container, Resource::kCpu,
+                                               *admission.settings)
+                                .max);
+    }
+    plan.items.push_back({&written, Resource::kCpu, {.next = cpu}});
+    plan.items.push_back({&written, Resource::kMemory, {.next = container.spec.memory}});
+  }
+  const std::vector<Container> wanted = plan.result();
+  apply_constraints_at_creation(plan, admission.limit_ranges, admission.growth_limits);
+  const std::vector<Container> allowed = plan.result();
+  const auto only_adds_cpu = [](const auto& each) {
+    const auto& [before, most, after] = each;
+    const Size cpu = after.spec.cpu;
+    return after.spec.memory == before.spec.memory && cpu.limit >= before.spec.cpu.limit &&
+           cpu.request >= before.spec.cpu.request && cpu.request <= most.spec.cpu.request;
+  };
+  if (qos_of(allowed) != qos ||
+      !std::ranges::all_of(std::views::zip(sized, wanted, allowed), only_adds_cpu))
+    return;
+  for (auto&& [container, after] : std::views::zip(sized, allowed)) {
+    if (after.spec.cpu == container.spec.cpu) continue;
+    container.boost = {container.spec.cpu, after.spec.cpu};
+    container.spec.cpu = after.spec.cpu;
+  }
+}
+
 }  // namespace
 
 void apply_constraints_at_creation(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
@@ -123,6 +169,7 @@ std::vector<Container> size_new_pod(const model::Pod& pod, const AdmissionInput&
         go_value_for_less(*item.container, item.resource, entry.go_value, entry.size,
                           item.decision.next);
   }
+  add_boosts(pod, admission, containers);
   return containers;
 }
 

@@ -17,7 +17,7 @@ constexpr Amount kCore = 1000;
 /// The part of the written limit that may not be taken, whatever was used so far.
 Amount least_limit(const model::Container& written, Resource resource, model::LimitPolicy limits) {
   const Amount limit = written.spec[resource].limit;
-  // What a start takes of CPU is not measured, and a JVM's is ten times its steady use.
+  // A runtime sizes its threads, and a JVM picks its collector, from the CPU limit at its start.
   if (limits == model::LimitPolicy::kKeep || resource == Resource::kCpu) return limit;
   const model::Runtime& runtime = written.runtime;
   if (runtime.heap_unknown || runtime.heap_percent > 0) return limit;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sizing/boost.h"
 #include "sizing/scope.h"
 
 namespace na::sizing {
@@ -76,8 +77,16 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
   // A cut would reach some pods of each revision, and spoil the comparison between them.
   if (context.target.has_two_revisions) estimate->no_cuts = Reason::kMidRollout;
 
+  // Once it is known what a start takes, CPU that was only for that can go as soon as it is over.
+  const bool knows_start = resource == Resource::kCpu &&
+                           find_start_up(context.target.start_ups, container.name) != nullptr;
+  if (knows_start && pod.ready) {
+    estimate->start_seen = estimate->start_seen || estimate->complete;
+    if (is_starting_up(pod, container, context.now)) estimate->no_cuts = Reason::kNotReady;
+  }
+
   // A size from the webhook, or an edit of the template, restarts pacing.
-  if (pod.sized_at_creation)
+  if (pod.sized_at_creation && !knows_start)
     estimate->last_cut = std::max(estimate->last_cut, std::optional(pod.created_at));
   if (const auto edited = context.edited_at(container, resource)) {
     estimate->history = std::min(estimate->history, context.now - *edited);

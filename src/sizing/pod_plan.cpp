@@ -9,7 +9,9 @@ bool PodPlan::changes() const { return std::ranges::any_of(items, &ResourcePlan:
 std::vector<model::Container> PodPlan::result() const {
   std::vector<model::Container> containers = pod->containers;
   for (const ResourcePlan& item : items) {
-    containers.at(item.container - pod->containers.data()).spec[item.resource] = item.decision.next;
+    model::Container& container = containers.at(item.container - pod->containers.data());
+    container.spec[item.resource] = item.decision.next;
+    if (const auto boost = item.boost()) container.boost = boost;
   }
   return containers;
 }

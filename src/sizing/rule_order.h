@@ -49,6 +49,7 @@
 #include "sizing/rules/resize_trouble.h"
 #include "sizing/rules/room_for_replacement.h"
 #include "sizing/rules/runtime_heap.h"
+#include "sizing/rules/start_up_boost.h"
 #include "sizing/rules/start_up_limit.h"
 #include "sizing/rules/stay_burstable.h"
 #include "sizing/rules/strategy.h"
@@ -124,6 +125,7 @@ inline constexpr auto kResourceRules = std::to_array<ResourceRule>({
     {"MinimumOnLargerNode", rules::minimum_on_larger_node},
     {"WithdrawResize", rules::withdraw_resize},
     {"HandBack", rules::hand_back},
+    {"StartUpBoost", rules::start_up_boost},
     {"KubeletRefusal", rules::kubelet_refusal},
     {"APIRefusal", rules::api_refusal},
 });

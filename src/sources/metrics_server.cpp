@@ -50,6 +50,8 @@ Result<PodMetrics> PodMetrics::fetch(kube::Client& client, const std::string& ns
 void PodMetrics::add(json::View item) {
   const auto at = parse_rfc3339(item["timestamp"].text());
   if (!at) return;
+  const Duration window = parse_duration(item["window"].text()).value_or(0s);
+  window_ = std::max(window_, std::min(window, kMetricsServerMaxAge));
   const json::View metadata = item["metadata"];
   std::vector<Row>& rows = rows_[metadata["namespace"].string()];
   const std::uint64_t pod = stable_hash(metadata["name"].text());
@@ -77,7 +79,7 @@ double PodMetrics::memory_of(std::string_view ns, std::string_view pod, std::str
 }
 
 history::Frame PodMetrics::frame_for(const model::Target& target, Instant now) const {
-  history::Frame frame;
+  history::Frame frame{.window = window_};
   const auto rows = rows_.find(target.ns);
   if (rows == rows_.end()) return frame;
   if (!target.pods.empty())

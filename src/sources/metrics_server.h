@@ -39,6 +39,7 @@ class PodMetrics {
   void add(json::View item);
   static const Row* fresh_row(const std::vector<Row>& rows, std::uint64_t key, Instant now);
 
+  Duration window_{};  ///< The longest that CPU is averaged over.
   /// By namespace, so that no tenant can name a pod to collide with another's.
   std::map<std::string, std::vector<Row>, std::less<>> rows_;
 };

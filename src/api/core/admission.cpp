@@ -1,5 +1,6 @@
 #include "api/core/admission.h"
 
+#include "api/core/boosts.h"
 #include "api/core/containers.h"
 #include "api/core/runtime.h"
 #include "api/core/scheduling.h"
@@ -108,6 +109,8 @@ std::string new_pod_patch(json::View pod, const std::vector<Container>& wanted) 
   if (patch.empty()) return "";
   Value annotations = copy_of(pod["metadata"]["annotations"]);
   annotations[kOriginalAnnotation] = json::dump(record);
+  if (std::string boosts = boost_record(wanted); !boosts.empty())
+    annotations[kBoostAnnotation] = std::move(boosts);
   if (is_too_large(annotations)) return "";
   patch.push_back(operation("/metadata/annotations", annotations));
   return json::dump(patch);

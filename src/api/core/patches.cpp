@@ -1,5 +1,6 @@
 #include "api/core/patches.h"
 
+#include "api/core/boosts.h"
 #include "api/core/containers.h"
 #include "api/core/scheduling.h"
 #include "base/text.h"
@@ -40,7 +41,10 @@ std::string originals_patch(const model::Pod& pod) {
     }
   }
   json::Value patch{{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.version}}}};
-  patch["metadata"]["annotations"][kBeforeResizeAnnotation] = json::dump(record);
+  if (!record.empty())
+    patch["metadata"]["annotations"][kBeforeResizeAnnotation] = json::dump(record);
+  if (std::string boosts = boost_record(pod.containers); !boosts.empty())
+    patch["metadata"]["annotations"][kBoostAnnotation] = std::move(boosts);
   return json::dump(patch);
 }
 

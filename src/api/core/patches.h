@@ -16,7 +16,7 @@ std::string resize_patch(const model::Pod& pod, const std::vector<model::Contain
 inline constexpr std::string_view kBeforeResizeAnnotation =
     "autoscaling.plural.sh/resources-before-resize";
 
-/// A merge patch that records the `original` of each of the pod's containers that has one. The
+/// A merge patch that records the `original` and the `boost` of each container that has one. The
 /// server refuses it if the pod has changed since it was read.
 std::string originals_patch(const model::Pod& pod);
 

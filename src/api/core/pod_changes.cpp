@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "api/core/admission.h"
+#include "api/core/boosts.h"
 #include "api/core/containers.h"
 #include "api/core/field_manager.h"
 #include "api/core/patches.h"
@@ -54,6 +55,7 @@ void add_changes(json::View metadata, model::Pod& pod) {
   for (const json::View entry : metadata["managedFields"].items()) add_resize(entry, pod);
   add_originals(metadata["annotations"][kBeforeResizeAnnotation], pod);
   add_originals(metadata["annotations"][kOriginalAnnotation], pod);
+  add_boosts(metadata, pod.containers);
 }
 
 }  // namespace na::api

@@ -82,6 +82,17 @@ static void describe(Fields& f, model::OwnerRevert& revert) {
   f.plain({"retryTime", "When pods are resized again."}, revert.until);
 }
 
+static void describe(Fields& f, model::StartUpCpu& start) {
+  f.value({.name = "container", .doc = "The container's name.", .required = true},
+          &start.container);
+  describe_amount(f, {"limit", "A CPU limit that does not hold a start back."}, Resource::kCpu,
+                  start.limit);
+  describe_amount(f, {"request", "The CPU request for a start, if starts have stalled without it."},
+                  Resource::kCpu, start.request);
+  f.plain({"duration", "How long it takes to become Ready."}, start.length);
+  f.plain({"boosted", "Whether a container that starts with less is given these."}, start.boosted);
+}
+
 static void describe(Fields& f, model::Rollout& rollout) {
   static constexpr std::array<std::string_view, 4> kPhases{"Rolling", "Done", "Reverting",
                                                            "Reverted"};
@@ -161,6 +172,7 @@ void describe(Fields& fields, model::StoredState& stored) {
   fields.object(
       {"ownerReverts", "Set while nothing is resized, because the pods' owner undid that."},
       stored.owner_revert);
+  fields.list({"startUps", "The CPU that containers have needed to start."}, stored.start_ups);
 }
 
 }  // namespace na::api

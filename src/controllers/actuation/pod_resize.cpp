@@ -21,12 +21,19 @@ Result<> PodResize::run() {
   if (const Result<> recorded = record_originals(); !recorded) {
     if (kube::is_race(recorded.error())) return recorded;
     for (ResourcePlan& item : plan_.items) {
-      if (item.changes() && !item.grows())
+      if (item.boost()) {
+        refuse(item,
+               "a boost could not be taken back, as it cannot be recorded (see the chart's "
+               "annotatePods): " +
+                   recorded.error().message,
+               false);
+      } else if (item.changes() && !item.grows() && item.decision.reason != Reason::kStartedUp) {
         refuse(item,
                "nothing is cut, as its size cannot be recorded for undo (see the chart's "
                "annotatePods): " +
                    recorded.error().message,
                false);
+      }
     }
   }
   for (const bool last_try : {false, true}) {
@@ -52,6 +59,10 @@ Result<> PodResize::record_originals() {
   bool needed = false;
   for (const ResourcePlan& item : plan_.items) {
     model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
+    if (const auto boost = item.boost()) {
+      container.boost = boost;
+      needed = true;
+    }
     const model::Container* written = find_container(target_.template_containers, container.name);
     if (!item.changes() || container.original || container.resized_by_us.cpu ||
         container.resized_by_us.memory ||

@@ -16,11 +16,12 @@ constexpr Duration kFailureLasts = 10s;
 constexpr Duration kRecent = 2min;
 
 bool changes_new_pods(const model::StoredState& stored) {
-  return std::ranges::any_of(stored.new_pods, [&](const model::NewPodSize& entry) {
-    const model::Baseline* written =
-        find_baseline(stored.baselines, entry.container, entry.resource);
-    return written == nullptr || written->size != entry.size;
-  });
+  return stored.boosts() ||
+         std::ranges::any_of(stored.new_pods, [&](const model::NewPodSize& entry) {
+           const model::Baseline* written =
+               find_baseline(stored.baselines, entry.container, entry.resource);
+           return written == nullptr || written->size != entry.size;
+         });
 }
 
 /// The webhook keeps sizes within what a quota will have, so a full one is not their fault.

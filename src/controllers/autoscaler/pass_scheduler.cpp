@@ -1,5 +1,6 @@
 #include "controllers/autoscaler/pass_scheduler.h"
 
+#include "controllers/autoscaler/leftover_boosts.h"
 #include "controllers/autoscaler/metrics_lister.h"
 
 namespace na::controllers {
@@ -78,6 +79,7 @@ void PassScheduler::retry_hand_backs() {
   writers_.add("hand-backs", Priority::kGrowth,
                [this](Priority /*granted*/, const std::stop_token& stop) {
                  context_.hand_backs.tick(context_, stop);
+                 end_leftover_boosts(context_, stop);
                });
 }
 

@@ -30,6 +30,7 @@ class PassScheduler {
   void rescue(const Pointer& reconciler);
   /// For a workload that a node's plan has given a new size, or asked to move.
   void follow_share(const Pointer& reconciler);
+  /// Also ends boosts that no autoscaler sees to.
   void retry_hand_backs();
 
  private:

@@ -127,7 +127,7 @@ std::optional<AdmissionHandler::Sizes> AdmissionHandler::sizes_for(
   std::ranges::stable_sort(candidates, {}, [](const auto& one) { return one->precedence(); });
   for (const auto& one : candidates) {
     model::StoredState stored = one->status.unpack().stored;
-    if (stored.workload == one->workload && !stored.new_pods.empty())
+    if (stored.workload == one->workload && (!stored.new_pods.empty() || stored.boosts()))
       return Sizes{std::move(stored), one->spec ? one->spec->settings : nullptr};
   }
   return std::nullopt;

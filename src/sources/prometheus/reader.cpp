@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/text.h"
+#include "sources/prometheus/start_ups.h"
 
 namespace na::sources {
 namespace {
@@ -82,6 +83,23 @@ std::set<std::string> pods_in(std::span<const Frame> frames) {
     for (const history::Reading& reading : frame.readings) pods.insert(reading.pod);
   }
   return pods;
+}
+
+/// The pods that may have started in the chunk: the latest of them, if they are many.
+std::set<std::string> newcomers_in(std::span<const Frame> frames, Range chunk,
+                                   const std::set<std::string>& before) {
+  constexpr size_t kMostNewcomers = 100;
+  std::set<std::string> seen = before;
+  if (before.empty() && !frames.empty() && frames.front().at == chunk.start)
+    seen = pods_in(frames.first(1));
+  std::vector<std::string> newcomers;
+  for (const Frame& frame : frames) {
+    for (const history::Reading& reading : frame.readings) {
+      if (seen.insert(reading.pod).second) newcomers.push_back(reading.pod);
+    }
+  }
+  return newcomers | std::views::reverse | std::views::take(kMostNewcomers) |
+         std::ranges::to<std::set>();
 }
 
 void remove_pods(std::vector<Frame>& frames, const std::set<std::string>& pods) {
@@ -236,7 +254,11 @@ Result<std::vector<Frame>> PrometheusReader::read_chunk(const PrometheusApi& api
       if (foreign.size() < guessed.size()) guessed_until_ = chunk.end;
     }
     if (!frames.empty()) owners_missing_ = owned.empty();
+    if (options_.resources.cpu && !target.runs_to_completion)
+      NA_TRY(add_start_ups(api, options_.dialect, target.ns,
+                           newcomers_in(frames, chunk, last_pods_), lifetime, frames));
   }
+  for (Frame& frame : frames) frame.window = window();
   const bool reaches_end = !frames.empty() && frames.back().at == chunk.end;
   last_pods_ = pods_in(std::span(frames).last(reaches_end ? 1 : 0));
   return frames;

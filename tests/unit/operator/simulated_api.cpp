@@ -128,7 +128,7 @@ Value SimulatedApi::deployment(const simulator::Workload& workload) const {
 Value SimulatedApi::pod_metrics() const {
   Value items = Value::array();
   for (const auto& [workload, frame] : usage) {
-    for (const auto& [pod, container, used, unreclaimable] : frame.readings) {
+    for (const auto& [pod, container, used, unreclaimable, start_up, pressure] : frame.readings) {
       Value item{{"metadata", metadata(pod, "")}, {"timestamp", format_rfc3339(frame.at)}};
       item["containers"].push_back({{"name", container},
                                     {"usage",
