@@ -83,6 +83,11 @@ void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fle
         format_duration(start.length), format(Resource::kCpu, start.limit),
         start.request > 0 ? "; its starts stall without as large a request" : ""));
   }
+  for (const model::ProvenRequest& proven : status.stored.proven_requests) {
+    fleet.facts.push_back(fmt::format("A canary of container {} passed with {} of {}",
+                                      proven.container, format(proven.resource, proven.request),
+                                      name_of(proven.resource)));
+  }
   if (status.totals) describe_room(*status.totals, fleet);
   if (const auto& moves = status.stored.moves; moves && moves->day == align_down(now, kDay)) {
     fleet.facts.push_back(fmt::format(

@@ -76,6 +76,7 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   };
   // First, since a pod that was killed and has gone is about to be forgotten.
   events_.observe(target, settings(), recent_memory, now);
+  events_.cuts.observe({target, usage_.pressure(), now}, settings(), health.healthy);
   usage_.refresh(target, health, now);
   if (cluster.stored.workload != target.key()) cluster.stored.start_ups.clear();
   cluster.target.start_ups = sizing::choose_boosts(usage_.start_ups(now), cluster.stored.start_ups,
@@ -129,6 +130,7 @@ void Engine::record_pod(const sizing::PodPlan& plan, std::optional<ApplyResult> 
     known->set_control(control_after(item, result));
     if (may_be_made && item.decision.next.request < item.before().request) known->record_cut(now);
   }
+  if (may_be_made) events_.cuts.note_cuts(plan, usage_.pressure(), now);
   if (result && result != ApplyResult::kPostponed)
     events_.record_result(plan, result != ApplyResult::kApplied, now);
 }

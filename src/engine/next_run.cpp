@@ -44,6 +44,7 @@ sizing::Plan plan_next_run(const Snapshot& snapshot, Instant now) {
 
   model::Settings settings = *snapshot.settings;
   settings.strategy = model::Strategy::kInPlace;
+  settings.canary_wait.reset();
   for (const model::Resource resource : model::kResources) {
     model::ResourcePolicy& policy = settings.policies[resource];
     policy.scale_down = policy.scale_down_by_rollout = from_template(policy.scale_down, runs);

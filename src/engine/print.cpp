@@ -48,6 +48,7 @@ class Printer {
   /// Nothing in the engine reads it.
   void print(const std::shared_ptr<const model::Scheduling>& /*scheduling*/) {}
   void print(const sizing::EventHistory& events) { events.list_fields(*this); }
+  void print(const sizing::CutWatch& cuts) { cuts.list_fields(*this); }
   void print(sizing::OomKills kills) { kills.archive(*this); }
 
   template <class T>

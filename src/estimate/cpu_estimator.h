@@ -21,6 +21,10 @@ class CpuEstimator final : public Estimator {
   std::optional<double> observed_risk() const override;
 
  protected:
+  void on_sample(const Sample& sample, ReplicaStats& replica, bool /*alone*/,
+                 Instant /*at*/) override {
+    if (sample.had_to_wait) replica.note_shortage();
+  }
   void on_step_end(const model::Settings& settings) override;
   Need typical_need(const model::Settings& settings) const override;
   /// A spike is not chased: it is over by the time that the request has grown.

@@ -20,6 +20,7 @@ struct Sample {
   std::optional<model::Size> in_force;
   std::optional<Instant> started_at;  ///< Of the container, where that is known.
   double unreclaimable = history::kGap;
+  bool had_to_wait = false;  ///< For CPU, which its usage cannot show.
 };
 
 /// What a workload's spec and its pods show of one container.

@@ -24,7 +24,7 @@ void ReplicaStats::add(model::Resource resource, Instant at, double usage, doubl
   step_.request += held;
   step_request_known_ = step_request_known_ && in_force;
   if (!is_near_limit(usage, limit)) return;
-  step_near_limit_ = true;
+  step_short_ = true;
   near_limit_second_ = static_cast<std::uint32_t>(at.time_since_epoch() / 1s);
 }
 
@@ -57,8 +57,8 @@ std::optional<ReplicaStats::Outcome> ReplicaStats::outcome() const {
   // Summing in floats must not turn usage that equals the need into an excess.
   const bool over_need = step_.usage / static_cast<float>(step_samples_) > step_.need * 1.00001F;
   const Control control = step_request_known_ ? control_ : Control::kAdvised;
-  return Outcome{step_near_limit_ || (control == Control::kFollowsPlan ? over_request : over_need),
-                 step_near_limit_ || (control == Control::kAdvised ? over_need : over_request)};
+  return Outcome{step_short_ || (control == Control::kFollowsPlan ? over_request : over_need),
+                 step_short_ || (control == Control::kAdvised ? over_need : over_request)};
 }
 
 bool ReplicaStats::is_first_excess_today(double usage) {
@@ -71,7 +71,7 @@ bool ReplicaStats::is_first_excess_today(double usage) {
 void ReplicaStats::begin_step(double need, double least_change, Duration step) {
   step_ = {.need = static_cast<float>(need)};
   step_samples_ = 0;
-  step_near_limit_ = false;
+  step_short_ = false;
   step_request_known_ = true;
   const auto request = static_cast<double>(request_);
   const double saving = request - need;

@@ -35,6 +35,8 @@ class ReplicaStats {
   /// would wind the margin up or down without end.
   std::optional<Outcome> outcome() const;
 
+  /// Makes this step count as short, whatever its usage.
+  void note_shortage() { step_short_ = true; }
   /// Starts a step in which the replica is thought to need this much. What a cut to that would
   /// save adds up for as long as it is at least `least_change` of the request.
   void begin_step(double need, double least_change, Duration step);
@@ -87,7 +89,7 @@ class ReplicaStats {
   // These six fill the padding at the end of the load.
   std::uint16_t step_samples_ : 9 = 0;
   bool short_today_ : 1 = false;
-  bool step_near_limit_ : 1 = false;
+  bool step_short_ : 1 = false;
   bool step_request_known_ : 1 = true;
   Control control_ : 2 = Control::kAdvised;
   Origin origin_ : 2 = Origin::kNew;

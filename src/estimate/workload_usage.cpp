@@ -85,6 +85,7 @@ Estimator& WorkloadUsage::estimator_for(const Key& key) {
 void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
   if (frame.readings.empty() || (present == nullptr && frame.at < history_start_)) return;
   if (present != nullptr) follow_runs(*present);
+  if (present != nullptr) pressure_.add(frame);
   const std::optional<history::Frame> steady = take_start_ups(frame, present);
   observe_steady(steady ? *steady : frame, present);
 }
@@ -122,6 +123,8 @@ void WorkloadUsage::observe_steady(const history::Frame& frame, const model::Tar
       if (present != nullptr) of_replicas.reserve(present->pods.size());
       Sample& sample = of_replicas.emplace_back(reading.pod, usage);
       sample.unreclaimable = reading.unreclaimable;
+      sample.had_to_wait =
+          reading.pressure.is_throttled() || reading.pressure.is_stalled(Resource::kCpu);
       if (container != nullptr) add_container_state(sample, *container, resource, lead_);
     }
   }

@@ -6,6 +6,7 @@
 #include "estimate/runs.h"
 #include "estimate/start_ups.h"
 #include "estimate/week_of_peaks.h"
+#include "history/latest_pressure.h"
 #include "history/signals.h"
 #include "horizontal/workload_load.h"
 #include "model/workload.h"
@@ -76,6 +77,7 @@ class WorkloadUsage {
   /// Nothing unless its pods run to completion.
   std::optional<RunsOutlook> runs() const;
   std::vector<model::StartUpCpu> start_ups(Instant now) const { return start_ups_.needs(now); }
+  const history::LatestPressure& pressure() const { return pressure_; }
   const history::Signals& signals() const { return signals_; }
   /// The time of the latest frame with samples, if there has been one.
   std::optional<Instant> latest_at() const;
@@ -120,6 +122,7 @@ class WorkloadUsage {
   std::unique_ptr<horizontal::WorkloadLoad> load_;  ///< While an HPA scales it.
   std::unique_ptr<Runs> runs_;                      ///< While its pods run to completion.
   StartUps start_ups_;
+  history::LatestPressure pressure_;
   std::vector<std::string> memory_sharers_;
   Instant latest_at_ = Instant::min();
   /// What is added to the times of samples, so that history goes on after the clock was set back.

@@ -130,6 +130,17 @@ Description describe(Reason reason) {
       return {kWait, "ShortRuns", "its runs are too short to sample, so nothing is cut"};
     case kStartUpBoost: return {kNeed, "StartUpBoost", "it has more CPU for as long as it starts"};
     case kStartedUp: return {kNeed, "StartedUp", "its start is over, so its boost is taken back"};
+    case kCutReverted: return {kNeed, "CutReverted", "a cut did harm, so it is taken back"};
+    case kHarmfulCut:
+      return {kWait, "HarmfulCut",
+              "a cut below this did harm; the floor holds for a day, then halves each day"};
+    case kCanary:
+      return {kWait, "Canary", "a large cut is tried on one pod for resize.canary.wait"};
+    case kHealthCheckFailing:
+      return {kWait, "HealthCheckFailing",
+              "nothing is cut while resize.healthCheck is above its max"};
+    case kHealthCheckMissing:
+      return {kWait, "HealthCheckMissing", "nothing is cut while resize.healthCheck has no value"};
     case kDatabaseMemory:
       return {kWait, "DatabaseMemory",
               "a database's operator derives settings from its memory, so that is only advised; "

@@ -30,6 +30,7 @@ enum class Reason : std::uint8_t {
   kThisRun,
   kStartUpBoost,
   kStartedUp,
+  kCutReverted,
   // Why it does not get that yet.
   kSmallChange,
   kRecentlyLimited,
@@ -59,6 +60,10 @@ enum class Reason : std::uint8_t {
   kJobRunning,
   kFewRuns,
   kShortRuns,
+  kHarmfulCut,
+  kCanary,
+  kHealthCheckFailing,
+  kHealthCheckMissing,
   // Why it cannot get that in place.
   kGuaranteedQos,
   kLimitNearUsage,
@@ -115,10 +120,11 @@ inline bool is_obstacle(Reason reason) {
          category == ReasonCategory::kRolloutObstacle;
 }
 
-/// Whether the container is being throttled or killed, so that no growth is too small to make.
+/// Whether the container is being throttled, killed or harmed by a cut, so that no growth is too
+/// small to make.
 constexpr bool is_rescue(Reason reason) {
   return reason == Reason::kNearLimit || reason == Reason::kOomKill ||
-         reason == Reason::kOomAtMaximum;
+         reason == Reason::kOomAtMaximum || reason == Reason::kCutReverted;
 }
 
 /// In CamelCase, as conditions and status give it.

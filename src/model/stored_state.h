@@ -154,6 +154,27 @@ struct OwnerRevert {
   bool operator==(const OwnerRevert&) const = default;
 };
 
+/// What a container had before a cut that did harm.
+struct CutFloor {
+  std::string container;
+  Resource resource{};
+  Amount request = 0;
+  Instant at;
+  std::string message;
+
+  bool operator==(const CutFloor&) const = default;
+};
+
+/// A request that a canary has run with for all of its wait.
+struct ProvenRequest {
+  std::string container;
+  Resource resource{};
+  Amount request = 0;
+  Instant at;
+
+  bool operator==(const ProvenRequest&) const = default;
+};
+
 struct StoredState {
   std::string workload;  ///< "namespace/Kind/name".
   std::vector<Baseline> baselines;
@@ -168,6 +189,8 @@ struct StoredState {
   std::optional<RaisedFloor> raised_floor;
   std::optional<OwnerRevert> owner_revert;
   std::vector<StartUpCpu> start_ups;
+  std::vector<CutFloor> cut_floors;
+  std::vector<ProvenRequest> proven_requests;
 
   bool rolling() const { return rollout && rollout->active(); }
   bool boosts() const { return std::ranges::any_of(start_ups, &StartUpCpu::boosted); }

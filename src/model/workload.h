@@ -136,6 +136,16 @@ struct JvmMetrics {
   Amount live_heap = 0;  ///< The week's peak of what collection has left; 0 if not known yet.
 };
 
+/// How the user's own check of a workload's health stands.
+struct HealthCheck {
+  enum class State : std::uint8_t { kPassing, kFailing, kMissing };
+
+  State state = State::kPassing;  ///< Also if it has none.
+  std::string message;
+  /// Sorted. Empty unless each failing series names a pod.
+  std::vector<std::string> failing_pods;
+};
+
 /// What an autoscaler points at, as it is now.
 struct Target {
   std::string ns;
@@ -172,6 +182,7 @@ struct Target {
   bool has_two_revisions = false;
   bool runs_to_completion = false;    ///< Its pods end when their work is done.
   std::vector<StartUpCpu> start_ups;  ///< The engine fills this in.
+  HealthCheck health_check;
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether it is a selector or a custom owner, and so is known only by its pods.

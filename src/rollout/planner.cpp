@@ -45,6 +45,8 @@ model::StoredState carried_over(const model::StoredState& previous, const model:
   stored.oom_floors = events.oom_floors();
   stored.binding_mins = events.binding_mins();
   stored.owner_revert = events.owner_revert();
+  stored.cut_floors = events.cuts.floors();
+  stored.proven_requests = events.cuts.proven();
   return stored;
 }
 

@@ -92,8 +92,11 @@ void Simulation::follow_shares(Autoscaler& autoscaler, Instant now) {
     if (auto room = cluster.room_on(node)) target.nodes[node] = std::move(*room);
     return true;
   };
+  // The engine hears of a canary only at the end of the step, and would choose a second.
+  const bool has_canaries = autoscaler.snapshot.settings->canary_wait.has_value();
+  if (has_canaries && std::ranges::contains(autoscaler.written, true)) return;
   std::vector<bool> changed(before.size());
-  for (size_t i = 0; i < changed.size(); ++i) changed[i] = has_changed(i);
+  for (size_t i = 0; i < changed.size(); ++i) changed[i] = has_changed(i) || has_canaries;
   sizing::Plan& plans = autoscaler.decision.resizes;
   auto place = plans.begin();
   for (sizing::PodPlan& plan :

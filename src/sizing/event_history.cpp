@@ -99,6 +99,7 @@ void EventHistory::recall(const model::StoredState& stored) {
   if (!stored.baselines.empty()) baselines_ = stored.baselines;
   binding_mins_ = stored.binding_mins;
   owner_reverts_.found = stored.owner_revert;
+  cuts.recall(stored);
   for (const OomFloor& floor : stored.oom_floors) {
     OomFloor* known = floor_of(floors_, floor.container);
     if (known == nullptr) known = &floors_.emplace_back();

@@ -9,6 +9,7 @@
 #include "history/series.h"
 #include "model/stored_state.h"
 #include "model/workload.h"
+#include "sizing/cut_watch.h"
 #include "sizing/oom_kills.h"
 #include "sizing/owner_reverts.h"
 #include "sizing/pod_plan.h"
@@ -71,8 +72,10 @@ class EventHistory {
 
   /// For printing: all of it.
   void list_fields(auto& visit) const {
-    visit(baselines_, floors_, recalled_floors_, binding_mins_, pods_, owner_reverts_);
+    visit(baselines_, floors_, recalled_floors_, binding_mins_, pods_, owner_reverts_, cuts);
   }
+
+  CutWatch cuts;
 
  private:
   struct KillContext;

@@ -24,9 +24,10 @@ Amount raised(Amount had, Amount percent) {
 
 }  // namespace
 
+double fading(Duration age) { return std::exp2(-std::max(seconds(age) / seconds(kDay) - 1, 0.0)); }
+
 Amount faded(const model::OomFloor& floor, Instant now) {
-  const double days_over = std::max(seconds(now - floor.killed_at) / seconds(kDay) - 1, 0.0);
-  const double amount = static_cast<double>(floor.amount) * std::exp2(-days_over);
+  const double amount = static_cast<double>(floor.amount) * fading(now - floor.killed_at);
   return amount < model::kMi ? 0 : round_up(Resource::kMemory, amount);
 }
 

@@ -6,7 +6,8 @@
 
 namespace na::sizing {
 
-/// A floor holds for a day after its kill, and then halves each day.
+/// The share that is left of a floor of this age: all for a day, and then half as much each day.
+double fading(Duration age);
 model::Amount faded(const model::OomFloor& floor, Instant now);
 
 /// What a container needs after its first kill with this much.

@@ -19,6 +19,30 @@ std::optional<Instant> rolled_at(const model::Target& target) {
   return oldest;
 }
 
+/// Of the pods that wait for a canary, the busiest that can take the cut becomes it, as that is the
+/// most likely to show harm. `as_canary` makes one's plan again.
+void choose_canary(Plan& plans, const CutWatch& cuts,
+                   const std::function<PodPlan(size_t)>& as_canary) {
+  std::vector<std::pair<double, size_t>> candidates;
+  for (size_t i = 0; i < plans.size(); ++i) {
+    const auto waiting = std::ranges::find_if(plans[i].items, [&](const ResourcePlan& item) {
+      return item.decision.reason == Reason::kCanary &&
+             !cuts.has_canary(item.container->name, item.resource);
+    });
+    if (waiting != plans[i].items.end()) candidates.emplace_back(-waiting->need, i);
+  }
+  std::ranges::sort(candidates);
+  for (const auto& [need, i] : candidates) {
+    PodPlan tried = as_canary(i);
+    const auto is_tried = [](const ResourcePlan& item) {
+      return item.decision.is_canary && item.changes();
+    };
+    if (std::ranges::none_of(tried.items, is_tried)) continue;
+    plans[i] = std::move(tried);
+    return;
+  }
+}
+
 }  // namespace
 
 Plan plan(const model::Target& target, const UsageEstimates& estimates,
@@ -48,6 +72,13 @@ Plan plan(const model::Target& target, const UsageEstimates& estimates,
   Plan plans;
   plans.reserve(places.size());
   for (const size_t i : places) plans.push_back(plan_pod(target.pods[i], estimates, context_of(i)));
+  if (settings.canary_wait) {
+    choose_canary(plans, events.cuts, [&](size_t i) {
+      PodContext context = context_of(places[i]);
+      context.may_be_canary = true;
+      return plan_pod(target.pods[places[i]], estimates, context);
+    });
+  }
   cap_unsized_pods(plans);
 
   // Room is shared out only once every pod has said what it wants.

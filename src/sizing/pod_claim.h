@@ -16,7 +16,8 @@ inline bool can_follow_share(const SizeInput& in, Amount allocatable) {
   return estimate.history > 0s && in.resize == model::ResizeState::kNone &&
          in.spec == in.in_force && !estimate::is_near_limit(estimate.usage, in.in_force.limit) &&
          in.spec.request >= in.policy.min && in.spec.request <= in.policy.max &&
-         in.former_min == 0 && estimate.need <= static_cast<double>(allocatable);
+         in.former_min == 0 && in.cuts.take_back.request == 0 &&
+         estimate.need <= static_cast<double>(allocatable);
 }
 
 inline ResourceClaim claim_within_ranges(const SizeInput& in, const model::Target& target,

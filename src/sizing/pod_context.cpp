@@ -76,6 +76,10 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
 
   // A cut would reach some pods of each revision, and spoil the comparison between them.
   if (context.target.has_two_revisions) estimate->no_cuts = Reason::kMidRollout;
+  using Check = model::HealthCheck::State;
+  if (const Check check = context.target.health_check.state; check != Check::kPassing)
+    estimate->no_cuts =
+        check == Check::kFailing ? Reason::kHealthCheckFailing : Reason::kHealthCheckMissing;
 
   // Once it is known what a start takes, CPU that was only for that can go as soon as it is over.
   const bool knows_start = resource == Resource::kCpu &&
@@ -93,6 +97,13 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
     estimate->last_cut = std::max(estimate->last_cut, edited);
   }
   return estimate;
+}
+
+LargeCuts large_cuts_for(const PodContext& context, const Container& container, Resource resource) {
+  if (!context.settings.canary_wait) return LargeCuts::kMake;
+  return context.may_be_canary && !context.events.cuts.has_canary(container.name, resource)
+             ? LargeCuts::kTry
+             : LargeCuts::kWait;
 }
 
 std::optional<ManualRaise> raise_in_template(const PodContext& context, const Container& container,
@@ -132,8 +143,10 @@ std::optional<SizeInput> PodContext::size_input(const Container& container, Reso
   const bool theirs = container.resized_by_others_at[resource].has_value();
   const std::optional<Size> original =
       container.sized_by_others(resource) ? std::nullopt : target.original_of(container, resource);
-  const auto estimate = estimate_with_events(*this, container, resource, original,
-                                             estimates(pod, container, resource));
+  const CutRecord cuts = events.cuts.record_of(pod, container.name, resource, now);
+  auto estimate = estimate_with_events(*this, container, resource, original,
+                                       estimates(pod, container, resource));
+  if (!estimate && cuts.take_back.request > 0) estimate = unsampled();
   if (!estimate) return std::nullopt;
 
   const model::ResourcePolicy policy = policy_for(container, first_container, resource, settings);
@@ -159,7 +172,9 @@ std::optional<SizeInput> PodContext::size_input(const Container& container, Reso
       .original = original,
       .manual_raise = on_pod ? on_pod : raise_in_template(*this, container, resource),
       .former_min = former_min > policy.min ? former_min : 0,
-      .now = now};
+      .now = now,
+      .cuts = cuts,
+      .large_cuts = large_cuts_for(*this, container, resource)};
 }
 
 }  // namespace na::sizing

@@ -43,6 +43,7 @@ struct PodContext {
   const model::NodeShare* share = nullptr;         ///< Null if its node is not being planned.
   const model::NodeShare* memory_share = nullptr;  ///< Null until some node's memory has been.
   const horizontal::LoadOutlook& load;
+  bool may_be_canary = false;
 
   const PodEvents& pod_events = events.of(pod);
   const model::NodeRoom* host = target.node_of(pod);  ///< Null if its node is not known.

@@ -11,6 +11,7 @@
 #include "sizing/rules/admission.h"
 #include "sizing/rules/api_refusal.h"
 #include "sizing/rules/blocked_by_pending_resize.h"
+#include "sizing/rules/canary.h"
 #include "sizing/rules/claim_on_node.h"
 #include "sizing/rules/coexist_with_hpa.h"
 #include "sizing/rules/confirm_limit.h"
@@ -21,6 +22,7 @@
 #include "sizing/rules/gone_pods_peak.h"
 #include "sizing/rules/guaranteed_qos.h"
 #include "sizing/rules/hand_back.h"
+#include "sizing/rules/harmful_cut.h"
 #include "sizing/rules/horizontal_autoscaler.h"
 #include "sizing/rules/jvm_metrics.h"
 #include "sizing/rules/kubelet_refusal.h"
@@ -47,6 +49,7 @@
 #include "sizing/rules/quota_and_node_room.h"
 #include "sizing/rules/recommend_only.h"
 #include "sizing/rules/resize_trouble.h"
+#include "sizing/rules/revert_cut.h"
 #include "sizing/rules/room_for_replacement.h"
 #include "sizing/rules/runtime_heap.h"
 #include "sizing/rules/start_up_boost.h"
@@ -100,6 +103,7 @@ inline constexpr auto kCutGuards = std::to_array<SizeRule>({
     {"RuntimeHeap", rules::runtime_heap},
     {"NotReady", rules::not_ready},
     {"CutsOnHold", rules::cuts_on_hold},
+    {"HarmfulCut", rules::harmful_cut},
     {"ManualRaise", rules::manual_raise},
     {"GuaranteedQoS", rules::guaranteed_qos},
     {"Limit", rules::limit},
@@ -108,6 +112,8 @@ inline constexpr auto kCutGuards = std::to_array<SizeRule>({
 /// 4. What goes ahead of pacing, and what the state of the pod puts off.
 inline constexpr auto kOverrides = std::to_array<SizeRule>({
     {"LoweredMinimum", rules::lowered_minimum},
+    {"Canary", rules::canary},
+    {"RevertCut", rules::revert_cut},
     {"LimitCoversPeak", rules::limit_covers_peak},
     {"StartUpLimit", rules::start_up_limit},
     {"ConfirmLimit", rules::confirm_limit},

@@ -30,6 +30,19 @@ struct ContainerShare {
   bool growth_waits = false;
 };
 
+/// What has come of earlier cuts. An amount of 0 is none.
+struct CutRecord {
+  Amount floor = 0;        ///< What a harmful cut has left, to any pod of the workload.
+  Size take_back;          ///< What this pod had before one.
+  Amount canary_from = 0;  ///< What it had before the cut that it is trying for the others.
+  Amount proven = model::kLargestAmount;  ///< What a canary has passed with.
+};
+
+/// What a pod may do about a cut that is large enough for a canary.
+enum class LargeCuts : std::uint8_t { kMake, kWait, kTry };
+
+constexpr bool is_large_cut(Amount from, Amount to) { return to * 10 < from * 9; }
+
 /// One resource of one container, and everything that bears on its size.
 struct SizeInput {
   model::Resource resource{};
@@ -54,6 +67,8 @@ struct SizeInput {
   std::optional<ContainerShare> share;  ///< Unset if it is sized by its own need.
   /// For memory whose margin its node holds, the need with a margin of its own; otherwise 0.
   double own_need = 0;
+  CutRecord cuts;
+  LargeCuts large_cuts = LargeCuts::kMake;
 
   /// Where a change starts from. What the kubelet is holding back was never granted.
   Size from() const { return is_held_back(resize) ? in_force : spec; }
@@ -77,6 +92,7 @@ struct SizeDecision {
   Amount needed_limit = 0;
   /// Written by whoever runs the rules, and not by them. Most are short, and need no allocation.
   boost::container::small_vector<TraceStep, 3> trace;
+  bool is_canary = false;  ///< `next` is a large cut that this pod tries first.
 
   void recommend(Proposal proposal) {
     recommended = proposal;

@@ -143,6 +143,10 @@ Result<ValidSpec> validate(const Spec& spec, json::View metadata) {
     settings.collected[resource] =
         listed.empty() || valid.has_own_query() || std::ranges::contains(listed, name_of(resource));
   }
+  if (spec.resize && spec.resize->health_check) {
+    if (!valid.prometheus) return fail("spec.resize.healthCheck: needs metrics.type Prometheus");
+    valid.health_check = std::make_shared<const HealthCheckSpec>(*spec.resize->health_check);
+  }
   valid.settings = shared(settings);
   valid.resizes = spec.resize && !valid.has_own_query();
   valid.dry_run = spec.resize && spec.resize->dry_run.value_or(false);
@@ -209,6 +213,7 @@ Result<model::Settings> settings_of(const Spec& spec) {
   settings.replicas_ahead = resize.replicas_ahead.value_or(settings.replicas_ahead);
   settings.moves_per_day = resize.max_moves_per_day.value_or(settings.moves_per_day);
   settings.keep_manual_raise = resize.keep_manual_raise.value_or(settings.keep_manual_raise);
+  if (resize.canary) settings.canary_wait = resize.canary->wait.value_or(10min);
   settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));
   return settings;

@@ -26,6 +26,7 @@ struct ValidSpec {
   bool resizes = false;  ///< It has a `resize` section, and usage per pod to act on.
   bool dry_run = false;
   Instant reset_history_at;
+  std::shared_ptr<const HealthCheckSpec> health_check;  ///< Null if it has none.
 
   /// "spec.metrics.prometheus" or "spec.metrics.metricsServer", for messages.
   std::string_view source_path() const;

@@ -240,6 +240,23 @@ static void describe(Fields& f, ContainerSpec& container) {
   f.object({"memory", "Overrides for its memory."}, container.resources.memory);
 }
 
+static void describe(Fields& f, CanarySpec& canary) {
+  f.value({.name = "wait",
+           .doc = "How long that pod must stay healthy. Default: 10m.",
+           .min = 1,
+           .max = seconds(kDay)},
+          &canary.wait);
+}
+
+static void describe(Fields& f, HealthCheckSpec& check) {
+  f.value({.name = "query",
+           .doc = "PromQL, such as a latency. ${namespace} and ${name} stand for the workload's.",
+           .required = true},
+          &check.query);
+  f.value({.name = "max", .doc = "The highest value that is healthy.", .required = true},
+          &check.max);
+}
+
 static void describe(Fields& f, ResizeSpec& resize) {
   f.value({"containerName",
            "A container's name, or * for all, native sidecars included. Default: the template's "
@@ -295,6 +312,14 @@ static void describe(Fields& f, ResizeSpec& resize) {
             .choices = kLimitPolicies},
            resize.limits);
   f.object({"scaleDown", "How requests come down. Growth is never delayed."}, resize.scale_down);
+  f.object(
+      {"canary",
+       "A cut of over 10% in place goes to one pod first, and later to the rest and to new pods."},
+      resize.canary);
+  f.object({"healthCheck",
+            "With Prometheus. Above its max, recent cuts are taken back. Nothing is cut then, nor "
+            "while it has no value."},
+           resize.health_check);
   f.object({"resources", "If any resource is listed, only those listed are resized."},
            resize.resources);
   f.list({"containers", "Switches and bounds for single containers."}, resize.containers);

@@ -133,6 +133,17 @@ struct ContainerSpec {
   model::PerResource<std::optional<OverrideSpec>> resources;
 };
 
+struct CanarySpec {
+  std::optional<Duration> wait;
+};
+
+struct HealthCheckSpec {
+  std::string query;
+  std::optional<double> max;
+
+  bool operator==(const HealthCheckSpec&) const = default;
+};
+
 struct ResizeSpec {
   std::string container_name;
   std::optional<double> min_change_percent;
@@ -149,6 +160,8 @@ struct ResizeSpec {
   std::optional<double> max_moves_per_day;
   std::optional<model::WithHpa> with_hpa;
   std::optional<bool> replicas_ahead;
+  std::optional<CanarySpec> canary;
+  std::optional<HealthCheckSpec> health_check;
 };
 
 struct Spec {

@@ -215,7 +215,7 @@ void describe(Fields& fields, Status& status) {
   fields.list({"conditions",
                "Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; "
                "ReplicasAhead with replicasAhead; and "
-               "Checkpointed and MemorySteady while they are false."},
+               "Checkpointed, MemorySteady and CutsHealthy while they are false."},
               status.conditions);
   fields.value({"historyStartTime", "After a reset of history, the time from which usage counts."},
                &status.history_start);

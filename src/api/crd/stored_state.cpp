@@ -15,12 +15,16 @@ void required_choice(Fields& f, Field field, Enum& member) {
   member = *slot;
 }
 
-/// What a Baseline and a NewPodSize share.
-void describe_size(Fields& f, auto& entry) {
+void describe_container_and_resource(Fields& f, auto& entry) {
   f.value({.name = "container", .doc = "The container's name.", .required = true},
           &entry.container);
   required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
                   entry.resource);
+}
+
+/// What a Baseline and a NewPodSize share.
+void describe_size(Fields& f, auto& entry) {
+  describe_container_and_resource(f, entry);
   describe_amount(f, {"request", "Its request."}, entry.resource, entry.size.request);
   describe_amount(f, {"limit", "Its limit."}, entry.resource, entry.size.limit);
   f.plain({"goValue", "GOMAXPROCS, or GOMEMLIMIT in bytes."}, entry.go_value);
@@ -65,9 +69,7 @@ static void describe(Fields& f, model::RollbackSize& earlier) {
 }
 
 static void describe(Fields& f, model::BindingMin& min) {
-  f.value({.name = "container", .doc = "The container's name.", .required = true}, &min.container);
-  required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
-                  min.resource);
+  describe_container_and_resource(f, min);
   describe_amount(f, {"min", "The `min` that it was raised to."}, min.resource, min.amount);
 }
 
@@ -91,6 +93,21 @@ static void describe(Fields& f, model::StartUpCpu& start) {
                   Resource::kCpu, start.request);
   f.plain({"duration", "How long it takes to become Ready."}, start.length);
   f.plain({"boosted", "Whether a container that starts with less is given these."}, start.boosted);
+}
+
+static void describe(Fields& f, model::CutFloor& floor) {
+  describe_container_and_resource(f, floor);
+  describe_amount(
+      f, {"floor", "The request before the cut. It holds for a day, then halves each day."},
+      floor.resource, floor.request);
+  f.plain({"time", "When the cut was taken back."}, floor.at);
+  f.value({"message", "What happened."}, &floor.message);
+}
+
+static void describe(Fields& f, model::ProvenRequest& proven) {
+  describe_container_and_resource(f, proven);
+  describe_amount(f, {"request", "Its request."}, proven.resource, proven.request);
+  f.plain({"time", "When its wait ended. It counts for a week."}, proven.at);
 }
 
 static void describe(Fields& f, model::Rollout& rollout) {
@@ -173,6 +190,10 @@ void describe(Fields& fields, model::StoredState& stored) {
       {"ownerReverts", "Set while nothing is resized, because the pods' owner undid that."},
       stored.owner_revert);
   fields.list({"startUps", "The CPU that containers have needed to start."}, stored.start_ups);
+  fields.list({"revertedCuts", "Cuts that did harm, and the floors that they have left."},
+              stored.cut_floors);
+  fields.list({"canaries", "The lowest requests that a canary has passed with."},
+              stored.proven_requests);
 }
 
 }  // namespace na::api

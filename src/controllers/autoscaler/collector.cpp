@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "controllers/autoscaler/prometheus_access.h"
+#include "sources/prometheus/health_check.h"
 #include "sources/prometheus/jvm.h"
 
 namespace na::controllers {
@@ -106,7 +107,8 @@ bool Collector::wants_read(Instant now) {
   return true;
 }
 
-void Collector::read_prometheus(const model::Target& target, const std::stop_token& stop) {
+void Collector::read_prometheus(const model::Target& target, const api::HealthCheckSpec* check,
+                                const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (!prometheus_ || !prometheus_->waiting_since) return;
   Prometheus& source = *prometheus_;
@@ -118,7 +120,7 @@ void Collector::read_prometheus(const model::Target& target, const std::stop_tok
 
   lock.unlock();
   const Instant now = context_.clock();
-  const Result<bool> any_new = read_frames(target, now, stop);
+  const Result<bool> any_new = read_frames(target, check, now, stop);
   lock.lock();
 
   const sources::PrometheusReader& reader = source.connection.reader;
@@ -146,8 +148,8 @@ void Collector::read_prometheus(const model::Target& target, const std::stop_tok
 }
 
 /// Without the lock. Returns whether there was any frame.
-Result<bool> Collector::read_frames(const model::Target& target, Instant now,
-                                    const std::stop_token& stop) {
+Result<bool> Collector::read_frames(const model::Target& target, const api::HealthCheckSpec* check,
+                                    Instant now, const std::stop_token& stop) {
   Prometheus& source = *prometheus_;
   auto& [reader, endpoint, resolved_at, jvms_due_at] = source.connection;
   if (!endpoint || uptime() - resolved_at >= context_.options.slow_interval()) {
@@ -173,7 +175,21 @@ Result<bool> Collector::read_frames(const model::Target& target, Instant now,
   };
   NA_TRY(within("Prometheus", reader.read(api, target, now, sink, kReadingTurn)));
   if (!reader.behind() && uptime() >= jvms_due_at) read_jvms(api, target, now);
+  if (check != nullptr && !reader.behind()) {
+    Checked checked{
+        *check,
+        run_health_check(api, source.options.dialect, check->query, *check->max, target, now), now};
+    const std::scoped_lock lock(mutex_);
+    source.checked = std::move(checked);
+  }
   return any_new;
+}
+
+model::HealthCheck Collector::health_check(const api::HealthCheckSpec& check, Instant now) {
+  const std::scoped_lock lock(mutex_);
+  const std::optional<Checked>& last = prometheus_->checked;
+  if (last && last->spec == check && now - last->at <= prometheus_->max_age) return last->result;
+  return {model::HealthCheck::State::kMissing, "Prometheus has not answered it lately"};
 }
 
 /// Without the lock. Usage can be acted on without these, so a failure is not the source's.

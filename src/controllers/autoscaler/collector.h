@@ -49,8 +49,9 @@ class Collector {
   /// Whether `read_prometheus` should be called. The wait for an answer is counted from here.
   bool wants_read(Instant now);
   /// Reads for a few seconds, or for as long as the server keeps it waiting. Never call it from two
-  /// threads at once.
-  void read_prometheus(const model::Target& target, const std::stop_token& stop);
+  /// threads at once. `check` may be null.
+  void read_prometheus(const model::Target& target, const api::HealthCheckSpec* check,
+                       const std::stop_token& stop);
 
   /// In place of that, while there is no target.
   void skip_read();
@@ -59,6 +60,8 @@ class Collector {
 
   Outcome outcome(const model::Target& target, Instant now);
 
+  /// As of the latest read; missing if that is stale, or was of another check.
+  model::HealthCheck health_check(const api::HealthCheckSpec& check, Instant now);
   /// Whether it has a use for metrics-server's list.
   bool wants_metrics();
 
@@ -75,6 +78,12 @@ class Collector {
     Duration resolved_at{};  ///< An uptime.
     Duration jvms_due_at{};  ///< Likewise.
   };
+  struct Checked {
+    api::HealthCheckSpec spec;
+    model::HealthCheck result;
+    Instant at;
+  };
+
   struct Prometheus {
     std::shared_ptr<const api::PrometheusSpec> spec;
     std::string tenant;  ///< The autoscaler's namespace, which has its Secrets too.
@@ -83,6 +92,8 @@ class Collector {
     Backoff backoff;
     Duration max_age = connection.reader.max_age();
     std::vector<model::JvmMetrics> jvms;
+    std::optional<Checked> checked;
+
     // Uptimes.
     Duration retry_at{};
     std::optional<Duration> waiting_since;  ///< For a read to start, or to bring its next frame.
@@ -98,7 +109,8 @@ class Collector {
     bool starts_over = false;  ///< A history that was cut short has been dropped.
   };
 
-  Result<bool> read_frames(const model::Target& target, Instant now, const std::stop_token& stop);
+  Result<bool> read_frames(const model::Target& target, const api::HealthCheckSpec* check,
+                           Instant now, const std::stop_token& stop);
   void read_jvms(const sources::PrometheusApi& api, const model::Target& target, Instant now);
   // With the lock held.
   void observe(const history::Frame& frame, const model::Target* present);

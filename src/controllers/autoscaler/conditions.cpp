@@ -140,6 +140,27 @@ ConditionState resize_condition(const sizing::Plan& plan,
   return *first;
 }
 
+std::optional<ConditionState> cuts_condition(const engine::Snapshot& snapshot, Instant now) {
+  using enum model::Reason;
+  const auto problem = [](model::Reason reason, const std::string& detail) {
+    return ConditionState::problem(std::string(name_of(reason)),
+                                   fmt::format("{}: {}", explain(reason), detail));
+  };
+  const auto& floors = snapshot.events.cuts.floors();
+  const auto latest = std::ranges::max_element(floors, {}, &model::CutFloor::at);
+  if (latest != floors.end() && now - latest->at < kDay)
+    return problem(kCutReverted,
+                   fmt::format("container {}: {}", latest->container, latest->message));
+  const model::Target& target = snapshot.cluster.target;
+  const model::HealthCheck& check = target.health_check;
+  if (check.state == model::HealthCheck::State::kPassing ||
+      std::ranges::none_of(target.pods, &model::Pod::running))
+    return std::nullopt;
+  return problem(check.state == model::HealthCheck::State::kFailing ? kHealthCheckFailing
+                                                                    : kHealthCheckMissing,
+                 check.message);
+}
+
 std::optional<ConditionState> rollout_condition(const rollout::RolloutPlan& plan,
                                                 model::Strategy strategy) {
   if (!plan.state) {

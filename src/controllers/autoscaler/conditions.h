@@ -26,6 +26,9 @@ ConditionState resize_condition(const sizing::Plan& plan,
 std::optional<ConditionState> rollout_condition(const rollout::RolloutPlan& plan,
                                                 model::Strategy strategy);
 
+/// CutsHealthy, while that is false.
+std::optional<ConditionState> cuts_condition(const engine::Snapshot& snapshot, Instant now);
+
 /// The series with the most samples, or null.
 const estimate::SeriesSummary* longest_series(const engine::Snapshot& snapshot);
 

@@ -80,6 +80,7 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   Collector::Outcome source = collector.outcome(target, now_);
   too_early_ = source.too_early;
   target.jvms = std::move(source.jvms);
+  if (spec.health_check) target.health_check = collector.health_check(*spec.health_check, now_);
   if (doubt) source.health.healthy = false;
   const bool making_progress = source.health.reading_history && !source.condition.warns();
   if (!doubt && !making_progress)
@@ -113,7 +114,7 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   if (resizes_pods(decision.mode)) resized = resize(snapshot, decision, results);
   follow_up_.look_again_soon = collector.with_engine([&](engine::Engine& engine) {
     engine.record(decision, results, now_);
-    return engine.events().awaits_a_start(now_);
+    return engine.events().awaits_a_start(now_) || engine.events().cuts.has_suspect();
   });
   context_.sharing.post(memory_.id, claims_of(snapshot, decision.resizes, results.resizes, now_),
                         !turn_ && std::ranges::any_of(decision.resizes, &sizing::PodPlan::changes),
@@ -134,6 +135,7 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
     keep_last_recommendation(known_.status, autoscaler_.generation, report.figures);
   report.leak = leak_condition(report.figures.containers, now_);
   report.replicas_ahead = ahead;
+  report.cuts = cuts_condition(snapshot, now_);
   if (ahead) report.figures.replicas_ahead = floor_figures(*decision.replicas, snapshot.load);
   if (history_start > Instant()) report.figures.history_start = history_start;
   if (hand_back_waits) {

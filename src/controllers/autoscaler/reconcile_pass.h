@@ -13,7 +13,7 @@ struct FollowUp {
   std::optional<nodes::Priority> write;  ///< It wants a turn in the ActuationQueue.
   bool waits_for_cache = false;          ///< That turn would be of no use at once.
   /// A rescue has to be completed while a container in a crash loop runs, which may be for less
-  /// than a tick.
+  /// than a tick. Or a cut is about to be judged.
   bool look_again_soon = false;
   bool watches_a_move =
       false;  ///< Its room is paid for while it waits, so that is less than a tick too.

@@ -133,7 +133,8 @@ bool Reconciler::read_prometheus(const std::stop_token& stop) {
   if (!current) return false;
   const auto target =
       resolve_target(*job.autoscaler, context_.options, *job.finder, Detail::kWithPods);
-  target ? collector->read_prometheus(*target, stop) : collector->skip_read();
+  target ? collector->read_prometheus(*target, job.autoscaler->spec->health_check.get(), stop)
+         : collector->skip_read();
   return target && collector->is_behind() && collector->wants_read(context_.clock());
 }
 

@@ -65,7 +65,7 @@ bool figures_moved(const api::Status& before, const api::Status& after) {
 bool is_urgent(const model::StoredState& before, const model::StoredState& after) {
   const auto gist = [](const model::StoredState& one) {
     return std::tie(one.next_stamp, one.rollout, one.oom_floors, one.withdrawal, one.moves,
-                    one.raised_floor, one.owner_revert);
+                    one.raised_floor, one.owner_revert, one.cut_floors);
   };
   return gist(before) != gist(after) || (after.moving() && before.new_pods != after.new_pods);
 }
@@ -85,6 +85,7 @@ std::set<std::string> problems_of(const Report& report) {
   if (report.movable && report.movable->warns()) problems.insert(report.movable->reason);
   if (report.replicas_ahead && report.replicas_ahead->warns())
     problems.insert(report.replicas_ahead->reason);
+  if (report.cuts) problems.insert(report.cuts->reason);
   if (report.leak) problems.insert(report.leak->reason);
   if (report.checkpoint) problems.insert(report.checkpoint->reason);
   return problems;
@@ -155,6 +156,7 @@ std::optional<nodes::Priority> StatusPublisher::publish(const api::Autoscaler& a
   add("Resized", report.resized);
   if (report.movable) add("Movable", *report.movable);
   if (report.replicas_ahead) add("ReplicasAhead", *report.replicas_ahead);
+  if (report.cuts) add("CutsHealthy", *report.cuts);
   if (report.leak) add("MemorySteady", *report.leak);
   if (report.checkpoint) add("Checkpointed", *report.checkpoint);
 

@@ -22,6 +22,7 @@ struct Report {
   std::shared_ptr<const ConditionState> checkpoint;  ///< Null while all is well.
   std::optional<ConditionState> leak;
   std::optional<ConditionState> replicas_ahead;
+  std::optional<ConditionState> cuts;
 };
 
 /// How long after the last write `next` should replace `previous`: at once for a condition or for

@@ -117,6 +117,18 @@ std::string unreclaimable_query(const std::string& ns, std::span<const std::stri
       label_name(dialect.container), format_duration(window));
 }
 
+std::string pressure_query(const std::string& ns, std::span<const std::string> pod_patterns,
+                           Duration window, const Dialect& dialect) {
+  return fmt::format(
+      "max by ({1},{2},of) ("
+      "label_replace(rate(container_cpu_cfs_throttled_periods_total{0}[{3}]) / "
+      R"(rate(container_cpu_cfs_periods_total{0}[{3}]) > 0,"of","throttled","","") or )"
+      R"(label_replace(rate(container_pressure_cpu_waiting_seconds_total{0}[{3}]) > 0,"of","cpu","","") or )"
+      R"(label_replace(rate(container_pressure_memory_waiting_seconds_total{0}[{3}]) > 0,"of","memory","","")))",
+      selector_of(ns, pod_patterns, dialect), label_name(dialect.pod),
+      label_name(dialect.container), format_duration(window));
+}
+
 std::string sample_time_query(model::Resource resource, const std::string& ns,
                               std::span<const std::string> pod_patterns, const Dialect& dialect) {
   return fmt::format("max by ({},{}) (timestamp({}))", label_name(dialect.pod),

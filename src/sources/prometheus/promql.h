@@ -57,6 +57,10 @@ std::string usage_query(model::Resource resource, const std::string& ns,
 std::string unreclaimable_query(const std::string& ns, std::span<const std::string> pod_patterns,
                                 Duration window, const Dialect& dialect);
 
+/// Each part of a `history::Pressure` that is above 0, by the label `of`: throttled, cpu or memory.
+std::string pressure_query(const std::string& ns, std::span<const std::string> pod_patterns,
+                           Duration window, const Dialect& dialect);
+
 /// The Unix time of the latest sample of each such pod and container.
 std::string sample_time_query(model::Resource resource, const std::string& ns,
                               std::span<const std::string> pod_patterns, const Dialect& dialect);

@@ -37,17 +37,21 @@ class FrameBuilder {
     }
   }
 
-  /// Only where there is usage already: a dead container's last sample is echoed for minutes.
   void add_unreclaimable(const std::string& pod, const std::string& container,
                          const Stream& stream) {
-    const auto column = columns_.find({pod, container});
-    if (column == columns_.end()) return;
-    for (const auto& [at, value] : stream.points) {
-      const auto row = cells_.find(at);
-      if (row == cells_.end()) continue;
-      if (const auto cell = row->second.find(column->second); cell != row->second.end())
-        cell->second.unreclaimable = history::usage_or_gap(Resource::kMemory, value);
-    }
+    amend(pod, container, stream, [](Cell& cell, double value) {
+      cell.unreclaimable = history::usage_or_gap(Resource::kMemory, value);
+    });
+  }
+
+  /// For a stream of `pressure_query`.
+  void add_pressure(const std::string& pod, const std::string& container, const Stream& stream) {
+    const std::string of = stream.label("of");
+    amend(pod, container, stream, [&](Cell& cell, double value) {
+      float& stalled = of == "cpu" ? cell.pressure.stalled.cpu : cell.pressure.stalled.memory;
+      (of == "throttled" ? cell.pressure.throttled : stalled) =
+          static_cast<float>(std::fmin(value, 1));
+    });
   }
 
   bool empty() const { return cells_.empty(); }
@@ -60,7 +64,7 @@ class FrameBuilder {
       Frame& frame = frames.emplace_back(at);
       for (const auto& [column, cell] : row) {
         frame.readings.emplace_back(keys[column]->first, keys[column]->second, cell.usage,
-                                    cell.unreclaimable);
+                                    cell.unreclaimable, std::nullopt, cell.pressure);
       }
     }
     return frames;
@@ -71,7 +75,21 @@ class FrameBuilder {
   struct Cell {
     model::PerResource<double> usage{history::kGap, history::kGap};
     double unreclaimable = history::kGap;
+    history::Pressure pressure;
   };
+
+  /// Only where there is usage already: a dead container's last sample is echoed for minutes.
+  void amend(const std::string& pod, const std::string& container, const Stream& stream,
+             const std::function<void(Cell&, double)>& set) {
+    const auto column = columns_.find({pod, container});
+    if (column == columns_.end()) return;
+    for (const auto& [at, value] : stream.points) {
+      const auto row = cells_.find(at);
+      if (row == cells_.end()) continue;
+      if (const auto cell = row->second.find(column->second); cell != row->second.end())
+        set(cell->second, value);
+    }
+  }
 
   std::map<Key, size_t> columns_;
   std::map<Instant, std::map<size_t, Cell>> cells_;
@@ -295,6 +313,14 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
     };
     for (const Stream& stream : NA_TRY(usage_queries_.run(pod_patterns, chunk, query)))
       builder.add_unreclaimable(stream.label(dialect.pod), stream.label(dialect.container), stream);
+  }
+  // That of the past came of other sizes, and says nothing of ours.
+  if (caught_up_ && !builder.empty()) {
+    const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
+      return api.range(pressure_query(target.ns, batch, window(), dialect), piece);
+    };
+    for (const Stream& stream : NA_TRY(pressure_queries_.run(pod_patterns, chunk, query)))
+      builder.add_pressure(stream.label(dialect.pod), stream.label(dialect.container), stream);
   }
   return builder.build();
 }

@@ -79,6 +79,9 @@ class PrometheusReader {
                          options_.step, options_.most_pods};
   OwnerReader owners_;
   QuerySplitter usage_queries_{options_.most_pods, options_.most_points};
+  /// Its query names each pod four times.
+  QuerySplitter pressure_queries_{std::max<size_t>(options_.most_pods / 4, 1),
+                                  options_.most_points};
   /// Those of the last frame. One that is deleted still has samples that are yet to be read.
   std::set<std::string> last_pods_;
   std::optional<Instant> read_until_;
