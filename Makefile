@@ -47,7 +47,7 @@ download-chronos-onnx: build ## Fetch the Chronos-2 model named by MODEL into mo
 
 test: build/build.ninja ## Run every unit, scenario, cluster and browser test
 	$(ninja) all
-	$(ENV)/bin/ctest --test-dir build --output-on-failure --parallel 2 $(ARGS)
+	$(ENV)/bin/ctest --test-dir build --output-on-failure --parallel 4 $(ARGS)
 
 test-unit: build/build.ninja ## Run the tests that need no cluster
 	$(ninja) unit-tests

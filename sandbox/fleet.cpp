@@ -53,7 +53,13 @@ struct Character {
   double roughness = 0;
 };
 
-std::vector<TimeSeries> history_of(const PodUsage& pod, const std::string& container,
+bool is_of_fleet(const PodUsage& pod) {
+  return pod.containers.size() == 2 && std::ranges::contains(kNamespaces, pod.ns);
+}
+
+}  // namespace
+
+std::vector<TimeSeries> history_of(const PodUsage& pod, const std::string& container, Instant from,
                                    Instant until) {
   Character character(pod.ns + pod.owner_name, container);
   const auto series = [&](const char* metric) {
@@ -67,7 +73,7 @@ std::vector<TimeSeries> history_of(const PodUsage& pod, const std::string& conta
   double total = 0;
   double drift = 0;
   double burst = 0;
-  for (Instant at = until - 14 * kDay; at <= until; at += 1min) {
+  for (Instant at = from; at <= until; at += 1min) {
     const double day = unix_seconds(at) / seconds(kDay);
     const double weekday = static_cast<int>(day + 3) % 7 < 5 ? 1 : 0.4;
     const double load =
@@ -84,21 +90,16 @@ std::vector<TimeSeries> history_of(const PodUsage& pod, const std::string& conta
 }
 
 TimeSeries ownership(const std::string& owned, const std::string& ns, const std::string& name,
-                     const std::string& owner_kind, const std::string& owner, Instant until) {
+                     const std::string& owner_kind, const std::string& owner, Instant from,
+                     Instant until) {
   TimeSeries series{{{"__name__", "kube_" + owned + "_owner"},
                      {"namespace", ns},
-                     {owned, name},
+                     {owned == "job" ? "job_name" : owned, name},
                      {"owner_kind", owner_kind},
                      {"owner_name", owner}}};
-  for (Instant at = until - 14 * kDay; at <= until; at += 1min) series.samples.emplace_back(at, 1);
+  for (Instant at = from; at <= until; at += 1min) series.samples.emplace_back(at, 1);
   return series;
 }
-
-bool is_of_fleet(const PodUsage& pod) {
-  return pod.containers.size() == 2 && std::ranges::contains(kNamespaces, pod.ns);
-}
-
-}  // namespace
 
 Result<> deploy_fleet(ControlPlane& plane, const Nodes& nodes, FleetShape shape) {
   for (const char* ns : kNamespaces)
@@ -124,17 +125,18 @@ Result<> deploy_fleet(ControlPlane& plane, const Nodes& nodes, FleetShape shape)
 }
 
 Result<> backfill_fleet(Prometheus& prometheus, const Nodes& nodes, Instant until) {
+  const Instant from = until - 14 * kDay;
   std::set<std::pair<std::string, std::string>> sets;
   for (const PodUsage& pod : nodes.usage()) {
     if (!is_of_fleet(pod)) continue;
     const std::string& set = pod.owner_name;
-    std::vector series{ownership("pod", pod.ns, pod.name, "ReplicaSet", set, until)};
+    std::vector series{ownership("pod", pod.ns, pod.name, "ReplicaSet", set, from, until)};
     if (sets.emplace(pod.ns, set).second) {
-      series.push_back(
-          ownership("replicaset", pod.ns, set, "Deployment", set.substr(0, set.rfind('-')), until));
+      series.push_back(ownership("replicaset", pod.ns, set, "Deployment",
+                                 set.substr(0, set.rfind('-')), from, until));
     }
     for (const ContainerUsage& container : pod.containers)
-      series.append_range(history_of(pod, container.name, until));
+      series.append_range(history_of(pod, container.name, from, until));
     NA_TRY(prometheus.backfill(series));
   }
   return {};

@@ -21,6 +21,17 @@ Value& entry_named(Value& list, std::string_view key, const std::string& name) {
   return list.emplace_back(Value{{key, name}});
 }
 
+std::optional<std::string> annotation(const Value& pod, const std::string& name) {
+  const Value& metadata = pod["metadata"];
+  if (!metadata.contains("annotations") || !metadata["annotations"].contains(name))
+    return std::nullopt;
+  return metadata["annotations"][name];
+}
+
+double number_in(const Value& pod, const std::string& name) {
+  return Quantity::parse(annotation(pod, name).value_or("0")).value().real();
+}
+
 struct Trouble {
   std::string type;
   std::string reason;
@@ -38,7 +49,7 @@ class PodWorker {
 
   Value sync() {
     if (status_["phase"] == "Pending") start();
-    if (status_["phase"] != "Running") return status_;
+    if (status_["phase"] != "Running" || finish()) return status_;
     report(resize());
     bool ready = true;
     for (const Container& container : pod_.containers) {
@@ -47,7 +58,7 @@ class PodWorker {
       ready = ready && status_of(container)["ready"] == true;
     }
     for (const char* type : {"ContainersReady", "Ready"})
-      set_condition(type, ready && !acts("unready"));
+      set_condition(type, ready && passes_probe());
     if (around_.minor_version >= 34)
       status_["observedGeneration"] = object_["metadata"]["generation"];
     return status_;
@@ -61,6 +72,34 @@ class PodWorker {
     const Value annotations = object_["metadata"].value("annotations", Value::object());
     if (annotations.contains(behaviour)) return annotations[behaviour] == "true";
     return object_["spec"]["containers"][0].value("args", Value()) == Value::array({behaviour});
+  }
+
+  bool passes_probe() const {
+    const Container& first = pod_.containers.front();
+    return !acts("unready") && !start_up_demand(object_, around_.cpu_seconds) &&
+           static_cast<double>(first.granted(Resource::kCpu).request) >=
+               1e3 * number_in(object_, "probe-needs-cpu");
+  }
+
+  /// Returns whether the pod has succeeded, or has failed with no restart to come.
+  bool finish() {
+    const auto length = annotation(object_, "runs-for").transform([](const std::string& text) {
+      return parse_duration(text).value();
+    });
+    const std::optional<Instant> started = pod_.containers.front().started_at;
+    const auto has_ended = [](const Container& one) {
+      return one.role == model::Role::kApp && one.in_force && !one.running;
+    };
+    const bool failed = object_["spec"]["restartPolicy"] == "Never" &&
+                        std::ranges::any_of(pod_.containers, has_ended);
+    if (!failed && (!length || !started || around_.now < *started + *length)) return false;
+    for (const Container& container : pod_.containers) {
+      if (container.running) terminate(container, 0, "Completed");
+    }
+    for (const char* type : {"ContainersReady", "Ready"}) set_condition(type, false);
+    report(std::nullopt);
+    status_["phase"] = failed ? "Failed" : "Succeeded";
+    return true;
   }
 
   Value& status_of(const Container& container) {
@@ -242,6 +281,9 @@ class PodWorker {
           around_.now - parse_rfc3339(state["running"]["startedAt"].get<std::string>()).value() <
               5s;
       if (filling) return;
+      if (&container == pod_.containers.data() &&
+          container.restarts < number_in(object_, "crashes"))
+        terminate(container, 1, "Error");
       if (exceeds(container.granted(Resource::kMemory).limit) || exceeds(pod_memory_limit_))
         terminate(container, 137, "OOMKilled");
     } else if (state.contains("terminated") && status["restartCount"] != 0) {
@@ -267,6 +309,12 @@ class PodWorker {
 
 Value next_status(const Value& pod, const Surroundings& around, model::Amount& pod_memory_limit) {
   return PodWorker(pod, around, pod_memory_limit).sync();
+}
+
+std::optional<double> start_up_demand(const Value& pod, double cpu_seconds) {
+  return cpu_seconds < number_in(pod, "start-work")
+             ? std::optional(1e3 * number_in(pod, "start-cpu"))
+             : std::nullopt;
 }
 
 Amounts allocated(const Value& status) {

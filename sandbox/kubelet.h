@@ -21,6 +21,8 @@ struct Surroundings {
   std::function<Usage(const std::string& container)> demand;
   int minor_version = 34;
   Instant now;
+  /// What its first container has used since it last started.
+  double cpu_seconds = 0;
 };
 
 /// The status that a kubelet would write next, modelled on a real one (1.34.3): it starts
@@ -29,9 +31,18 @@ struct Surroundings {
 /// cgroup, or 0: no status shows it, so the caller keeps it.
 ///
 /// A pod can ask, by an annotation or by its first container's one argument, to be `unready`, to
-/// have `fixed-memory` as with swap, or to fill its memory limit with `file-cache`.
+/// have `fixed-memory` as with swap, or to fill its memory limit with `file-cache`. These
+/// annotations are about its first container:
+///
+///     start-cpu, start-work  It uses this much CPU, and is not Ready, until it has had so many
+///     CPU-seconds. probe-needs-cpu        It is not Ready while its request is below this. crashes
+///     It crashes until it has been restarted so often. runs-for               The pod then
+///     succeeds.
 json::Value next_status(const json::Value& pod, const Surroundings& around,
                         model::Amount& pod_memory_limit);
+
+/// The CPU that the first container wants for its start; nothing once that is done.
+std::optional<double> start_up_demand(const json::Value& pod, double cpu_seconds);
 
 /// The requests that the kubelet has granted a pod with this status.
 Amounts allocated(const json::Value& status);

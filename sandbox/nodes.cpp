@@ -87,9 +87,18 @@ std::optional<Surroundings> Nodes::surroundings_of(const Tracked& tracked) const
       around.used_by_others[resource] += other.allocated[resource];
   }
   const auto found = demands_.find(tracked.object["metadata"]["namespace"]);
-  around.demand = [demand = found == demands_.end() ? Demand() : found->second, &tracked,
-                   at = around.now](const std::string& container) {
-    return demand ? demand(tracked.pod.name, container, at) : kIdle;
+  const std::string& first = tracked.pod.containers.front().name;
+  if (const auto own = running_.find(tracked.pod.uid);
+      own != running_.end() && tracked.pod.containers.front().running) {
+    for (const ContainerUsage& container : own->second.usage.containers)
+      around.cpu_seconds += container.name == first ? container.cpu_seconds : 0;
+  }
+  around.demand = [demand = found == demands_.end() ? Demand() : found->second, &tracked, &first,
+                   at = around.now, start_up = start_up_demand(tracked.object, around.cpu_seconds)](
+                      const std::string& container) {
+    Usage usage = demand ? demand(tracked.pod.name, container, at) : kIdle;
+    if (start_up && container == first) usage.cpu = *start_up;
+    return usage;
   };
   return around;
 }

@@ -76,9 +76,10 @@ Result<> Prometheus::backfill(const std::vector<TimeSeries>& series) {
   return {};
 }
 
-Result<> Prometheus::scrape(const Nodes& nodes) {
-  exporter_ = NA_TRY(http::Server::start({}, [&nodes](const http::Incoming& /*request*/) {
-    return http::Response{200, exposition(nodes.usage()), {{"Content-Type", "text/plain"}}};
+Result<> Prometheus::scrape(const Nodes& nodes, const std::function<std::string()>& more) {
+  exporter_ = NA_TRY(http::Server::start({}, [&nodes, more](const http::Incoming& /*request*/) {
+    return http::Response{
+        200, exposition(nodes.usage()) + (more ? more() : ""), {{"Content-Type", "text/plain"}}};
   }));
   return reconfigure(fmt::format(kScrapeConfig, exporter_->port()));
 }

@@ -25,7 +25,8 @@ class Prometheus {
   Result<> backfill(const std::vector<TimeSeries>& series);
 
   /// From now on, scrapes the nodes every second, as it would cAdvisor and kube-state-metrics.
-  Result<> scrape(const Nodes& nodes);
+  /// `more` gives further lines for each scrape.
+  Result<> scrape(const Nodes& nodes, const std::function<std::string()>& more = {});
 
   /// `config` is the whole configuration file.
   Result<> reconfigure(const std::string& config);

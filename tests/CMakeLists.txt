@@ -35,16 +35,17 @@ add_test(NAME unit COMMAND unit-tests --gtest_brief=1)
 # Property tests are seeded, so a failure can be repeated.
 set_tests_properties(unit PROPERTIES ENVIRONMENT "RC_PARAMS=seed=20260101 max_success=3000")
 
-# Cluster tests mostly wait, so two control planes run side by side.
-foreach(shard 0 1)
+# Cluster tests mostly wait, so four control planes run side by side.
+foreach(shard 0 1 2 3)
   add_test(NAME cluster-${shard} COMMAND cluster-tests)
   set_tests_properties(cluster-${shard} PROPERTIES
-    ENVIRONMENT "GTEST_TOTAL_SHARDS=2;GTEST_SHARD_INDEX=${shard}" TIMEOUT 1500)
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}" TIMEOUT 1500)
 endforeach()
 
 add_test(NAME browser COMMAND ${NA_ENV}/bin/python -B -m pytest -q -rs -p no:cacheprovider
                               ${CMAKE_CURRENT_SOURCE_DIR}/browser)
 # A suite in which nothing ran has not passed.
-set_tests_properties(unit cluster-0 cluster-1 PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+set_tests_properties(unit cluster-0 cluster-1 cluster-2 cluster-3
+  PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
 set_tests_properties(browser PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
   ENVIRONMENT "NEURAL_AUTOSCALER=$<TARGET_FILE:neural-autoscaler>;no_proxy=localhost,127.0.0.1")

@@ -7,6 +7,7 @@
 #include "sandbox/demo/night_show.h"
 #include "sandbox/demo/scenario.h"
 #include "sandbox/demo/side_show.h"
+#include "sandbox/mixed_fleet.h"
 #include "sandbox/prometheus.h"
 
 namespace na::sandbox {
@@ -18,6 +19,7 @@ struct Options {
   std::string source = "metrics-server";
   int seconds = 0;
   std::string model_path;
+  bool fleet = false;
 };
 
 /// Without a terminal or a set duration, it ends once it has shown something.
@@ -70,11 +72,27 @@ Result<Scenario> scenario_for(const Options& options, const std::string& prometh
                         prometheus_url, wall_clock());
 }
 
+/// As a newcomer would: first as it comes, and then with the setting that it suggests.
+Result<> scan_mixed_fleet(Sandbox& box) {
+  fmt::println(stderr, "Starting a mixed fleet, and making up a week of its history...");
+  const auto prometheus = NA_TRY(Prometheus::start());
+  NA_TRY(deploy_mixed_fleet(box.plane(), box.nodes(), "default"));
+  NA_TRY(backfill_mixed_fleet(*prometheus, box.nodes(), "default", 7 * kDay));
+  for (const char* limits : {"--limits=Keep", "--limits=Follow"}) {
+    fmt::println("\n$ neural-autoscaler scan {}\n{}", limits,
+                 NA_TRY(output_of({NA_BINARY_DIR "/neural-autoscaler", "scan",
+                                   "--kubeconfig=" + box.plane().kubeconfig(),
+                                   "--prometheus-url=" + prometheus->url(), limits})));
+  }
+  return {};
+}
+
 Result<> run_demo(const Options& options, const std::stop_token& stop) {
   NA_TRY(scenario_for(options, ""));  // A bad trace should not cost a cluster's start.
   fmt::println(stderr,
                "Starting etcd, kube-apiserver, kube-controller-manager and kube-scheduler...");
   const auto box = NA_TRY(Sandbox::start(stop));
+  if (options.fleet) return scan_mixed_fleet(*box);
   std::unique_ptr<Prometheus> prometheus;
   if (options.source == "prometheus") {
     prometheus = NA_TRY(Prometheus::start());
@@ -115,6 +133,8 @@ int main(int argc, char** argv) try {
       ->capture_default_str();
   app.add_option("--model-path", options.model_path, "A Chronos-2 model for the operator")
       ->envname("MODEL_PATH");
+  app.add_flag("--fleet", options.fleet,
+               "Scan a fleet of Jobs, Rollouts, JVMs and more, in place of the live demo");
   app.add_option("--seconds", options.seconds, "Stop after this long");
   CLI11_PARSE(app, argc, argv);
 

@@ -74,7 +74,11 @@ simulator::Workload workload_like(const model::Target& present,
                .name = present.name,
                .template_containers = resizable(present.template_containers, settings),
                .hpas = without_status(present.hpas),
-               .update = present.update},
+               .lineage = present.lineage,
+               .update = present.update,
+               .members = present.members,
+               .template_is_from_pod = present.template_is_from_pod,
+               .runs_to_completion = present.runs_to_completion},
       .recorded = true};
   for (const Container& container : containers) {
     if (find_container(present.template_containers, container.name) == nullptr)
@@ -87,7 +91,8 @@ simulator::Workload workload_like(const model::Target& present,
 
 std::vector<model::Container> typical_containers(const model::Target& target) {
   const auto first = std::ranges::find_if(target.pods, &model::Pod::running);
-  if (first == target.pods.end()) return {};
+  if (first == target.pods.end())
+    return target.runs_to_completion ? target.template_containers : std::vector<Container>();
   std::vector<model::Container> containers = (*first)->containers;
   for (model::Container& container : containers) {
     for (const model::Resource resource : model::kResources) {
@@ -115,6 +120,8 @@ RecordedWorkload::RecordedWorkload(const model::Target& present, std::vector<Con
 }
 
 void RecordedWorkload::advance(const history::Frame& frame) {
+  // The next run is sized from those that ended in the gap before it.
+  if (autoscaler_.workload.spec.runs_to_completion) remove_gone_pods(frame.at);
   if (frame.at > latest_at_ && usage().latest_at()) {
     // Growth that was due before a gap still happens; a cut does not.
     autoscaler_.health = {Instant::min(), frame.at - latest_at_ <= kStaleSteps * usage().step()};
@@ -129,7 +136,7 @@ void RecordedWorkload::advance(const history::Frame& frame) {
 void RecordedWorkload::follow_recorded_pods(const history::Frame& frame) {
   simulator::Cluster& cluster = simulation_.cluster;
   simulator::Workload& workload = autoscaler_.workload;
-  const bool first = workload.replicas.empty();
+  const bool first = workload.replicas.empty() && !workload.spec.runs_to_completion;
   for (const history::Reading& reading : frame.readings) {
     if (!seen_at_.insert_or_assign(reading.pod, frame.at).second) continue;
     model::Pod pod = cluster.new_pod(workload, reading.pod, "", frame.at);
@@ -139,9 +146,13 @@ void RecordedWorkload::follow_recorded_pods(const history::Frame& frame) {
     }
     cluster.start_pod(workload, reading.pod, std::move(pod));
   }
+  remove_gone_pods(frame.at);
+}
+
+void RecordedWorkload::remove_gone_pods(Instant now) {
   std::erase_if(seen_at_, [&](const auto& entry) {
-    const bool gone = frame.at - entry.second > kGoneAfter;
-    if (gone) cluster.remove_replica(workload, entry.first);
+    const bool gone = now - entry.second > kGoneAfter;
+    if (gone) simulation_.cluster.remove_replica(autoscaler_.workload, entry.first);
     return gone;
   });
 }

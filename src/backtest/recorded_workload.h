@@ -26,6 +26,7 @@ class RecordedWorkload {
 
  private:
   void follow_recorded_pods(const history::Frame& frame);
+  void remove_gone_pods(Instant now);
 
   std::vector<model::Container> first_containers_;
   simulator::Simulation simulation_;
@@ -34,7 +35,8 @@ class RecordedWorkload {
   Instant latest_at_;
 };
 
-/// The containers of a target's running pods, each resource at its median size.
+/// The containers of a target's running pods, each resource at its median size. Between runs,
+/// those of its template.
 std::vector<model::Container> typical_containers(const model::Target& target);
 
 }  // namespace na::backtest

@@ -42,6 +42,7 @@ struct Review {
   model::PerResource<std::optional<Finding>> findings;
   std::vector<Instant> oom_kills;
   Duration step{};  ///< For a file, the usual time between its samples.
+  std::optional<model::StartUpCpu> start_up;
 };
 
 /// Whether today's request has run short: CPU for clearly more than `risk` of the time, memory

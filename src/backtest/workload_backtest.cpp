@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sizing/boost.h"
 #include "sizing/scope.h"
 
 namespace na::backtest {
@@ -145,8 +146,10 @@ std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const si
     recommended.push_back(item->decision.recommended.request);
     ours_to_size = ours_to_size || item->coexists;
     const model::Reason reason = item->decision.reason;
-    if (!is_obstacle(reason) && reason != model::Reason::kHorizontalAutoscaler &&
-        reason != model::Reason::kRuntimeHeap)
+    using enum model::Reason;
+    if (!is_obstacle(reason) &&
+        !std::ranges::contains(
+            std::array{kHorizontalAutoscaler, kRuntimeHeap, kDatabaseMemory, kShortRuns}, reason))
       continue;
     finding.hold = name_of(reason);
     finding.hold_explained = explain(reason);
@@ -171,6 +174,7 @@ std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const si
 
 std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
                                               const sizing::Plan& plan) const {
+  const std::vector<model::StartUpCpu> start_ups = simulated_.usage().start_ups(options_.until);
   std::vector<Review> reviews;
   for (const Track& track : tracks_) {
     const estimate::Estimator* estimator =
@@ -180,7 +184,10 @@ std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
     if (!finding) continue;
     if (reviews.empty() || reviews.back().container != track.container) {
       reviews.emplace_back(present.ns, format(model::WorkloadName{present.kind, present.name}),
-                           track.container, plan.size());
+                           track.container,
+                           std::ranges::count_if(present.pods, &model::Pod::running));
+      if (const model::StartUpCpu* start = sizing::find_start_up(start_ups, track.container))
+        reviews.back().start_up = *start;
     }
     reviews.back().findings[track.resource] = std::move(finding);
   }

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "api/crd/policy.h"
 #include "base/system.h"
 #include "cli/admin.h"
 #include "cli/forecast.h"
@@ -35,6 +36,13 @@ Action define_scan(Flags& flags) {
       .excludes(named);
   flags.add_text("-l,--selector", "LABELS", options->filter.selector,
                  "Only workloads with these labels, such as team=shop");
+  flags.add_repeated(
+      "--group-by", "LABEL",
+      [&into = options->filter.group_by](const std::string& keys) -> Result<> {
+        into.insert(into.begin(), NA_TRY(api::parse_label_keys(keys)));
+        return {};
+      },
+      "Size pods that have no lasting owner, such as CI runners, by the value of this label");
   add_output(flags, options->format, Html::kYes);
   flags.add_text("--manifests", "FILE", options->manifests,
                  "Write the NeuralAutoscalers that would apply it");

@@ -8,6 +8,7 @@
 #include "cli/scan_nodes.h"
 #include "forecast/chronos/model_clients.h"
 #include "scan/hpa_review.h"
+#include "scan/managed.h"
 #include "scan/manifests.h"
 #include "scan/scanner.h"
 
@@ -33,16 +34,25 @@ ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& t
 
 void gather(kube::Client& client, const scan::Inventory& inventory, ScanResults& results,
             report::Fleet& fleet) {
+  report::ManagedShare& share = fleet.managed.emplace();
   for (auto&& [target, result] : std::views::zip(inventory.targets, results)) {
+    if (result && inventory.with_vpa.contains(target.key())) {
+      share.leave_out("VerticalPodAutoscaler", "a VPA changes its pods",
+                      scan::requested_by(target));
+    } else if (result) {
+      share += result->managed;
+    }
     if (result) {
       fleet.reviews.append_range(result->reviews | std::views::as_rvalue);
       if (result->hpa)
         fleet.hpas.emplace_back(*result->hpa).patch = scan::average_value_patch(client, target);
     } else {
       fleet.skipped.emplace_back(target.ns, format(model::WorkloadName{target.kind, target.name}),
-                                 result.error().message);
+                                 result.error().message, scan::requested_by(target));
     }
   }
+  for (const report::Skipped& skipped : fleet.skipped)
+    share.leave_out("Skipped", "the workloads that are listed as skipped", skipped.requested);
   std::ranges::stable_sort(fleet.skipped, {}, &report::Skipped::ns);
 }
 
@@ -68,7 +78,7 @@ Result<> check_manifests(const ScanOptions& options, const api::Spec& spec) {
 
 Result<> write_manifests(const std::string& path, const scan::Inventory& inventory,
                          const ScanResults& results, const api::Spec& spec,
-                         const scan::Prometheus& prometheus, bool coexist) {
+                         const scan::Prometheus& prometheus, scan::ManifestChoices choices) {
   std::vector<const model::Target*> targets;
   size_t taken = 0;
   for (const auto& [target, result] : std::views::zip(inventory.targets, results)) {
@@ -76,7 +86,7 @@ Result<> write_manifests(const std::string& path, const scan::Inventory& invento
     if (result && has_one) ++taken;
     if (result && !has_one) targets.push_back(&target);
   }
-  NA_TRY(write_file(path, manifests_for(targets, spec, prometheus, coexist)));
+  NA_TRY(write_file(path, manifests_for(targets, spec, prometheus, choices)));
   fmt::println(stderr, "Wrote {} to {}{}", counted(targets.size(), "NeuralAutoscaler"), path,
                taken > 0 ? fmt::format("; {} had one already", counted(taken, "workload")) : "");
   return {};
@@ -146,7 +156,8 @@ Result<> run_scan(const ScanOptions& options) {
   fleet.rank();
   fmt::print("{}", render_fleet(fleet, options.format));
   if (!options.manifests.empty())
-    NA_TRY(write_manifests(options.manifests, inventory, results, spec, prometheus, coexist));
+    NA_TRY(write_manifests(options.manifests, inventory, results, spec, prometheus,
+                           {coexist, !settings.memory_is_listed}));
   return judge(fleet, results);
 }
 

@@ -78,6 +78,8 @@ Result<Sizing> sizing_from(const SizingFlags& flags) {
   present(widened.resize).container_name = "*";
   list_both_resources(*widened.resize);
   model::Settings backtest = NA_TRY(api::settings_of(with_flags(widened, flags)));
+  backtest.memory_is_listed =
+      written.resize && written.resize->resources && written.resize->resources->memory;
   return Sizing{with_flags(written, flags), std::move(backtest)};
 }
 

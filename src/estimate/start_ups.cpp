@@ -57,9 +57,15 @@ bool StartUps::add(const history::Frame& frame, const history::Reading& reading,
   if (!times || history::is_gap(usage)) return false;
   const Duration length = times->ready.value_or(frame.at) - times->began;
   if (length > model::kLongestStartUp || frame.at < times->began) return false;
-  if (length < kShortestStartUp) return !times->ready;
 
   Start* start = find(reading, times->began);
+  if (length < kShortestStartUp && times->ready) {
+    if (start == nullptr) return false;
+    std::vector<Start>& latest = containers_[reading.container].latest;
+    latest.erase(latest.begin() + (start - latest.data()));
+    if (latest.empty()) containers_.erase(reading.container);
+    return false;
+  }
   // Its pod has lost readiness for a while since.
   if (start != nullptr && start->after) return false;
   if (times->ready && frame.at >= *times->ready + frame.window + 1s) {
@@ -72,8 +78,8 @@ bool StartUps::add(const history::Frame& frame, const history::Reading& reading,
   if (start == nullptr) return true;
   start->length = length;
   start->ready = times->ready.has_value();
+  if (usage > start->peak) start->limit = std::max(start->limit, limit);
   start->peak = std::max(start->peak, usage);
-  start->limit = std::max(start->limit, limit);
   start->window = frame.window;
   // Throttling counts as a stall too, and is the limit's doing.
   if (reading.pressure.is_stalled(model::Resource::kCpu) && !reading.pressure.is_throttled() &&

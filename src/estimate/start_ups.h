@@ -30,7 +30,7 @@ class StartUps {
     Duration length{};  ///< So far, until it is `ready`.
     bool ready = false;
     double peak = 0;
-    model::Amount limit = 0;
+    model::Amount limit = 0;  ///< The highest up to the peak.
     Duration window{};
     std::optional<double> after;  ///< Its first steady sample.
 

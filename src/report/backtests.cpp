@@ -78,7 +78,7 @@ std::string loss_table(Backtests backtests, const model::Settings& settings) {
 
 std::string skipped_table(std::span<const Skipped> skipped) {
   Rows rows{{"SERIES", "SET", "REASON"}};
-  for (const auto& [set, name, reason] : skipped) rows.push_back({name, set, reason});
+  for (const auto& [set, name, reason, requested] : skipped) rows.push_back({name, set, reason});
   return skipped.empty() ? "" : "\nSkipped:\n" + aligned(rows);
 }
 
@@ -128,7 +128,7 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                              {"resource", name_of(loss.resource)},
                              {"to", loss.winner ? name_of(*loss.winner) : "promise"}});
   }
-  for (const auto& [set, name, reason] : report.skipped)
+  for (const auto& [set, name, reason, requested] : report.skipped)
     out["skipped"].push_back({{"name", name}, {"set", set}, {"reason", reason}});
   return json_text(out) + '\n';
 }

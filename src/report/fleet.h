@@ -2,6 +2,7 @@
 
 #include "backtest/hpa_backtest.h"
 #include "backtest/review.h"
+#include "report/managed_share.h"
 #include "report/nodes.h"
 #include "report/table.h"
 
@@ -19,6 +20,7 @@ struct Skipped {
   std::string ns;
   std::string workload;
   std::string reason;
+  Requested requested;  ///< By its running pods.
 };
 
 /// Everything in one report.
@@ -33,6 +35,7 @@ struct Fleet {
   bool live = false;             ///< The page asks its server for newer data.
   std::vector<PoolNodes> pools;  ///< Empty if nodes were not counted.
   std::vector<backtest::HpaReview> hpas;
+  std::optional<ManagedShare> managed;  ///< For a scan.
 
   NodeTotal node_total(size_t rule) const;
 

@@ -88,6 +88,9 @@ Value review_json(const Fleet& fleet, const Review& review) {
             {"monthlyFreed", fleet.monthly_freed(review)},
             {"monthlySaving", fleet.monthly_freed(review)},  // Its released name.
             {"oomKills", Value::array()}};
+  if (const auto& start = review.start_up)
+    out["startUp"] = {{"seconds", seconds(start->length)},
+                      {"cpuLimit", static_cast<double>(start->limit) / 1e3}};
   for (const Instant at : review.oom_kills) out["oomKills"].push_back(unix_seconds(at));
   for (const Resource resource : model::kResources) {
     if (review.findings[resource]) out[name_of(resource)] = finding_json(fleet, review, resource);
@@ -164,8 +167,12 @@ Value to_json(const Fleet& fleet) {
     out["hpas"].push_back(to_json(review, fleet.prices));
   for (const Review& review : fleet.reviews)
     out["containers"].push_back(review_json(fleet, review));
-  for (const auto& [ns, workload, reason] : fleet.skipped)
-    out["skipped"].push_back({{"namespace", ns}, {"workload", workload}, {"reason", reason}});
+  for (const auto& [ns, workload, reason, requested] : fleet.skipped) {
+    out["skipped"]
+        .emplace_back(Value{{"namespace", ns}, {"workload", workload}, {"reason", reason}})
+        .update(requested_json(requested));
+  }
+  if (fleet.managed) out["managed"] = fleet.managed->to_json();
   return out;
 }
 

@@ -47,6 +47,10 @@ std::string note_on(const Fleet& fleet, const Review& review, Resource resource)
   if (fleet.is_under_sized(review, resource)) notes.emplace_back("under-sized");
   if (resource == Resource::kMemory && !review.oom_kills.empty())
     notes.push_back(counted(review.oom_kills.size(), "OOM kill"));
+  if (resource == Resource::kCpu && review.start_up) {
+    notes.push_back(fmt::format("starts in {} with {}", format_duration(review.start_up->length),
+                                format(resource, review.start_up->limit)));
+  }
   if (!review.findings[resource]->hold.empty()) notes.push_back(review.findings[resource]->hold);
   return fmt::format("{}", fmt::join(notes, ", "));
 }
@@ -85,9 +89,11 @@ std::string loss_table(const Fleet& fleet) {
 }
 
 std::string skipped_table(const Fleet& fleet) {
-  Rows rows{{"NAMESPACE", "WORKLOAD", "REASON"}};
-  for (const auto& [ns, workload, reason] : fleet.skipped) rows.push_back({ns, workload, reason});
-  return rows.size() == 1 ? "" : "\nSkipped:\n" + aligned(rows);
+  Rows rows{{"NAMESPACE", "WORKLOAD", "REASON", "CORES", "GiB"}};
+  for (const auto& [ns, workload, reason, requested] : fleet.skipped)
+    rows.push_back({ns, workload, reason, cores_cell(requested), gib_cell(requested)});
+  return (rows.size() == 1 ? "" : "\nSkipped:\n" + aligned(rows)) +
+         (fleet.managed ? fleet.managed->rest_table() : "");
 }
 
 std::string total_table(const Fleet& fleet) {
@@ -146,6 +152,7 @@ std::string fleet_table(const Fleet& fleet) {
                          ? skipped_table(fleet)
                          : node_tables(fleet) + container_table(fleet) + hpa_section(fleet) +
                                loss_table(fleet) + skipped_table(fleet) + total_table(fleet);
+  if (fleet.managed) text += fleet.managed->summary() + ".\n";
   for (const auto* lines : {&fleet.facts, &fleet.notes}) {
     for (const std::string& line : *lines) text += printable(line) + ".\n";
   }
@@ -171,7 +178,7 @@ std::string fleet_csv(const Fleet& fleet) {
       row.push_back(note_on(fleet, review, resource));
     }
   });
-  for (const auto& [ns, workload, reason] : fleet.skipped) {
+  for (const auto& [ns, workload, reason, requested] : fleet.skipped) {
     auto& row = rows.emplace_back(std::vector{ns, workload});
     row.resize(rows.front().size());
     row.back() = "skipped: " + reason;

@@ -7,8 +7,10 @@
 #include "api/core/containers.h"
 #include "api/core/objects.h"
 #include "base/text.h"
+#include "cluster/other_workloads.h"
 #include "cluster/owners.h"
 #include "cluster/target_finder.h"
+#include "scan/managed.h"
 
 namespace na::scan {
 namespace {
@@ -17,24 +19,32 @@ using model::WorkloadKind;
 
 class WorkloadLister {
  public:
-  WorkloadLister(kube::Client& client, const Filter& filter, const cluster::Cluster& cluster)
-      : client_(client), filter_(filter), cluster_(cluster), finder_(cluster) {}
+  WorkloadLister(kube::Client& client, const Filter& filter, const cluster::Cluster& cluster,
+                 const std::set<std::string>& unread)
+      : client_(client), filter_(filter), cluster_(cluster), unread_(unread), finder_(cluster) {}
 
   Result<Inventory> run() {
     read_opt_outs();
     for (const model::KindTraits* kind : model::kKnownKinds) {
-      if (kind->top_level)
-        NA_TRY(list(*kind, [&](json::View object) { add_workload(*kind, object); }));
+      if (!kind->top_level || kind == &model::kJob || unread_.contains(std::string(kind->plural)))
+        continue;
+      NA_TRY(list(*kind, [&](json::View object) {
+        const json::View metadata = object["metadata"];
+        add_workload(metadata["namespace"].string(), {*kind, metadata["name"].string()},
+                     api::is_opted_out(metadata));
+      }));
     }
     NA_TRY(list(model::kPod, [&](json::View pod) { note_if_stray(pod); }));
+    add_other_workloads();
+    skip_strays();
     for (const auto& autoscaler : cluster_.autoscalers->all()) {
       if (autoscaler->policy_uid.empty()) inventory_.autoscaled.insert(autoscaler->workload);
     }
-    if (!with_vpa_.empty()) {
+    if (const auto& with_vpa = inventory_.with_vpa; !with_vpa.empty()) {
       inventory_.notes.push_back(
           fmt::format("A VPA changes the pods of {}, such as {}; the operator leaves them alone "
                       "until it is Off",
-                      counted(with_vpa_.size(), "workload"), with_vpa_.front()));
+                      counted(with_vpa.size(), "workload"), *with_vpa.begin()));
     }
     return std::move(inventory_);
   }
@@ -66,52 +76,94 @@ class WorkloadLister {
     return {};
   }
 
-  void add_workload(const WorkloadKind& kind, json::View object) {
-    const std::string ns = object["metadata"]["namespace"].string();
-    const std::string name = object["metadata"]["name"].string();
-    auto target = finder_.find(ns, {.kind = kind, .name = name});
-    if (filter_.namespaces.empty() && std::ranges::contains(model::kSystemNamespaces, ns))
-      target = fail("it is in a system namespace; name that with -n to scan it");
-    if (api::decode_policy_metadata(object).opted_out)
-      target = fail("it has the annotation {}", api::kOptOutAnnotation);
+  std::optional<std::string> why_skipped(const std::string& ns, bool opted_out) const {
     if (opted_out_.contains(ns))
-      target = fail("its namespace has the annotation {}", api::kOptOutAnnotation);
-    if (!target) {
-      inventory_.skipped.emplace_back(ns, format(model::WorkloadName{kind, name}),
-                                      target.error().message);
+      return fmt::format("its namespace has the annotation {}", api::kOptOutAnnotation);
+    if (opted_out) return fmt::format("it has the annotation {}", api::kOptOutAnnotation);
+    if (filter_.namespaces.empty() && std::ranges::contains(model::kSystemNamespaces, ns))
+      return "it is in a system namespace; name that with -n to scan it";
+    return std::nullopt;
+  }
+
+  void add_workload(const std::string& ns, const model::WorkloadName& name, bool opted_out) {
+    auto target = finder_.find(ns, name);
+    const std::optional<std::string> reason =
+        target ? why_skipped(ns, opted_out) : target.error().message;
+    if (reason) {
+      inventory_.skipped.emplace_back(ns, format(name), *reason,
+                                      target ? requested_by(*target) : report::Requested());
       return;
     }
-    if (finder_.vertical_scaler_of(*target)) with_vpa_.push_back(target->key());
+    if (finder_.vertical_scaler_of(*target)) inventory_.with_vpa.insert(target->key());
     inventory_.targets.push_back(std::move(*target));
   }
 
-  /// Running pods of anything else are listed once for each owner, so that nothing goes
-  /// unmentioned.
   void note_if_stray(json::View pod) {
     if (pod["status"]["phase"].text() != "Running") return;
     const std::string ns = pod["metadata"]["namespace"].string();
-    const json::View owner = api::controller_of(pod["metadata"]);
     const std::vector<cluster::Owner> owners = cluster::owners_of_pod(cluster_, ns, pod);
-    const auto is_scanned = [](const cluster::Owner& one) {
+    const auto is_scanned = [&](const cluster::Owner& one) {
+      const model::KindTraits& kind = one.name.kind.traits();
+      if (unread_.contains(std::string(kind.plural))) return false;
       // One that has just been deleted is no stray either.
-      return one.name.kind.traits().top_level || (one.name.kind.is_known() && !one.workload);
+      return (kind.top_level && one.name.kind != model::kJob) ||
+             (kind.has_template && !one.workload);
     };
     if (std::ranges::any_of(owners, is_scanned)) return;
-    const std::string name = owner
-                                 ? fmt::format("{}/{}", owner["kind"].text(), owner["name"].text())
-                                 : "Pod/" + pod["metadata"]["name"].string();
-    if (!strays_.emplace(ns, name).second) return;
-    inventory_.skipped.emplace_back(ns, name,
-                                    "only Deployments, StatefulSets and DaemonSets are scanned");
+    const json::View owner = api::controller_of(pod["metadata"]);
+    strays_[ns][pod["metadata"]["uid"].string()] = {
+        owner ? api::kind_and_name(owner) : "Pod/" + pod["metadata"]["name"].string(),
+        requested_by(api::decode_pod(pod))};
   }
+
+  /// Only those of which some stray is a pod, since that is how `--selector` applies to them.
+  void add_other_workloads() {
+    for (auto& [ns, strays] : strays_) {
+      for (const auto& [name, metadata] : other_workloads(cluster_, ns, filter_.group_by)) {
+        const model::Target target = finder_.outline(ns, name).value();
+        // A pod belongs to one autoscaler.
+        const auto is_taken = [&](const auto& pod) {
+          return pod->running && !strays.contains(pod->uid);
+        };
+        if (std::ranges::any_of(target.pods, is_taken)) continue;
+        size_t found = 0;
+        for (const auto& pod : target.pods) found += strays.erase(pod->uid);
+        if (found > 0) add_workload(ns, name, metadata.opted_out);
+      }
+    }
+  }
+
+  /// They are listed once for each owner, so that nothing goes unmentioned.
+  void skip_strays() {
+    for (const auto& [ns, strays] : strays_) {
+      std::map<std::string, report::Requested> by_owner;
+      for (const auto& [uid, stray] : strays) {
+        for (const model::Resource resource : model::kResources)
+          by_owner[stray.owner][resource] += stray.requested[resource];
+      }
+      for (const auto& [owner, requested] : by_owner) {
+        inventory_.skipped.emplace_back(
+            ns, owner,
+            why_skipped(ns, false).value_or(
+                "it has no lasting owner; name a label of such pods with --group-by"),
+            requested);
+      }
+    }
+  }
+
+  struct Stray {
+    std::string owner;
+    report::Requested requested;
+  };
 
   kube::Client& client_;
   const Filter& filter_;
   const cluster::Cluster& cluster_;
+  const std::set<std::string>& unread_;
   cluster::TargetFinder finder_;
   Inventory inventory_;
-  std::set<std::pair<std::string, std::string>> strays_;
-  std::vector<std::string> with_vpa_;
+  /// Running pods of no Deployment, StatefulSet, DaemonSet or CronJob, by namespace and UID.
+  std::map<std::string, std::map<std::string, Stray>> strays_;
   std::set<std::string> opted_out_;  ///< Namespaces.
 };
 
@@ -138,7 +190,7 @@ Result<std::set<std::string>> load_cluster(cluster::Cluster& cluster, kube::Clie
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter) {
   cluster::Cluster cluster;
   std::set<std::string> unread = NA_TRY(load_cluster(cluster, client, filter.namespaces));
-  Inventory inventory = NA_TRY(WorkloadLister(client, filter, cluster).run());
+  Inventory inventory = NA_TRY(WorkloadLister(client, filter, cluster, unread).run());
   std::erase_if(unread, [](const std::string& kind) {
     return kind.starts_with("neural") || kind == "nodes";
   });

@@ -8,6 +8,14 @@ namespace na::scan {
 struct Filter {
   std::vector<std::string> namespaces;  ///< Empty for all but the system's.
   std::string selector;                 ///< On the workloads' own labels, as kubectl takes it.
+  /// As a policy's `groupBy`. These are the labels of GitHub's runners, Spark, Airflow, Tekton and
+  /// Jenkins.
+  std::vector<std::string> group_by{"actions.github.com/scale-set-name",
+                                    "runner-deployment-name",
+                                    "spark-app-name,spark-role",
+                                    "dag_id,task_id",
+                                    "tekton.dev/task",
+                                    "jenkins/label"};
 };
 
 /// The workloads that a scan is about, read once.
@@ -16,6 +24,7 @@ struct Inventory {
   std::vector<report::Skipped> skipped;
   std::set<std::string> autoscaled;  ///< The keys of those that have a NeuralAutoscaler by hand.
   std::vector<std::string> notes;
+  std::set<std::string> with_vpa;  ///< The keys of those whose pods a VPA changes.
 };
 
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter);

@@ -59,7 +59,7 @@ bool scales_on_cpu_request(const model::Hpa& hpa) {
 }  // namespace
 
 std::string manifests_for(std::span<const model::Target* const> targets, api::Spec spec,
-                          const Prometheus& prometheus, bool coexist) {
+                          const Prometheus& prometheus, ManifestChoices choices) {
   const api::MetricsSpec asked = spec.metrics.value_or(api::MetricsSpec{});
   api::MetricsSpec& metrics = spec.metrics.emplace(source_from(asked, prometheus));
   api::Selection& selection =
@@ -69,17 +69,21 @@ std::string manifests_for(std::span<const model::Target* const> targets, api::Sp
       comment_on(spec, metrics.metrics_server && asked.type != api::SourceType::kMetricsServer);
   for (const model::Target* target : targets) {
     selection.set_workload({target->kind, target->name});
-    if (coexist) {
+    if (choices.coexist) {
       spec.resize->with_hpa = std::ranges::any_of(target->hpas, scales_on_cpu_request)
                                   ? std::optional(model::WithHpa::kCoexist)
                                   : std::nullopt;
     }
+    api::Spec own = spec;
+    if (choices.spare_database_memory && target->is_database() && own.resize &&
+        own.resize->resources)
+      own.resize->resources->memory.reset();
     // Under a policy's own name for it, applying this would edit the policy's, and be undone.
     const std::string object = fmt::format(
         R"({{"apiVersion":"{}","kind":"{}","metadata":{{"namespace":{},"name":{}}},"spec":{}}})",
         api::kApiVersion, api::kAutoscalerKind, string_literal(target->ns),
         string_literal(api::autoscaler_name({target->kind, target->name}) + "-resize"),
-        api::encode(spec));
+        api::encode(own));
     text += "---\n" + json::to_yaml(json::Document::parse(object).value().root());
   }
   return text;

@@ -52,7 +52,10 @@ std::optional<backtest::Fleet> fleet_of(const Pool& pool, std::span<const model:
                                         std::span<const Result<ScanResult>> results, Duration step,
                                         simulator::NodePool::Options nodes) {
   const auto result_of = [&](const Pool::Pods& pods) {
-    return pods.target && results[*pods.target] ? &*results[*pods.target] : nullptr;
+    // Runs come and go, which the simulation cannot follow, so they count as they are now.
+    return pods.target && results[*pods.target] && !targets[*pods.target].runs_to_completion
+               ? &*results[*pods.target]
+               : nullptr;
   };
   backtest::Fleet fleet{.start = Instant::max(), .step = step, .nodes = nodes};
   Instant end = Instant::min();

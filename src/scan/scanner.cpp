@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "controllers/autoscaler/recommendations.h"
 #include "scan/hpa_review.h"
+#include "scan/managed.h"
 #include "sources/prometheus/jvm.h"
 #include "sources/prometheus/state_metrics.h"
 
@@ -131,7 +132,7 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
   with_jvms.jvms = sources::read_jvms(prometheus_.api, prometheus_.dialect, target, now)
                        .value_or(std::vector<model::JvmMetrics>());
   const auto [snapshot, decision] = backtest.advise(with_jvms, now);
-  ScanResult result{backtest.reviews(target, decision.resizes),
+  ScanResult result{backtest.reviews(target, decision.for_new_pods()),
                     controllers::recommendations_of(snapshot, decision, now)};
   if (times.empty()) return fail(ErrorKind::kNoData, "Prometheus has no usage of its pods");
   if (std::ssize(times) < forecast::kFewestSamples) {
@@ -142,6 +143,7 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
     return fail(ErrorKind::kNoData, "its containers have too few recent samples");
   usage.first_at = times.front();
   result.first_at = times.front();
+  result.managed = managed_share_of(snapshot, decision);
   result.pod_usage = std::move(pod_usage);
   result.hpa = std::move(hpa);
   if (std::ranges::any_of(load, [](const auto& total) { return total.cpu > 0; }))

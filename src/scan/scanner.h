@@ -23,6 +23,7 @@ struct ScanResult {
   /// If it was asked for, and one CPU metric for the whole pod is all that its HPA scales on: that
   /// HPA, with the total load from `first_at`.
   std::optional<backtest::FleetWorkload> under_hpa;
+  report::ManagedShare managed;
 };
 
 /// Backtests workloads on their history in a Prometheus. Safe to share between threads.

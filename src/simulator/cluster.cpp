@@ -213,7 +213,15 @@ history::Frame Cluster::run_pods(
     workload.kills += run_containers(
         pod, [&](const Container& container) { return demand(replica, container); },
         keeps_cgroup ? &replica.at_start : nullptr, frame);
-    if (pod.containers != replica.pod->containers) update_pod(replica, std::move(pod));
+    if (workload.is_ready) {
+      pod.ready = pod.ready && workload.is_ready(replica);
+      pod.starting = !pod.ready;
+      if (pod.ready != replica.pod->ready || !pod.readiness_changed_after)
+        pod.readiness_changed_after = now - pod.created_at;
+    }
+    if (pod.containers != replica.pod->containers || pod.ready != replica.pod->ready ||
+        pod.readiness_changed_after != replica.pod->readiness_changed_after)
+      update_pod(replica, std::move(pod));
   }
   return frame;
 }

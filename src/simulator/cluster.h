@@ -35,6 +35,8 @@ struct Workload {
   bool blocked = false;           ///< The rolling update's next pod fits no node or no quota.
   Instant rolled_at;
   int kills = 0;
+  /// Its readiness probe. Empty if it has none.
+  std::function<bool(const Replica&)> is_ready;
 
   /// Null if there is none.
   auto* find(this auto& self, std::string_view key) {

@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "cluster/cluster.h"
+#include "sandbox/stand_in.h"
 
 namespace na::test {
 
@@ -96,6 +97,8 @@ void ClusterTest::TearDown() {
   for (const char* kind : {"deployments", "statefulsets", "daemonsets", "replicasets"}) {
     must(client().send({.method = "DELETE", .path = kube::Kind{"/apis/apps/v1", kind}.in(ns)}));
   }
+  for (const char* kind : {"cronjobs", "jobs"})
+    must(client().send({.method = "DELETE", .path = kube::Kind{"/apis/batch/v1", kind}.in(ns)}));
   must(client().send({.method = "DELETE", .path = kube::kPods.in(ns)}));
 }
 
@@ -122,15 +125,17 @@ void ClusterTest::deploy(const Workload& workload) const {
   const std::string pod =
       fmt::format("{{containers: [{}], {}}}", workload.containers, workload.more);
   const bool bare = workload.kind == "Pod";
-  const std::string spec = bare ? pod
-                                : fmt::format(
-                                      "{{replicas: {0}, selector: {{matchLabels: {1}}}, template: "
-                                      "{{metadata: {{labels: {1}}}, spec: {2}}}, {3}}}",
-                                      workload.replicas, labels, pod, workload.spec);
-  const std::string body = yaml(fmt::format("{{metadata: {{name: {}, labels: {}}}, spec: {}}}",
-                                            workload.name, labels, spec))
-                               .root()
-                               .dump();
+  const std::string spec =
+      bare ? pod
+           : fmt::format(
+                 "{{replicas: {0}, selector: {{matchLabels: {1}}}, template: "
+                 "{{metadata: {{labels: {1}, annotations: {{{4}}}}}, spec: {2}}}, {3}}}",
+                 workload.replicas, labels, pod, workload.spec, workload.annotations);
+  const std::string body =
+      yaml(fmt::format("{{metadata: {{name: {}, labels: {}, ownerReferences: [{}]}}, spec: {}}}",
+                       workload.name, labels, workload.owner, spec))
+          .root()
+          .dump();
   const std::string plural = lower_case(workload.kind) + 's';
   must(client().send({.method = "POST",
                       .path = kube::Kind{bare ? "/api/v1" : "/apis/apps/v1", plural}.in(ns),
@@ -168,21 +173,8 @@ void ClusterTest::set_usage(Usage usage) const {
   });
 }
 
-void ClusterTest::apply_foreign(const std::string& manifest, bool namespaced) const {
-  const json::Document object = yaml(manifest);
-  const std::vector<std::string_view> api = split(object["apiVersion"].text(), '/');
-  apply(fmt::format(R"(
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {{name: {3}s.{0}, annotations: {{api-approved.kubernetes.io: "unapproved, a stand-in"}}}}
-spec:
-  group: {0}
-  scope: {4}
-  names: {{kind: {2}, plural: {3}s}}
-  versions: [{{name: {1}, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}])",
-                    api.at(0), api.at(1), object["kind"].text(), lower_case(object["kind"].text()),
-                    namespaced ? "Namespaced" : "Cluster"));
-  EVENTUALLY(box().plane().apply(manifest, ns).has_value());
+std::string ClusterTest::apply_foreign(const std::string& manifest, bool namespaced) const {
+  return must(sandbox::apply_stand_in(box().plane(), manifest, ns, namespaced));
 }
 
 void ClusterTest::require(const std::string& resource, const std::string& expression,
@@ -248,6 +240,13 @@ model::Sizes ClusterTest::in_force(const std::string& app, const std::string& na
 api::Status ClusterTest::status(const std::string& name) const {
   return api::decode_autoscaler(must(client().get(cluster::kAutoscalers.named(ns, name))).root())
       .status.unpack();
+}
+
+model::PerResource<api::Recommendation> ClusterTest::figures() const {
+  const std::vector<api::ContainerStatus> all = status().containers;
+  if (all.empty()) return {};
+  return {all[0].cpu.value_or(api::Recommendation()),
+          all[0].memory.value_or(api::Recommendation())};
 }
 
 api::Condition ClusterTest::condition(const std::string& type, const std::string& name) const {

@@ -39,6 +39,9 @@ struct Workload {
   std::string containers = container("app", "requests: {cpu: 100m, memory: 128Mi}");
   std::string more;  ///< Further entries of the pod's spec.
   std::string spec;  ///< Further entries of the workload's spec.
+  std::string
+      annotations;    ///< Of its pods. sandbox/kubelet.h lists those that the kubelet acts on.
+  std::string owner;  ///< An owner reference.
 };
 
 /// Each test has a namespace and an operator of its own, on a cluster that the process shares.
@@ -75,9 +78,8 @@ class ClusterTest : public testing::Test {
   void set_usage(Usage usage) const;
   void set_usage(sandbox::Demand demand) const { box().nodes().set_demand(ns, std::move(demand)); }
 
-  /// A schemaless stand-in for another project's CRD. Returns once `manifest`, of that kind, is
-  /// stored.
-  void apply_foreign(const std::string& manifest, bool namespaced = true) const;
+  /// See sandbox::apply_stand_in.
+  std::string apply_foreign(const std::string& manifest, bool namespaced = true) const;
   /// A ValidatingAdmissionPolicy on this namespace's `pods` (at creation) or `pods/resize`. Returns
   /// once the API server enforces it.
   void require(const std::string& resource, const std::string& expression,
@@ -94,6 +96,8 @@ class ClusterTest : public testing::Test {
   /// What the kubelet has applied to a container of the first pod.
   model::Sizes in_force(const std::string& app = "api", const std::string& name = "app") const;
   api::Status status(const std::string& name = "api") const;
+  /// Of the first container in the status; empty where it has none yet.
+  model::PerResource<api::Recommendation> figures() const;
   api::Condition condition(const std::string& type, const std::string& name = "api") const;
   /// One line for each Event: its type, reason and message.
   std::string events() const;

@@ -16,7 +16,7 @@ bool behaves(std::string_view text) {
   const json::View object = (*review)["request"]["object"];
   const model::Pod pod = api::decode_pod(object);
   (void)api::owner_of(object);
-  (void)api::deployment_by_name(object);
+  (void)api::second_owner_by_name(object);
 
   // A ledger that has a size for every container, so that the whole path is taken.
   model::StoredState stored;

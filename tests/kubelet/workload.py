@@ -1,4 +1,4 @@
-"""A Deployment of one busybox pod, seen through the API and from inside its cgroup."""
+"""A Deployment of busybox, whose newest pod is seen through the API and from inside its cgroup."""
 
 import json
 import urllib.parse
@@ -42,7 +42,15 @@ def ask_prometheus(promql):
 
 class Workload:
     def __init__(
-        self, plane, name, script="sleep 1d", host_folder=None, restart_for=None, **resources
+        self,
+        plane,
+        name,
+        script="sleep 1d",
+        host_folder=None,
+        restart_for=None,
+        probe=None,
+        replicas=1,
+        **resources,
     ):
         self.plane = plane
         self.name = name
@@ -53,9 +61,17 @@ class Workload:
         if restart_for:
             policy = {"resourceName": restart_for, "restartPolicy": "RestartContainer"}
             spec["containers"][0]["resizePolicy"] = [policy]
+        if probe:
+            spec["containers"][0]["readinessProbe"] = probe
         labels = {"app": name}
         template = {"metadata": {"labels": labels}, "spec": spec}
-        self.apply("apps/v1", "Deployment", selector={"matchLabels": labels}, template=template)
+        self.apply(
+            "apps/v1",
+            "Deployment",
+            replicas=replicas,
+            selector={"matchLabels": labels},
+            template=template,
+        )
         wait_until(f"{name} has started", lambda: self.status()["containerID"])
 
     def apply(self, version, kind, **spec):
@@ -63,7 +79,7 @@ class Workload:
             {"apiVersion": version, "kind": kind, "metadata": {"name": self.name}, "spec": spec}
         )
 
-    def autoscale(self, strategy="InPlace", **resources):
+    def autoscale(self, strategy="InPlace", more=None, **resources):
         source = {
             # A name, so that the image has to resolve one.
             "url": "http://prometheus.cluster.test:9090",
@@ -77,7 +93,7 @@ class Workload:
             "NeuralAutoscaler",
             metrics={"type": "Prometheus", "prometheus": source},
             forecast={"step": "3s"},
-            resize={"strategy": strategy, "resources": resources},
+            resize={"strategy": strategy, "resources": resources, **(more or {})},
         )
 
     def resize(self, **resources):
@@ -96,11 +112,15 @@ class Workload:
         kinds = "neuralautoscaler,deployment"
         self.plane.kubectl("delete", kinds, self.name, "--ignore-not-found", "--cascade=foreground")
 
+    def pods(self):
+        """Oldest first."""
+        flags = [f"--selector=app={self.name}", "--sort-by=.metadata.creationTimestamp"]
+        pods = self.plane.get("pods", *flags)["items"]
+        return [pod for pod in pods if "deletionTimestamp" not in pod["metadata"]]
+
     def pod(self):
         """The newest one."""
-        flags = [f"--selector=app={self.name}", "--sort-by=.metadata.creationTimestamp"]
-        pods = reversed(self.plane.get("pods", *flags)["items"])
-        return next((pod for pod in pods if "deletionTimestamp" not in pod["metadata"]), {})
+        return next(reversed(self.pods()), {})
 
     def status(self):
         return self.pod()["status"]["containerStatuses"][0]

@@ -433,6 +433,28 @@ spec:
                               description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                               type: string
                               pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                        canary:
+                          description: A cut of over 10% in place goes to one pod first, and later to the rest and to new pods.
+                          type: object
+                          properties:
+                            wait:
+                              description: "How long that pod must stay healthy. Default: 10m."
+                              type: string
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                        healthCheck:
+                          description: With Prometheus. Above its max, recent cuts are taken back. Nothing is cut then, nor while it has no value.
+                          type: object
+                          required:
+                            - query
+                            - max
+                          properties:
+                            query:
+                              description: PromQL, such as a latency. ${namespace} and ${name} stand for the workload's.
+                              type: string
+                              minLength: 1
+                            max:
+                              description: The highest value that is healthy.
+                              type: number
                         resources:
                           description: If any resource is listed, only those listed are resized.
                           type: object

@@ -419,6 +419,28 @@ spec:
                           description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                           type: string
                           pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                    canary:
+                      description: A cut of over 10% in place goes to one pod first, and later to the rest and to new pods.
+                      type: object
+                      properties:
+                        wait:
+                          description: "How long that pod must stay healthy. Default: 10m."
+                          type: string
+                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                    healthCheck:
+                      description: With Prometheus. Above its max, recent cuts are taken back. Nothing is cut then, nor while it has no value.
+                      type: object
+                      required:
+                        - query
+                        - max
+                      properties:
+                        query:
+                          description: PromQL, such as a latency. ${namespace} and ${name} stand for the workload's.
+                          type: string
+                          minLength: 1
+                        max:
+                          description: The highest value that is healthy.
+                          type: number
                     resources:
                       description: If any resource is listed, only those listed are resized.
                       type: object
@@ -906,7 +928,7 @@ spec:
                       description: The same for memory.
                       type: string
                 conditions:
-                  description: Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; ReplicasAhead with replicasAhead; and Checkpointed and MemorySteady while they are false.
+                  description: Ready, MetricsReady, ForecastReady and Resized; Movable with InPlaceOrMove; ReplicasAhead with replicasAhead; and Checkpointed, MemorySteady and CutsHealthy while they are false.
                   type: array
                   items:
                     type: object
@@ -965,6 +987,20 @@ spec:
                     extraReplicasPercent:
                       description: The replica-hours that our floor added in that model.
                       type: number
+                runs:
+                  description: For pods that run to completion, the runs that sizes come from.
+                  type: object
+                  properties:
+                    ended:
+                      description: The runs on record, which are the last twenty at most.
+                      type: integer
+                    sampled:
+                      description: Those that succeeded and were long enough to sample.
+                      type: integer
+                    lastTime:
+                      description: When the last one ended.
+                      type: string
+                      format: date-time
                 workload:
                   description: What the fields below are about, as namespace/Kind/name.
                   type: string
@@ -1296,3 +1332,83 @@ spec:
                       description: When pods are resized again.
                       type: string
                       format: date-time
+                startUps:
+                  description: The CPU that containers have needed to start.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - container
+                    properties:
+                      container:
+                        description: The container's name.
+                        type: string
+                        minLength: 1
+                      limit:
+                        description: A CPU limit that does not hold a start back.
+                        type: string
+                      request:
+                        description: The CPU request for a start, if starts have stalled without it.
+                        type: string
+                      duration:
+                        description: How long it takes to become Ready.
+                        type: string
+                        pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                      boosted:
+                        description: Whether a container that starts with less is given these.
+                        type: boolean
+                revertedCuts:
+                  description: Cuts that did harm, and the floors that they have left.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - container
+                      - resource
+                    properties:
+                      container:
+                        description: The container's name.
+                        type: string
+                        minLength: 1
+                      resource:
+                        description: The resource.
+                        type: string
+                        enum:
+                          - cpu
+                          - memory
+                      floor:
+                        description: The request before the cut. It holds for a day, then halves each day.
+                        type: string
+                      time:
+                        description: When the cut was taken back.
+                        type: string
+                        format: date-time
+                      message:
+                        description: What happened.
+                        type: string
+                canaries:
+                  description: The lowest requests that a canary has passed with.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - container
+                      - resource
+                    properties:
+                      container:
+                        description: The container's name.
+                        type: string
+                        minLength: 1
+                      resource:
+                        description: The resource.
+                        type: string
+                        enum:
+                          - cpu
+                          - memory
+                      request:
+                        description: Its request.
+                        type: string
+                      time:
+                        description: When its wait ended. It counts for a week.
+                        type: string
+                        format: date-time

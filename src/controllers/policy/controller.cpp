@@ -21,6 +21,7 @@ bool may_come_back(const api::Autoscaler& autoscaler, Instant now) {
   if (!name || (name->kind.is_known() && name->kind != model::kSelector)) return false;
   const api::Status status = autoscaler.status.unpack();
   const api::Condition* source = api::find_condition(status.conditions, "MetricsReady");
+  if (status.runs && status.runs->last_at) return status.runs->last_at > now - 14 * kDay;
   return source == nullptr || source->status == "True" ||
          source->last_transition_time > now - 14 * kDay;
 }

@@ -286,21 +286,29 @@ function draw() {
   const { coreHour, gibHour, currency } = report.prices;
   document.title = report.title;
   byId("title").textContent = report.title;
-  byId("facts").textContent = report.facts.join(" · ");
+  const managed = report.managed ? [report.managed.summary] : [];
+  byId("facts").textContent = [...report.facts, ...managed].join(" · ");
   byId("prices").textContent = `${coreHour} a core-hour and ${gibHour} a GiB-hour (${currency})`;
   byId("notes").replaceChildren(...report.notes.map((note) => el("li", {}, `${note}.`)));
-  byId("skipped").hidden = report.skipped.length === 0;
+  const rest = (report.managed?.rest ?? []).filter(({ reason }) => reason !== "Skipped");
+  const leftOut = [
+    ...report.skipped,
+    ...rest.map((one) => ({ ...one, namespace: "", workload: one.reason, reason: one.message })),
+  ];
+  byId("skipped").hidden = leftOut.length === 0;
   byId("skipped")
     .querySelector("table")
     .replaceChildren(
       el(
         "tbody",
         {},
-        report.skipped.map(({ namespace, workload, reason }) =>
+        leftOut.map(({ namespace, workload, reason, cores, gib }) =>
           el(
             "tr",
             {},
-            [namespace, workload, reason].map((text) => el("td", { class: "words" }, text)),
+            [namespace, workload, reason, `${cores.toFixed(2)} cores, ${gib.toFixed(2)} GiB`].map(
+              (text) => el("td", { class: "words" }, text),
+            ),
           ),
         ),
       ),

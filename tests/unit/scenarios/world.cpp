@@ -144,6 +144,16 @@ void World::configure(json::View step) {
   }
   if (step["jvmHeap"])
     workload_.spec.jvms = {{"app", api::decode_amount(Resource::kMemory, step["jvmHeap"]).value()}};
+  if (const json::View probe = step["probe"])
+    workload_.is_ready = [this, probe](const simulator::Replica& replica) {
+      return passes(probe, replica);
+    };
+  if (step["pressure"]) pressure_ = step["pressure"];
+  if (const std::string_view check = step["healthCheck"].text(); !check.empty()) {
+    using enum model::HealthCheck::State;
+    workload_.spec.health_check = {check == "passing" ? kPassing : kMissing};
+    if (check == "failing") workload_.spec.health_check = {kFailing};
+  }
   if (step["source"]) source_ = step["source"].text() == "up";
   add_objects(step["objects"]);
   for (const auto& [name, request] : step["raise"].members()) {
@@ -171,6 +181,9 @@ void World::handle(std::string_view event) {
   }
   if (event == "webhook-down" || event == "webhook-up")
     simulation_.serve_webhook(event == "webhook-up");
+  if (event == "crash") crash(workload_.replicas.front());
+  if (event == "second-revision" || event == "one-revision")
+    workload_.spec.has_two_revisions = event != "one-revision";
   if (event == "strip") workload_.spec.update.restart_stamp.clear();
   for (size_t i = 0; event == "replace" && i < workload_.replicas.size(); ++i) replace(i);
   if (event != "restart-operator") return;
@@ -191,11 +204,46 @@ void World::run(json::View step) {
     cluster_.run_controllers(now_);
     history::Frame frame = cluster_.run_pods(workload_, usage, now_);
     add_file_cache(frame);
+    add_pressure(frame);
     if (source_) simulation_.observe(autoscaler_, frame);
     autoscaler_.health = {now_ - 2 * kTick, source_, now_ - 10min};
     simulation_.reconcile(now_);
     if (autoscaler_.stored == autoscaler_.snapshot.cluster.stored) continue;
     ASSERT_EQ(published(autoscaler_.stored), autoscaler_.stored);
+  }
+}
+
+void World::crash(simulator::Replica& replica) {
+  model::Pod pod = *replica.pod;
+  pod.containers.front().started_at = now_;
+  ++pod.containers.front().restarts;
+  cluster_.update_pod(replica, pod);
+}
+
+/// Whether `condition` holds for this pod: `pods` lists it, and its request is `below` some size.
+bool World::applies(json::View condition, const simulator::Replica& replica) {
+  const model::Sizes sizes = *replica.pod->containers.front().in_force;
+  const auto below = api::decode_amounts(condition["below"]);
+  return condition && (!condition["pods"] || condition["pods"].dump().contains(replica.key)) &&
+         (!condition["below"] || sizes.cpu.request < below.cpu ||
+          sizes.memory.request < below.memory);
+}
+
+bool World::passes(json::View probe, const simulator::Replica& replica) const {
+  const Duration start = probe["start"] ? must(parse_duration(probe["start"].text())) : 0s;
+  return now_ - *replica.pod->containers.front().started_at >= start &&
+         !applies(probe["fails"], replica);
+}
+
+void World::add_pressure(history::Frame& frame) const {
+  for (history::Reading& reading : frame.readings) {
+    const auto replica = std::ranges::find(workload_.replicas, reading.pod,
+                                           [](const auto& one) { return one.pod->name; });
+    if (!applies(pressure_, *replica)) continue;
+    const auto share = [&](const char* name) {
+      return static_cast<float>(pressure_[name].number().value_or(0));
+    };
+    reading.pressure = {share("throttled"), {share("cpu"), share("memory")}};
   }
 }
 
@@ -256,6 +304,9 @@ World::Facts World::facts() const {
               {"rollouts", std::to_string(autoscaler_.counts.rollouts)},
               {"kills", std::to_string(workload_.kills)}};
   facts.emplace("rollout", rollout.state ? name_of(*rollout.state) : "None");
+  facts.emplace("revertedCuts", std::to_string(autoscaler_.stored.cut_floors.size()));
+  for (const model::StartUpCpu& start : autoscaler_.stored.start_ups)
+    facts.emplace(start.container + ".startUp", format(Resource::kCpu, start.limit));
   facts.emplace("bound", rollout.bound ? rollout.bound->name : "None");
   for (const api::ContainerStatus& container :
        controllers::recommendations_of(autoscaler_.snapshot, autoscaler_.decision, now_))

@@ -25,6 +25,10 @@ class World {
   void handle(std::string_view event);
   model::Pod new_pod(size_t index) const;
   void replace(size_t index);
+  void crash(simulator::Replica& replica);
+  static bool applies(json::View condition, const simulator::Replica& replica);
+  bool passes(json::View probe, const simulator::Replica& replica) const;
+  void add_pressure(history::Frame& frame) const;
   void add_file_cache(history::Frame& frame) const;
   double demand(const simulator::Replica& replica, const model::Container& container,
                 model::Resource resource) const;
@@ -37,6 +41,7 @@ class World {
   simulator::Node node_{
       {.allocatable = {64'000, 256 * model::kGi}}};  ///< Each pod has one like it.
   std::map<std::string, json::View, std::less<>> usage_;
+  json::View pressure_;
   bool source_ = true;
 };
 
