@@ -30,7 +30,8 @@ modelCpuBudget: 250m
 resizeTimeout: 5m
 
 # Before its first resize, a container that is not as its template says, such as an injected
-# sidecar, has its size recorded on its pod. Without the right to patch pods it is never cut.
+# sidecar, has its size recorded on its pod. Without the right to patch pods it is never cut, and no
+# start is boosted.
 # podGroups brings that right; set this to keep it when they or the webhook are off.
 annotatePods: false
 # Custom kinds that stand between a targetRef and its pods, such as

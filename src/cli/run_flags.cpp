@@ -126,6 +126,9 @@ Action define_run(Flags& flags) {
   flags.add_switch("--dry-run", controller.dry_run, "Recommend only, whatever the autoscalers say");
   flags.add_switch("--policies", controller.policies,
                    "Keep the autoscalers of NeuralAutoscalerPolicies. On unless =false");
+  flags.add_switch(
+      "--start-up-boost", controller.start_up_boost,
+      "Give starting containers more CPU, which takes the right to patch pods. On unless =false");
   flags.add_switch("--patch-min-replicas", controller.patch_min_replicas,
                    "Let replicasAhead raise the minReplicas of an HPA that is not KEDA's");
   flags.add_switch("--allow-cross-namespace", controller.allow_cross_namespace,

@@ -41,6 +41,8 @@ void add_template(const OwnerChains& chains, model::Target& target) {
   const Pod* newest = nullptr;
   const model::Workload* maker = nullptr;
   for (const auto& pod : target.pods) {
+    // A database's operator makes Jobs for backups too.
+    if (pod->runs_to_completion && !target.runs_to_completion) continue;
     const std::vector<Owner>& owners = chains.at(pod->owner_uid);
     const bool has_template =
         !owners.empty() && owners.front().workload && !owners.front().workload->containers.empty();
@@ -92,11 +94,11 @@ void infer_from_pods(const Cluster& cluster, model::Target& target) {
     if (!chains.contains(pod->owner_uid))
       chains.emplace(pod->owner_uid, owners_of_pod(cluster, target.ns, *pod));
   }
+  target.runs_to_completion =
+      !target.pods.empty() && std::ranges::all_of(target.pods, &Pod::runs_to_completion);
   add_template(chains, target);
   add_members(chains, target);
   add_counts(chains, target);
-  target.runs_to_completion =
-      !target.pods.empty() && std::ranges::all_of(target.pods, &Pod::runs_to_completion);
 }
 
 }  // namespace na::cluster

@@ -56,9 +56,19 @@ std::vector<OtherWorkload> other_workloads(const Cluster& cluster, const std::st
   if (!group_by.empty()) {
     for (const auto& pod : cluster.pods->without_owner(ns)) add(*pod, nullptr);
   }
+  const auto is_taken = [&](const auto& pod) {
+    return std::ranges::any_of(owners_of_pod(cluster, ns, *pod), [&](const Owner& owner) {
+      return owner.workload && speaks_for_itself(owner);
+    });
+  };
   std::vector<OtherWorkload> workloads;
   workloads.reserve(found.size());
-  for (auto& [name, metadata] : found) workloads.emplace_back(name, std::move(metadata));
+  for (auto& [name, metadata] : found) {
+    const std::optional<model::LabelSet> selector = name.selector();
+    workloads.emplace_back(
+        name, std::move(metadata),
+        selector && std::ranges::any_of(cluster.pods->selected(ns, *selector), is_taken));
+  }
   return workloads;
 }
 

@@ -10,6 +10,8 @@ namespace na::cluster {
 struct OtherWorkload {
   model::WorkloadName name;
   model::PolicyMetadata metadata;  ///< Of one of its pods, since nothing else can be read.
+  bool overlaps =
+      false;  ///< Its selector also takes pods of another workload, so it must not be sized.
 };
 
 /// What stands for the pods of a namespace that have no Deployment, StatefulSet, DaemonSet or

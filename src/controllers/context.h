@@ -38,6 +38,7 @@ struct Options {
   Duration move_timeout = model::Settings().move_timeout;
   std::string placeholder_image;
   bool patch_min_replicas = false;
+  bool start_up_boost = true;
 
   Duration turn_length = 500ms;  ///< In the ActuationQueue.
 

@@ -43,6 +43,13 @@ std::vector<std::string> memory_sharers(const model::Target& target,
   return names;
 }
 
+Instant last_edit_of(const std::vector<model::Baseline>& baselines) {
+  Instant last;
+  for (const model::Baseline& baseline : baselines)
+    last = std::max(last, baseline.edited_at.value_or(last));
+  return last;
+}
+
 std::shared_ptr<const model::Settings> settings_for(
     const model::Target& target, std::shared_ptr<const model::Settings> settings) {
   if (!target.is_database() || settings->memory_is_listed || !settings->policies.memory.resized)
@@ -103,7 +110,7 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
           events_,
           now >= shrink_again_at_,
           usage_.load(health),
-          usage_.runs()};
+          usage_.runs(last_edit_of(events_.baselines()))};
 }
 
 void Engine::record(const Decision& decision, const Results& results, Instant now) {

@@ -19,8 +19,13 @@ constexpr std::int64_t kRunsBeforeGrowth = 2;
 constexpr std::int64_t kSamplesOfARun = 4;
 /// History does not say when a pod ended, and Prometheus may deliver its samples this late.
 constexpr Duration kSilentRunEndsAfter = 15min;
+constexpr Duration kBeginningMissedAfter = 6min;
 /// A killed run needed more than it had, by an unknown amount, and a Job has only a few retries.
 constexpr double kNeedOverKilled = 1.25;
+
+bool was_killed(const model::Pod& pod, const model::Container& container) {
+  return container.oom_killed_at && !pod.evicted && container.role != model::Role::kInit;
+}
 
 UsageEstimate estimate_for(double level, double peak, Reason rule,
                            const model::Settings& settings) {
@@ -62,7 +67,7 @@ void Runs::add(const history::Frame& frame, Instant at) {
   for (const history::Reading& reading : frame.readings) {
     const std::uint64_t pod = stable_hash(reading.pod);
     Run* run = find(pod, at - kSilentRunEndsAfter);
-    if (run == nullptr) run = &(running_[pod] = {pod});
+    if (run == nullptr) run = &(running_[pod] = {pod, at});
     run->last_at = std::max(run->last_at, at);
     auto& [cpu, memory] = run->containers[reading.container];
     cpu.add(at, history::usage_or_gap(Resource::kCpu, reading.usage.cpu));
@@ -99,21 +104,37 @@ void Runs::end(Run run) {
 
 void Runs::note_finished(const model::Pod& pod, Instant watching_since, Instant now) {
   const std::uint64_t key = stable_hash(pod.name);
-  const auto is_killed = [&](const model::Container& one) {
-    return one.oom_killed_at && !pod.evicted && one.role != model::Role::kInit;
+  const auto was_just_killed = [&](const model::Container& one) {
+    return was_killed(pod, one) && one.oom_killed_at > now - kDay;
   };
-  const bool killed = pod.failed && std::ranges::any_of(pod.containers, is_killed);
   Run* run = find(key, pod.created_at);
   if (run == nullptr) {
-    if (pod.created_at <= forgotten_until_ || (pod.created_at < watching_since && !killed)) return;
+    if (pod.created_at <= forgotten_until_ ||
+        (pod.created_at < watching_since && std::ranges::none_of(pod.containers, was_just_killed)))
+      return;
     run = &(running_[key] = {key, now});
   }
-  run->failed = pod.failed;
-  if (!killed || std::exchange(run->killed, true)) return;
-  for (const model::Container& container : pod.containers | std::views::filter(is_killed)) {
-    double& peak = run->containers[container.name].memory.peak;
-    const model::Size had = container.granted(Resource::kMemory);
-    peak = kNeedOverKilled * std::max(peak, static_cast<double>(std::max(had.request, had.limit)));
+  run->incomplete = run->incomplete || pod.failed;
+  if (!run->killed) note_kills(pod, *run);
+}
+
+void Runs::note_kills(const model::Pod& pod, Run& run) const {
+  // A Job that dies at any size must not take more and more with it.
+  constexpr std::int64_t kMostRaises = 3;
+  auto killed_before =
+      ended_ | std::views::reverse |
+      std::views::filter([&](const Run& one) { return &one != &run; }) |
+      std::views::take_while([](const Run& one) { return one.killed && one.incomplete; });
+  const bool futile = std::ranges::distance(killed_before) >= kMostRaises;
+  for (const model::Container& container : pod.containers) {
+    if (!was_killed(pod, container)) continue;
+    run.killed = true;
+    double& peak = run.containers[container.name].memory.peak;
+    const model::Size size = container.granted(Resource::kMemory);
+    const auto had = static_cast<double>(std::max(size.request, size.limit));
+    // With `OnFailure` it was restarted in place, and what it ended with was enough.
+    if (!pod.failed) peak = std::max(peak, had / kLimitClearance);
+    if (pod.failed) peak = futile ? 0 : kNeedOverKilled * std::max(peak, had);
   }
 }
 
@@ -125,7 +146,11 @@ void Runs::sync(const model::Target& target, Instant watching_since, Instant now
     if (!pod->running) continue;
     live.insert(key);
     Run* run = find(key, pod->created_at);
-    (run != nullptr ? *run : running_[key] = {key}).last_at = now;
+    if (run == nullptr) run = &(running_[key] = {key, now});
+    run->last_at = now;
+    // As after a change of leader. Its peak may have come before that.
+    const std::optional<Instant> started_at = pod->containers.front().started_at;
+    if (started_at && run->first_at - *started_at > kBeginningMissedAfter) run->incomplete = true;
   }
   for (const auto& pod : target.killed_and_gone) note_finished(*pod, watching_since, now);
   for (auto open = running_.begin(); open != running_.end();) {
@@ -138,19 +163,22 @@ void Runs::sync(const model::Target& target, Instant watching_since, Instant now
 /// Memory must cover the highest peak. CPU is the mean of a run, since less only makes it longer,
 /// and that of a run in the top quarter.
 std::optional<UsageEstimate> Runs::from_past(const std::string& container, Resource resource,
-                                             const model::Settings& settings) const {
+                                             const model::Settings& settings,
+                                             Instant edited_at) const {
   std::vector<double> means;
   std::vector<double> of_short_runs;
   double peak = 0;
   bool killed = false;
+  std::int64_t since_edit = 0;
   for (const Run& run : ended_) {
     const auto found = run.containers.find(container);
     if (found == run.containers.end()) continue;
     const Used& used = found->second[resource];
     peak = std::max(peak, used.peak);
     killed = killed || (run.killed && resource == Resource::kMemory && used.peak > 0);
-    if (used.samples > 0)
-      (used.samples >= kSamplesOfARun && !run.failed ? means : of_short_runs).push_back(used.mean);
+    const bool is_sampled = used.samples >= kSamplesOfARun && !run.incomplete;
+    if (used.samples > 0) (is_sampled ? means : of_short_runs).push_back(used.mean);
+    since_edit += is_sampled && run.first_at >= edited_at ? 1 : 0;
   }
   const std::int64_t sampled = std::ssize(means);
   if (sampled + std::ssize(of_short_runs) < kRunsBeforeGrowth && !killed) return std::nullopt;
@@ -164,25 +192,26 @@ std::optional<UsageEstimate> Runs::from_past(const std::string& container, Resou
                    Reason::kPastRuns, settings);
   estimate.history = ended_.back().last_at - std::min(first_at_, ended_.back().last_at);
   // The runs that could not be sampled may be the large ones.
-  if (4 * sampled < 3 * std::ranges::count(ended_, false, &Run::failed)) {
+  if (4 * sampled < 3 * std::ranges::count(ended_, false, &Run::incomplete)) {
     estimate.no_cuts = Reason::kShortRuns;
-  } else if (sampled < RunsOutlook::kRunsBeforeACut) {
+  } else if (since_edit < RunsOutlook::kRunsBeforeACut) {
     estimate.no_cuts = Reason::kFewRuns;
   }
   estimate.start_seen = !estimate.no_cuts;
   return estimate;
 }
 
-RunsOutlook Runs::outlook(const model::Settings& settings) const {
+RunsOutlook Runs::outlook(const model::Settings& settings, Instant edited_at) const {
   RunsOutlook outlook{std::ssize(ended_)};
   for (const Run& run : ended_) {
-    outlook.sampled += run.is_sampled() && !run.failed ? 1 : 0;
+    outlook.sampled += run.is_sampled() && !run.incomplete && run.first_at >= edited_at ? 1 : 0;
     outlook.history = std::max(outlook.history, run.last_at - first_at_);
     outlook.last_at = std::max(outlook.last_at, std::optional(align_down(run.last_at, 1min)));
     for (const auto& [container, used] : run.containers) {
       if (outlook.containers.contains(container)) continue;
-      outlook.containers[container] = {from_past(container, Resource::kCpu, settings),
-                                       from_past(container, Resource::kMemory, settings)};
+      outlook.containers[container] = {
+          from_past(container, Resource::kCpu, settings, edited_at),
+          from_past(container, Resource::kMemory, settings, edited_at)};
     }
   }
   return outlook;

@@ -35,7 +35,8 @@ class Runs {
   /// that were created before `watching_since` could not have left any.
   void sync(const model::Target& target, Instant watching_since, Instant now);
 
-  RunsOutlook outlook(const model::Settings& settings) const;
+  /// Runs from before the template was last edited count for growth, but not toward a cut.
+  RunsOutlook outlook(const model::Settings& settings, Instant edited_at) const;
   /// It never calls for a cut. Nothing if the pod has no sample since `fresh_since`.
   std::optional<UsageEstimate> of_running(std::uint64_t pod, const std::string& container,
                                           model::Resource resource, const model::Settings& settings,
@@ -56,9 +57,10 @@ class Runs {
 
   struct Run {
     std::uint64_t pod = 0;  ///< The `stable_hash` of its name.
-    Instant last_at;
-    bool failed = false;
-    bool killed = false;  ///< For lack of memory.
+    Instant first_at;
+    Instant last_at = first_at;
+    bool incomplete = false;  ///< It failed, or its beginning was missed.
+    bool killed = false;      ///< For lack of memory.
     std::map<std::string, model::PerResource<Used>> containers;
 
     bool is_sampled() const;
@@ -68,9 +70,11 @@ class Runs {
   auto* find(this auto& self, std::uint64_t pod, Instant since);
   void end(Run run);
   void note_finished(const model::Pod& pod, Instant watching_since, Instant now);
+  void note_kills(const model::Pod& pod, Run& run) const;
   void hold_peaks(const Run& run);
   std::optional<UsageEstimate> from_past(const std::string& container, model::Resource resource,
-                                         const model::Settings& settings) const;
+                                         const model::Settings& settings,
+                                         Instant edited_at = {}) const;
 
   std::map<std::uint64_t, Run> running_;
   std::vector<Run> ended_;  ///< Oldest first.

@@ -13,6 +13,8 @@ constexpr size_t kMostStartsKept = 3;
 constexpr Duration kShortestStartUp = 2s;
 /// A start that a limit held back needs more than it used, by an unknown amount.
 constexpr double kNeedOverThrottled = 1.5;
+/// Some waiting is usual in a burst, and a larger request can make a node autoscaler loop.
+constexpr float kStalledStart = 0.25F;
 /// With the request raised, starts no longer stall, and so cannot show that it is still needed.
 constexpr Duration kStallCountsFor = 14 * kDay;
 
@@ -82,7 +84,7 @@ bool StartUps::add(const history::Frame& frame, const history::Reading& reading,
   start->peak = std::max(start->peak, usage);
   start->window = frame.window;
   // Throttling counts as a stall too, and is the limit's doing.
-  if (reading.pressure.is_stalled(model::Resource::kCpu) && !reading.pressure.is_throttled() &&
+  if (reading.pressure.stalled.cpu >= kStalledStart && !reading.pressure.is_throttled() &&
       !is_near_limit(usage, limit))
     containers_[reading.container].stalled_at = frame.at;
   return true;

@@ -93,7 +93,7 @@ void WorkloadUsage::observe(const history::Frame& frame, const model::Target* pr
 std::optional<history::Frame> WorkloadUsage::take_start_ups(const history::Frame& frame,
                                                             const model::Target* present) {
   std::optional<history::Frame> steady;
-  if (runs_ || !settings_->collected.cpu) return steady;
+  if (has_runs_ == true || !settings_->collected.cpu) return steady;
   for (const auto& [place, reading] : std::views::enumerate(frame.readings)) {
     const model::Pod* pod = present != nullptr ? present->find_pod(reading.pod) : nullptr;
     const model::Container* live = pod != nullptr && !reading.start_up
@@ -132,7 +132,7 @@ void WorkloadUsage::observe_steady(const history::Frame& frame, const model::Tar
 
   const Duration step = settings_->horizon.step;
   for (const auto& [name, value] : frame.signals) signals_.add(name, at, value, step);
-  if (runs_) runs_->add(frame, at);
+  if (runs_ && has_runs_ != false) runs_->add(frame, at);
   if (present != nullptr) follow_hpa(*present, frame.at);
   if (load_ && settings_->collected.cpu) load_->observe(frame, at, present, *settings_);
   share_load();
@@ -152,12 +152,13 @@ void WorkloadUsage::follow_hpa(const model::Target& target, Instant now) {
 }
 
 void WorkloadUsage::follow_runs(const model::Target& target) {
-  if (target.runs_to_completion && !runs_) runs_ = std::make_unique<Runs>();
-  if (!target.runs_to_completion && !target.pods.empty()) runs_.reset();
+  if (!target.is_known_by_pods() || target.runs_to_completion || !target.pods.empty())
+    has_runs_ = target.runs_to_completion;
+  if (has_runs_ != false && !runs_) runs_ = std::make_unique<Runs>();
 }
 
-std::optional<RunsOutlook> WorkloadUsage::runs() const {
-  return runs_ ? std::optional(runs_->outlook(*settings_)) : std::nullopt;
+std::optional<RunsOutlook> WorkloadUsage::runs(Instant edited_at) const {
+  return has_runs_ == true ? std::optional(runs_->outlook(*settings_, edited_at)) : std::nullopt;
 }
 
 void WorkloadUsage::share_load() {
@@ -182,7 +183,8 @@ void WorkloadUsage::refresh(const model::Target& target, const SourceHealth& hea
   share_load();
   if (first_refreshed_at_ == Instant::max()) first_refreshed_at_ = now;
   follow_runs(target);
-  if (runs_ && !health.reading_history) runs_->sync(target, first_refreshed_at_, now + lead_);
+  if (has_runs_ == true && !health.reading_history)
+    runs_->sync(target, first_refreshed_at_, now + lead_);
   std::vector<LivePod> pods;
   pods.reserve(target.pods.size());
   for (const auto& pod : target.pods) pods.emplace_back(stable_hash(pod->name), pod->resized_at);
@@ -202,7 +204,7 @@ std::optional<UsageEstimate> WorkloadUsage::estimate(const model::Pod& pod, PodK
                                                      const model::Container& container,
                                                      Resource resource,
                                                      const SourceHealth& health) const {
-  if (runs_)
+  if (has_runs_ == true)
     return runs_->of_running(key.hash, container.name, resource, *settings_,
                              health.fresh_since + lead_);
   const Estimator* known = estimator(container.name, resource);
@@ -300,7 +302,11 @@ void WorkloadUsage::archive_model_and_clock(Archive& archive) {
 
 void WorkloadUsage::archive_load(Archive& archive) { archive_if_present(archive, load_); }
 
-void WorkloadUsage::archive_runs(Archive& archive) { archive_if_present(archive, runs_); }
+void WorkloadUsage::archive_runs(Archive& archive) {
+  archive_if_present(archive, runs_);
+  archive(has_runs_);
+  archive.require(runs_ || has_runs_ != true);
+}
 
 void WorkloadUsage::archive_estimators(Archive& archive, Instant saved_at) {
   const size_t count = archive.count(estimators_.size());

@@ -75,7 +75,7 @@ class WorkloadUsage {
   /// Empty unless an HPA scales the workload.
   horizontal::LoadOutlook load(const SourceHealth& health) const;
   /// Nothing unless its pods run to completion.
-  std::optional<RunsOutlook> runs() const;
+  std::optional<RunsOutlook> runs(Instant edited_at) const;
   std::vector<model::StartUpCpu> start_ups(Instant now) const { return start_ups_.needs(now); }
   const history::LatestPressure& pressure() const { return pressure_; }
   const history::Signals& signals() const { return signals_; }
@@ -120,7 +120,9 @@ class WorkloadUsage {
       estimators_;  ///< Half the size of a map.
   history::Signals signals_;
   std::unique_ptr<horizontal::WorkloadLoad> load_;  ///< While an HPA scales it.
-  std::unique_ptr<Runs> runs_;                      ///< While its pods run to completion.
+  std::unique_ptr<Runs> runs_;                      ///< If its pods may run to completion.
+  /// Whether they all did when it last had any. History is recorded as runs while that is unknown.
+  std::optional<bool> has_runs_;
   StartUps start_ups_;
   history::LatestPressure pressure_;
   std::vector<std::string> memory_sharers_;

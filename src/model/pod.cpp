@@ -12,6 +12,8 @@ std::optional<StartUpTimes> start_up_of(const Pod& pod, const Container& contain
   if (pod.ready)
     return StartUpTimes{*container.started_at, std::max(*changed, *container.started_at)};
   if (*changed > *container.started_at + kReportedWithin) return std::nullopt;
+  if (container.restarts > 0 && *container.started_at - *changed > kLongestStartUp)
+    return std::nullopt;
   return StartUpTimes{*container.started_at};
 }
 

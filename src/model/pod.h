@@ -39,16 +39,6 @@ struct Runtime {
   bool operator==(const Runtime&) const = default;
 };
 
-/// More CPU for as long as a container starts.
-struct Boost {
-  Size from;  ///< What it goes back to.
-  Size to;
-  /// The `to` before, when a boost is raised. The record is written first, and the resize may fail.
-  std::optional<Size> earlier;
-
-  bool operator==(const Boost&) const = default;
-};
-
 struct Container {
   std::string name;
   Role role = Role::kApp;
@@ -69,11 +59,15 @@ struct Container {
   std::optional<Sizes> original;  ///< From before our first change, if an annotation has that.
   std::uint32_t image = 0;        ///< A hash of its name. The cache of pods leaves it out.
   std::int32_t restarts = 0;
-  /// The CPU that we last gave it for a start, if an annotation has that.
-  std::optional<Boost> boost;
+  /// The CPU that it goes back to after a start, if an annotation has that.
+  std::optional<Size> boosted_from;
 
-  /// Whether it still has that.
-  bool is_boosted() const { return boost && (spec.cpu == boost->to || spec.cpu == boost->earlier); }
+  /// Whether it has more CPU for a start. The record of a boost that has ended is removed before we
+  /// next resize the container.
+  bool is_boosted() const {
+    return boosted_from && !sized_by_others(Resource::kCpu) &&
+           (spec.cpu.request > boosted_from->request || spec.cpu.limit > boosted_from->limit);
+  }
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
   bool sized_by_others(Resource resource) const {
     return resized_by_others_at[resource] && !resized_by_us[resource];
@@ -173,7 +167,7 @@ struct StartUpTimes {
 };
 
 /// Of the container's latest start. Nothing if it is not running, or if its pod has been Ready
-/// since and no longer is.
+/// since and no longer is, or has been in a crash loop for longer than any start.
 std::optional<StartUpTimes> start_up_of(const Pod& pod, const Container& container);
 
 const Container* find_container(const std::vector<Container>& containers, std::string_view name);

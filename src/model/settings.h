@@ -111,6 +111,7 @@ struct Settings {
   /// `resize.resources` names memory, so it is resized even under a database's operator.
   bool memory_is_listed = false;
   std::optional<Duration> canary_wait;
+  bool start_up_boost = true;
 };
 
 /// One copy for all that are equal, as a fleet's mostly are. Safe to call from any thread.

@@ -142,7 +142,7 @@ struct HealthCheck {
 
   State state = State::kPassing;  ///< Also if it has none.
   std::string message;
-  /// Sorted. Empty unless each failing series names a pod.
+  /// Sorted. Empty unless its series name the workload's pods.
   std::vector<std::string> failing_pods;
 };
 

@@ -88,7 +88,7 @@ Size fitted(const model::NewPodSize& entry, Container container, const Admission
 void add_boosts(const model::Pod& pod, const AdmissionInput& admission,
                 std::vector<Container>& sized) {
   if (!admission.stored.boosts() || admission.settings == nullptr ||
-      pod.resize_blocker != model::ResizeBlocker::kNone)
+      !admission.settings->start_up_boost || pod.resize_blocker != model::ResizeBlocker::kNone)
     return;
   const model::Qos qos = qos_of(sized);
   sizing::PodPlan plan{std::make_shared<model::Pod>(pod)};
@@ -122,7 +122,7 @@ void add_boosts(const model::Pod& pod, const AdmissionInput& admission,
     return;
   for (auto&& [container, after] : std::views::zip(sized, allowed)) {
     if (after.spec.cpu == container.spec.cpu) continue;
-    container.boost = {container.spec.cpu, after.spec.cpu};
+    container.boosted_from = container.spec.cpu;
     container.spec.cpu = after.spec.cpu;
   }
 }

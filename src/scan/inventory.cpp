@@ -119,13 +119,14 @@ class WorkloadLister {
   /// Only those of which some stray is a pod, since that is how `--selector` applies to them.
   void add_other_workloads() {
     for (auto& [ns, strays] : strays_) {
-      for (const auto& [name, metadata] : other_workloads(cluster_, ns, filter_.group_by)) {
+      for (const auto& [name, metadata, overlaps] :
+           other_workloads(cluster_, ns, filter_.group_by)) {
         const model::Target target = finder_.outline(ns, name).value();
         // A pod belongs to one autoscaler.
         const auto is_taken = [&](const auto& pod) {
           return pod->running && !strays.contains(pod->uid);
         };
-        if (std::ranges::any_of(target.pods, is_taken)) continue;
+        if (overlaps || std::ranges::any_of(target.pods, is_taken)) continue;
         size_t found = 0;
         for (const auto& pod : target.pods) found += strays.erase(pod->uid);
         if (found > 0) add_workload(ns, name, metadata.opted_out);

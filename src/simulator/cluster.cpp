@@ -134,7 +134,7 @@ void Cluster::resize(Replica& replica, const std::vector<Container>& wanted, Ins
     for (const Resource resource : model::kResources) {
       if (container.spec[resource] == as_wanted.spec[resource]) continue;
       container.spec[resource] = as_wanted.spec[resource];
-      container.boost = as_wanted.boost;
+      container.boosted_from = as_wanted.boosted_from;
       container.resized_by_us[resource] = true;
       container.resized_by_others_at[resource].reset();
     }

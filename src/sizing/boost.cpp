@@ -17,7 +17,7 @@ bool is_notably_more(auto a, auto b) { return a * 10 > b * 11; }
 /// A boost must have a way back in place, and must not show in an HPA's utilisation.
 bool can_boost(const StartUpCpu& start, const model::Target& target,
                const model::Settings& settings, model::ResizeSupport support) {
-  if (settings.strategy == model::Strategy::kRollout) return false;
+  if (!settings.start_up_boost || settings.strategy == model::Strategy::kRollout) return false;
   const bool scaled = scaled_on(target, start.container, Resource::kCpu) != nullptr;
   return std::ranges::all_of(target.pods, [&](const auto& pod) {
     const model::Container* own = find_container(pod->containers, start.container);
@@ -90,14 +90,15 @@ bool is_starting_up(const model::Pod& pod, const model::Container& container, In
   return now - since < model::kLongestStartUp;
 }
 
-Size after_boost(const model::Container& container, double usage) {
-  const Size has = container.spec.cpu;
-  const Size from = container.boost->from;
-  // Less than the boost by something at least, since that is what shows it to be over.
+Size after_boost(Size has, Size from, double usage) {
+  // Less than the boost by something at least, so that there is a resize to end it with.
   const Amount clear =
       std::min(round_up(Resource::kCpu, usage * estimate::kLimitClearance), has.limit - 1);
   const Amount limit = has.limit == 0 ? 0 : std::min(has.limit, std::max(from.limit, clear));
-  return {has.request == has.limit ? limit : std::min(from.request, has.request), limit};
+  return {has.request == has.limit && from.request == from.limit
+              ? limit
+              : std::min(from.request, has.request),
+          limit};
 }
 
 PodPlan plan_end_of_boosts(const std::shared_ptr<const model::Pod>& pod, Instant now) {
@@ -106,7 +107,8 @@ PodPlan plan_end_of_boosts(const std::shared_ptr<const model::Pod>& pod, Instant
     if (!pod->running || !container.is_boosted() || is_starting_up(*pod, container, now)) continue;
     plan.items.push_back({&container,
                           Resource::kCpu,
-                          {.next = after_boost(container), .reason = Reason::kStartedUp}});
+                          {.next = after_boost(container.spec.cpu, *container.boosted_from),
+                           .reason = Reason::kStartedUp}});
   }
   return plan;
 }

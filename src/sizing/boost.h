@@ -29,7 +29,7 @@ model::Size boosted(model::Size size, const model::StartUpCpu& start, model::Siz
 bool is_starting_up(const model::Pod& pod, const model::Container& container, Instant now);
 
 /// What a boosted container goes back to: what it had, unless `usage` shows that to be too little.
-model::Size after_boost(const model::Container& container, double usage = 0);
+model::Size after_boost(model::Size has, model::Size from, double usage = 0);
 
 /// Ends the boosts of a pod that no autoscaler has seen to.
 PodPlan plan_end_of_boosts(const std::shared_ptr<const model::Pod>& pod, Instant now);

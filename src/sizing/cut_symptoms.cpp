@@ -5,6 +5,8 @@
 namespace na::sizing {
 namespace {
 
+constexpr float kWorseBy = 2;
+
 bool fails_health_check(const model::Pod& pod, const model::HealthCheck& check) {
   return check.state == model::HealthCheck::State::kFailing &&
          (check.failing_pods.empty() || std::ranges::binary_search(check.failing_pods, pod.name));
@@ -25,14 +27,7 @@ std::string_view in_words(Symptom symptom) {
 
 std::optional<Symptom> symptom_of(const WatchedCut& cut, const model::Pod& pod,
                                   const Vitals& vitals) {
-  constexpr float kWorseBy = 2;
   const model::Container& container = *find_container(pod.containers, cut.container);
-  // A kill has its own answer, and is the cause of the rest.
-  const auto was_killed = [&](const model::Container& one) {
-    return one.oom_killed_at >= align_down(cut.at, 1s);
-  };
-  if (std::ranges::any_of(pod.containers, was_killed)) return std::nullopt;
-
   if (container.restarts > cut.restarts && !cut.was_flapping) return Symptom::kRestart;
   if (pod.starting ||
       (pod.readiness_changed_after != cut.readiness_changed_after && !cut.was_flapping))
@@ -53,8 +48,8 @@ std::optional<Symptom> symptom_of(const WatchedCut& cut, const model::Pod& pod,
   return std::nullopt;
 }
 
-std::optional<bool> shows_too(Symptom symptom, const WatchedCut& cut, const model::Pod& sibling,
-                              const Vitals& vitals) {
+std::optional<bool> shows_too(Symptom symptom, const WatchedCut& cut, const model::Pod& pod,
+                              const model::Pod& sibling, const Vitals& vitals) {
   // Pods recover from one incident at about the same time.
   constexpr Duration kRecoverWithin = 1min;
   const model::Container* container = find_container(sibling.containers, cut.container);
@@ -65,13 +60,15 @@ std::optional<bool> shows_too(Symptom symptom, const WatchedCut& cut, const mode
     return std::nullopt;
 
   const history::Pressure pressure = vitals.pressure.of(sibling.name, cut.container);
+  const history::Pressure own = vitals.pressure.of(pod.name, cut.container);
   switch (symptom) {
     case Symptom::kUnready:
       return sibling.starting || changed > std::max(since, vitals.now - kRecoverWithin);
     case Symptom::kRestart:
       return container->restarts > 0 && (!container->running || container->started_at >= since);
-    case Symptom::kThrottling: return pressure.is_throttled();
-    case Symptom::kStall: return pressure.is_stalled(cut.resource);
+    case Symptom::kThrottling: return kWorseBy * pressure.throttled >= own.throttled;
+    case Symptom::kStall:
+      return kWorseBy * pressure.stalled[cut.resource] >= own.stalled[cut.resource];
     case Symptom::kHealthCheck: break;
   }
   const model::HealthCheck& check = vitals.target.health_check;

@@ -7,6 +7,8 @@
 
 namespace na::sizing {
 
+enum class Symptom : std::uint8_t { kUnready, kRestart, kThrottling, kStall, kHealthCheck };
+
 /// One cut to one resource of one container, while its effect is watched.
 struct WatchedCut {
   std::uint64_t pod = 0;  ///< The `stable_hash` of its UID.
@@ -25,9 +27,9 @@ struct WatchedCut {
   bool is_canary = false;
   bool harmful = false;
   std::optional<Instant> suspect_since;
+  Symptom suspected{};
+  Instant made_at = at;
 };
-
-enum class Symptom : std::uint8_t { kUnready, kRestart, kThrottling, kStall, kHealthCheck };
 
 /// "turned unready".
 std::string_view in_words(Symptom symptom);
@@ -43,8 +45,9 @@ struct Vitals {
 std::optional<Symptom> symptom_of(const WatchedCut& cut, const model::Pod& pod,
                                   const Vitals& vitals);
 
-/// Whether a pod without the cut has it too, since that time. Nothing if this pod cannot tell.
-std::optional<bool> shows_too(Symptom symptom, const WatchedCut& cut, const model::Pod& sibling,
-                              const Vitals& vitals);
+/// Whether a pod without the cut has it about as badly as `pod`, since that time. Nothing if it
+/// cannot tell.
+std::optional<bool> shows_too(Symptom symptom, const WatchedCut& cut, const model::Pod& pod,
+                              const model::Pod& sibling, const Vitals& vitals);
 
 }  // namespace na::sizing

@@ -18,6 +18,8 @@ constexpr Duration kSiblingsFollowWithin = 5s;
 constexpr Duration kFlapLasts = 2min;
 /// How long the cache may go on showing the size from before a resize.
 constexpr Duration kCacheCatchesUp = 1min;
+/// Above the longest wait of a canary.
+constexpr Duration kLongestWatch = 2 * kDay;
 constexpr Duration kProvenFor = 7 * kDay;
 
 auto is_about(const std::string& container, Resource resource) {
@@ -42,6 +44,27 @@ WatchedCut watch_of(const model::Pod& pod, const model::Container& container, Re
                     Size from, Amount to, Instant at) {
   return {stable_hash(pod.uid),        container.name,    resource, from, to, at,
           pod.readiness_changed_after, container.restarts};
+}
+
+/// After trouble that was not the cut's doing, once the pod is Ready again.
+void watch_afresh(WatchedCut& cut, const model::Pod& pod, Instant now) {
+  if (!pod.ready) return;
+  cut.at = now;
+  cut.readiness_changed_after = pod.readiness_changed_after;
+  cut.restarts = find_container(pod.containers, cut.container)->restarts;
+}
+
+bool was_killed_since(const model::Pod& pod, Instant since) {
+  return std::ranges::any_of(pod.containers, [&](const model::Container& one) {
+    return one.oom_killed_at >= align_down(since, 1s);
+  });
+}
+
+/// Whether its last resize may have been a cut, and came before any trouble that it has.
+bool may_have_been_cut(const model::Pod& pod, Instant since) {
+  return pod.running && pod.resized_at >= since &&
+         (pod.ready || pod.readiness_changed_at() >= *pod.resized_at - 1s) &&
+         std::ranges::none_of(pod.containers, &model::Container::is_boosted);
 }
 
 }  // namespace
@@ -83,7 +106,7 @@ void CutWatch::note_cuts(const PodPlan& plan, const history::LatestPressure& pre
 void CutWatch::find_recent_cuts(const Vitals& vitals, const model::Settings& settings) {
   const Instant since = vitals.now - std::max(kWatchedFor, settings.canary_wait.value_or(0s));
   for (const auto& pod : vitals.target.pods) {
-    if (!pod->running || pod->resized_at < since || !cuts_of(*pod).empty()) continue;
+    if (!may_have_been_cut(*pod, since) || !cuts_of(*pod).empty()) continue;
     for (const model::Container& container : pod->containers) {
       for (const Resource resource : model::kResources) {
         const Size has = container.spec[resource];
@@ -126,18 +149,51 @@ void CutWatch::observe(const Vitals& vitals, const model::Settings& settings, bo
   }
   kept.shrink_to_fit();
   cuts_ = std::move(kept);
+  include_new_pods(vitals.target);
+}
+
+/// Without a canary, pods are created with a size as soon as others have been cut to it.
+void CutWatch::include_new_pods(const model::Target& target) {
+  std::vector<WatchedCut> more;
+  for (const model::CutFloor& floor : floors_) {
+    const auto harmful = std::ranges::find_if(cuts_, [&](const WatchedCut& cut) {
+      return cut.harmful && is_about(floor.container, floor.resource)(cut);
+    });
+    if (harmful == cuts_.end()) continue;
+    for (const auto& pod : target.pods) {
+      const model::Container* container = find_container(pod->containers, floor.container);
+      if (container != nullptr && pod->running && pod->sized_at_creation &&
+          pod->created_at >= align_down(harmful->made_at, 1s) &&
+          container->spec[floor.resource].request < harmful->from.request && cuts_of(*pod).empty())
+        more.emplace_back(*harmful).pod = stable_hash(pod->uid);
+    }
+  }
+  for (WatchedCut& cut : more) add(std::move(cut));
 }
 
 bool CutWatch::check(WatchedCut& cut, const model::Pod& pod, const Vitals& vitals,
                      const model::Settings& settings, bool has_samples) {
   const Instant now = vitals.now;
   const model::Container& container = *find_container(pod.containers, cut.container);
-  const Size asked = container.spec[cut.resource];
+  const bool is_boosted = cut.resource == Resource::kCpu && container.is_boosted();
+  const Size asked = is_boosted ? *container.boosted_from : container.spec[cut.resource];
   const Size granted = container.granted(cut.resource);
-  if (now - cut.at > kDay + kWatchedFor || container.sized_by_others(cut.resource)) return false;
-  if (asked.request >= cut.from.request && asked.limit >= cut.from.limit)
-    return !cut.harmful && now - cut.at < kCacheCatchesUp && pod.resized_at < cut.at;
+  if (now - cut.made_at > kLongestWatch || container.sized_by_others(cut.resource)) return false;
+  if (asked.request >= cut.from.request && asked.limit >= cut.from.limit) {
+    // A pod that is not Ready gets its limit back by another rule. The verdict must still come, or
+    // the next pod would get the same cut.
+    if (!cut.suspect_since)
+      return !cut.harmful && now - cut.at < kCacheCatchesUp && pod.resized_at < cut.at;
+    judge(cut.suspected, cut, pod, vitals);
+    return true;
+  }
   if (cut.harmful) return true;
+  // A kill has its own answer, and is the cause of what follows it.
+  if (was_killed_since(pod, cut.at)) {
+    cut.suspect_since.reset();
+    watch_afresh(cut, pod, now);
+    return true;
+  }
   if (granted == cut.from) {
     cut.at = now;
     return true;
@@ -167,19 +223,17 @@ void CutWatch::judge(Symptom symptom, WatchedCut& cut, const model::Pod& pod,
   int alike = 0;
   for (const auto& other : vitals.target.pods) {
     if (!cuts_of(*other).empty()) continue;
-    const std::optional<bool> shows = shows_too(symptom, cut, *other, vitals);
+    const std::optional<bool> shows = shows_too(symptom, cut, pod, *other, vitals);
     siblings += shows ? 1 : 0;
     alike += shows == true ? 1 : 0;
   }
   if (siblings > 0 && 2 * alike >= siblings) {
     cut.suspect_since.reset();
-    if (!pod.ready) return;
-    cut.at = vitals.now;
-    cut.readiness_changed_after = pod.readiness_changed_after;
-    cut.restarts = find_container(pod.containers, cut.container)->restarts;
+    watch_afresh(cut, pod, vitals.now);
     return;
   }
   cut.suspect_since = cut.suspect_since.value_or(vitals.now);
+  cut.suspected = symptom;
   Duration patience = siblings > 0 ? kSiblingsFollowWithin : 0s;
   if (cut.was_flapping && symptom == Symptom::kUnready) patience = kFlapLasts;
   if (vitals.now - *cut.suspect_since >= patience) condemn(symptom, cut, pod, vitals.now);

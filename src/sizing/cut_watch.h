@@ -41,6 +41,7 @@ class CutWatch {
              const model::Settings& settings, bool has_samples);
   void judge(Symptom symptom, WatchedCut& cut, const model::Pod& pod, const Vitals& vitals);
   void condemn(Symptom symptom, const WatchedCut& cut, const model::Pod& pod, Instant now);
+  void include_new_pods(const model::Target& target);
 
   std::vector<WatchedCut> cuts_;  ///< In order of `pod`.
   std::vector<model::CutFloor> floors_;

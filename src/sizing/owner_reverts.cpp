@@ -9,6 +9,8 @@ namespace {
 
 /// A controller answers a change to its pod within seconds.
 constexpr Duration kOwnerAnswersWithin = 2min;
+/// A database may take this long to shut down, or to become Ready.
+constexpr Duration kLongestRound = 30min;
 constexpr Duration kLeftAloneFor = kDay;
 /// One may be a drain or a release that came just then.
 constexpr int kRoundsReplacedInALoop = 2;
@@ -34,6 +36,7 @@ std::optional<Instant> resized_back_at(const model::Pod& pod,
 void OwnerReverts::observe(const model::Target& target, Instant now) {
   if (found && now >= found->until) found.reset();
   size_t still_there = 0;
+  bool some_start = false;
   const model::Pod* newcomer = nullptr;
   for (const auto& pod : target.pods) {
     if (pod->custom_owner.empty() || pod->runs_to_completion || pod->deleting) continue;
@@ -44,22 +47,32 @@ void OwnerReverts::observe(const model::Target& target, Instant now) {
                *at + kLeftAloneFor};
     }
     still_there += is_watched ? 1 : 0;
+    // An owner may wait until a pod is Ready before it replaces it.
+    some_start =
+        some_start ||
+        (is_watched && (!pod->ready || pod->readiness_changed_at() > now - kOwnerAnswersWithin) &&
+         pod->sized_at_creation);
     if (!is_watched && pod->created_at >= align_down(watched_since, 1s)) newcomer = pod.get();
   }
-  if (watched.empty()) return;
 
-  if (still_there < watched.size() && newcomer != nullptr) {
-    watched.clear();
-    if (++rounds_replaced >= kRoundsReplacedInALoop && !found) {
-      found = {fmt::format("{} replaced pods just after each resize", newcomer->custom_owner),
-               align_down(now, 1s) + kLeftAloneFor};
-    }
-    // An owner that minds the size will replace one that the webhook has sized, too.
-    if (newcomer->sized_at_creation) note_resize(*newcomer, now);
-  } else if (now - watched_since > kOwnerAnswersWithin) {
-    if (still_there == watched.size()) rounds_replaced = 0;
-    watched.clear();
+  if (!watched.empty()) {
+    const bool lost_one = still_there < watched.size();
+    const Duration patience = lost_one || some_start ? kLongestRound : kOwnerAnswersWithin;
+    if ((!lost_one || newcomer == nullptr) && now - watched_since <= patience) return;
+    end_round(lost_one ? newcomer : nullptr, now);
   }
+  // An owner that minds the size will replace a pod that the webhook has sized, too.
+  if (newcomer != nullptr && newcomer->sized_at_creation &&
+      now - newcomer->created_at < kOwnerAnswersWithin)
+    note_resize(*newcomer, now);
+}
+
+void OwnerReverts::end_round(const model::Pod* replacement, Instant now) {
+  watched.clear();
+  rounds_replaced = replacement != nullptr ? rounds_replaced + 1 : 0;
+  if (rounds_replaced < kRoundsReplacedInALoop || found) return;
+  found = {fmt::format("{} replaced pods just after each resize", replacement->custom_owner),
+           align_down(now, 1s) + kLeftAloneFor};
 }
 
 void OwnerReverts::note_resize(const model::Pod& pod, Instant now) {

@@ -13,6 +13,9 @@ struct OwnerReverts {
   /// Call for each pod that we have resized.
   void note_resize(const model::Pod& pod, Instant now);
 
+  /// `replacement` is null unless a watched pod was replaced.
+  void end_round(const model::Pod* replacement, Instant now);
+
   std::optional<model::OwnerRevert> found;
 
   // One round of resizes is watched at a time.

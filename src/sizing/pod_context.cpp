@@ -76,6 +76,8 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
 
   // A cut would reach some pods of each revision, and spoil the comparison between them.
   if (context.target.has_two_revisions) estimate->no_cuts = Reason::kMidRollout;
+  if (pod.runs_to_completion && context.target.is_known_by_pods())
+    estimate->no_cuts = Reason::kJobRunning;
   using Check = model::HealthCheck::State;
   if (const Check check = context.target.health_check.state; check != Check::kPassing)
     estimate->no_cuts =

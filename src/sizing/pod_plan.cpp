@@ -11,7 +11,7 @@ std::vector<model::Container> PodPlan::result() const {
   for (const ResourcePlan& item : items) {
     model::Container& container = containers.at(item.container - pod->containers.data());
     container.spec[item.resource] = item.decision.next;
-    if (const auto boost = item.boost()) container.boost = boost;
+    if (item.resource == model::Resource::kCpu) container.boosted_from = item.boost_record();
   }
   return containers;
 }

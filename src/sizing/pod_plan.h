@@ -73,20 +73,21 @@ struct ResourcePlan {
   std::shared_ptr<const Refusal> refusal;  ///< The latest, until a change like it is accepted.
   std::optional<ContainerShare> share;     ///< Set if its request follows from that.
   std::optional<model::OwnMargin> own_margin;
-  std::optional<MemoryParts> cache;         ///< Set if file cache is a notable part of its usage.
-  bool coexists = false;                    ///< An HPA scales on it, and it is sized by total load.
-  std::optional<model::Size> boosted_from;  ///< Set if `decision.next` is only for a start.
+  std::optional<MemoryParts> cache;  ///< Set if file cache is a notable part of its usage.
+  bool coexists = false;             ///< An HPA scales on it, and it is sized by total load.
+  std::optional<model::Size>
+      boosted_from;  ///< What `decision.next` is to go back to after a start.
 
   model::Size before() const { return container->spec[resource]; }
   bool changes() const { return decision.next != before(); }
   bool grows() const {
     return decision.next.request > before().request || decision.next.limit > before().limit;
   }
-  /// What must be recorded on the pod before this change is made, if anything.
-  std::optional<model::Boost> boost() const {
-    if (!boosted_from || !changes() || decision.next == *boosted_from) return std::nullopt;
-    return model::Boost{*boosted_from, decision.next,
-                        container->is_boosted() ? std::optional(before()) : std::nullopt};
+  /// What the container's `boosted_from` must be before this change is made.
+  std::optional<model::Size> boost_record() const {
+    if (resource != model::Resource::kCpu || !changes()) return container->boosted_from;
+    if (boosted_from) return boosted_from;
+    return container->is_boosted() ? container->boosted_from : std::nullopt;
   }
   model::Amount distance() const {
     return std::max(std::abs(decision.next.request - before().request),

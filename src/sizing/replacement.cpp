@@ -35,7 +35,6 @@ SizeInput by_replacement(SizeInput input, const ReplacementContext& context) {
   input.starting = false;
   input.share.reset();
   input.own_need = 0;
-  input.large_cuts = LargeCuts::kMake;  // A rolling update goes pod by pod, and is watched.
   return input;
 }
 

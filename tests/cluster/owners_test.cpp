@@ -128,6 +128,22 @@ TEST_F(Owners, OneThatReplacesEachResizedPodIsLeftAloneToo) {
   EXPECT_TRUE(all_request(2000, 1));
 }
 
+TEST_F(Owners, ABackupJobOfADatabaseIsNotItsTemplate) {
+  const std::string database = make_owner("postgresql.cnpg.io/v1", "Cluster", "db");
+  set_usage({500, mebibytes(900)});
+  add_pod("db-1", database);
+  EVENTUALLY(wall_clock() > pods().at(0).created_at + 1s);
+  deploy({.kind = "Pod",
+          .name = "backup",
+          .containers = container("dump", "requests: {cpu: 1}"),
+          .more = "restartPolicy: Never",
+          .owner = database});
+  start_operator();
+  size(kPostgresRef, "containerName: '*'");
+  EVENTUALLY(all_request(600, 1) && status().stored.baselines.at(0).container == "app");
+  EXPECT_TRUE(all_request(1000, 1, "backup"));
+}
+
 TEST_F(Owners, OneAboveAnotherCustomKindNeedsThatToBeWatched) {
   const std::string top = make_owner("example.com/v1", "Platform", "api");
   set_usage({500, mebibytes(900)});
@@ -216,6 +232,8 @@ TEST_F(Owners, APolicyCoversThemOnlyWhenAskedAndKeepsThoseWithoutPods) {
           .owner = make_owner("argoproj.io/v1alpha1", "Rollout", "web")});
   add_pod("runner", "", "ci/pool: Linux_x64");
   deploy();
+  kubectl({"label", "pod", pods().front().name, "ci/pool=shared"});
+  add_pod("shares-its-label", "", "ci/pool: shared");
   kubectl(
       {"create", "cronjob", "report", "--image=example.invalid/simulated", "--schedule=0 0 1 1 *"});
   kubectl({"create", "job", "report-now", "--from=cronjob/report"});

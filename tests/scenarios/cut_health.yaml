@@ -136,3 +136,42 @@ steps:
     usage: {app: {cpu: 500m, memory: 200Mi}}
     expect: {app.cpu: 2, app.cpu.reason: MidRollout, app.memory: 240Mi, new.app.cpu: 2}
   - {for: 2m, event: one-revision, expect: {app.cpu: 600m}}
+---
+name: a Guaranteed canary that gets its limit back for being unready is still judged
+resize: {nodeRoom: Release, limits: Follow, canary: {wait: 10m}, resources: {cpu: {}}}
+workload:
+  replicas: 3
+  containers: [{name: app, resources: {limits: {cpu: 1500m, memory: 1Gi}}}]
+steps:
+  - for: 3h
+    usage: {app: {cpu: 200m, memory: 100Mi}}
+    probe: {fails: {below: {cpu: 1}}}
+    expect: {app.cpu: 1500m, resizes: 2, revertedCuts: 1}
+---
+name: a canary does not pass while it is being killed
+resize: {nodeRoom: Release, canary: {wait: 10m}, resources: {cpu: {}}}
+workload:
+  replicas: 2
+  containers: [{name: app, resources: {requests: {cpu: 2}, limits: {memory: 200Mi}}}]
+steps:
+  - {for: 20m, usage: {app: {cpu: 500m, memory: 100Mi}}}
+  - {for: 1h, usage: {0.app: {cpu: 500m, memory: 300Mi}}, expect: {1.app.cpu: 2}}
+---
+name: siblings that always stall a little do not hide a canary that stalls a lot
+resize: {nodeRoom: Release, headroomPercent: 20, canary: {wait: 30m}, resources: {cpu: {}}}
+workload:
+  replicas: 3
+  containers: [{name: app, resources: {requests: {cpu: 2}}}]
+steps:
+  - {for: 20m, usage: {app: {cpu: 500m, memory: 100Mi}}, pressure: {cpu: 0.11}, expect: {0.app.cpu: 600m}}
+  - {for: 5m, pressure: {cpu: 0.6, below: {cpu: 1}, others: 0.11}, expect: {app.cpu: 2, revertedCuts: 1}}
+---
+name: a pod that was created with a harmful size gets the earlier one too
+resize: {nodeRoom: Release, resources: {cpu: {}}}
+workload:
+  replicas: 2
+  containers: [{name: app, resources: {requests: {cpu: 2}}}]
+steps:
+  - {for: 18m, usage: {app: {cpu: 500m, memory: 100Mi}}, expect: {new.app.cpu: 600m}}
+  - {for: 1m, event: replace-last, expect: {1.app.cpu: 600m}}
+  - {for: 5m, event: crash, expect: {app.cpu: 2, new.app.cpu: 2}}

@@ -66,3 +66,33 @@ workload:
 steps:
   - {for: 2m, usage: {app: {cpu: {start: 2, otherwise: 100m}, memory: 100Mi}}, probe: {start: 3m}, expect: {app.cpu: 750m}}
   - {for: 5m, resize: {resources: {memory: {}}}, event: restart-operator, expect: {app.cpu: 500m, new.app.cpu: 500m}}
+---
+name: growth to the size of a boost that has ended is no boost
+resize: {resources: {cpu: {max: 750m}}}
+workload:
+  containers: [{name: app, resources: {limits: {cpu: 500m, memory: 1Gi}}}]
+steps:
+  - {for: 2m, usage: {app: {cpu: {start: 2, otherwise: 100m}, memory: 100Mi}}, probe: {start: 3m}, expect: {app.cpu: 750m}}
+  - {for: 30m, expect: {app.cpu: 500m}}
+  - {for: 10m, usage: {app: {cpu: 2, memory: 100Mi}}, expect: {app.cpu: 750m}}
+  - {for: 30m, expect: {resizes: 0}}
+---
+name: a boost that its node cuts short does not freeze the container
+node: {cpu: 1, memory: 4Gi}
+resize: {nodeRoom: Release, limits: Follow, resources: {cpu: {}}}
+workload:
+  containers: [{name: app, resources: {limits: {cpu: 900m, memory: 1Gi}}}]
+steps:
+  - {for: 30m, usage: {app: {cpu: {start: 2, otherwise: 100m}, memory: 100Mi}}, probe: {start: 2m}, expect: {app.cpu: 125m}}
+  - {for: 2m, neighbours: {cpu: 500m}, event: crash, expect: {app.cpu: 500m}}
+  - {for: 2h, expect: {app.cpu: 125m}}
+---
+name: it can be turned off
+resize: {startUpBoost: false, resources: {cpu: {}}}
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 120m}, limits: {cpu: 500m}}}]
+steps:
+  - for: 2m
+    usage: {app: {cpu: {start: 2, otherwise: 100m}, memory: 100Mi}}
+    probe: {start: 3m}
+    expect: {app.startUp: 750m, resizes: 0, new.app.cpu.limit: 500m}

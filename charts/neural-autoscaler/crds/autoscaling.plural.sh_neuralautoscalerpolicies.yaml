@@ -433,6 +433,9 @@ spec:
                               description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                               type: string
                               pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                        startUpBoost:
+                          description: "Give a container the CPU that its starts have needed, until it is Ready. Default: true."
+                          type: boolean
                         canary:
                           description: A cut of over 10% in place goes to one pod first, and later to the rest and to new pods.
                           type: object

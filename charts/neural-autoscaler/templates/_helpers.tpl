@@ -25,3 +25,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "na.moves" -}}
 {{- if and (.Values.moves).enabled .Values.webhook.enabled }}true{{ end -}}
 {{- end }}
+
+{{- define "na.patchesPods" -}}
+{{- if or .Values.annotatePods (and .Values.webhook.enabled .Values.podGroups.enabled) }}true{{ end -}}
+{{- end }}

@@ -82,6 +82,9 @@ spec:
             {{- if .Values.leaderElect }}
             - --leader-elect
             {{- end }}
+            {{- if not (include "na.patchesPods" .) }}
+            - --start-up-boost=false
+            {{- end }}
             {{- if .Values.patchMinReplicas }}
             - --patch-min-replicas
             {{- end }}

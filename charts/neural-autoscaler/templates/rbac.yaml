@@ -84,8 +84,8 @@ rules:
     resources: [pods]
     verbs: [delete]
   {{- end }}
-  {{- if or .Values.annotatePods (and .Values.webhook.enabled .Values.podGroups.enabled) }}
-  # Only to record a pod's size before its first resize, and to lift our own scheduling gate.
+  {{- if include "na.patchesPods" . }}
+  # Only to record a pod's size before its first resize or a boost, and to lift our own scheduling gate.
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch]

@@ -5,9 +5,8 @@
 
 namespace na::api {
 
-/// On a pod that has had more CPU for a start: by container, the size `from` before and the size
-/// that it went `to`, as JSON. It is written before the boost or with it, so whoever finds the pod
-/// can end the boost with no other knowledge.
+/// On a pod that has more CPU for a start: by container, the `request` and `limit` to go back to,
+/// as JSON. It is written before the boost or with it, so whoever finds the pod can end the boost.
 inline constexpr std::string_view kBoostAnnotation = "autoscaling.plural.sh/start-up-boost";
 
 void add_boosts(json::View metadata, std::vector<model::Container>& containers);

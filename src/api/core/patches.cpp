@@ -43,8 +43,9 @@ std::string originals_patch(const model::Pod& pod) {
   json::Value patch{{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.version}}}};
   if (!record.empty())
     patch["metadata"]["annotations"][kBeforeResizeAnnotation] = json::dump(record);
-  if (std::string boosts = boost_record(pod.containers); !boosts.empty())
-    patch["metadata"]["annotations"][kBoostAnnotation] = std::move(boosts);
+  const std::string boosts = boost_record(pod.containers);
+  patch["metadata"]["annotations"][kBoostAnnotation] =
+      boosts.empty() ? json::Value() : json::Value(boosts);
   return json::dump(patch);
 }
 

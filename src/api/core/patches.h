@@ -16,8 +16,8 @@ std::string resize_patch(const model::Pod& pod, const std::vector<model::Contain
 inline constexpr std::string_view kBeforeResizeAnnotation =
     "autoscaling.plural.sh/resources-before-resize";
 
-/// A merge patch that records the `original` and the `boost` of each container that has one. The
-/// server refuses it if the pod has changed since it was read.
+/// A merge patch that records the `original` and the `boosted_from` of each container that has one.
+/// The server refuses it if the pod has changed since it was read.
 std::string originals_patch(const model::Pod& pod);
 
 /// A merge patch that does what `kubectl rollout restart` does, or with an empty `stamp` takes that

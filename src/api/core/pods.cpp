@@ -32,8 +32,9 @@ void add_statuses(json::View statuses, std::vector<Container>& containers) {
 
 void add_start(json::View status, model::Pod& pod) {
   const auto ready_at = decode_time(condition_of(status, "Ready")["lastTransitionTime"]);
-  if (ready_at >= pod.created_at) pod.readiness_changed_after = *ready_at - pod.created_at;
-  if (pod.ready) pod.time_to_ready = pod.readiness_changed_after;
+  // The node's clock may be behind the API server's.
+  if (ready_at) pod.readiness_changed_after = std::max(*ready_at, pod.created_at) - pod.created_at;
+  if (pod.ready && ready_at >= pod.created_at) pod.time_to_ready = pod.readiness_changed_after;
   for (const char* list : {"containerStatuses", "initContainerStatuses"}) {
     for (const json::View container : status[list].items()) {
       if (container["restartCount"].integer() < 2) continue;

@@ -213,6 +213,7 @@ Result<model::Settings> settings_of(const Spec& spec) {
   settings.replicas_ahead = resize.replicas_ahead.value_or(settings.replicas_ahead);
   settings.moves_per_day = resize.max_moves_per_day.value_or(settings.moves_per_day);
   settings.keep_manual_raise = resize.keep_manual_raise.value_or(settings.keep_manual_raise);
+  settings.start_up_boost = resize.start_up_boost.value_or(settings.start_up_boost);
   if (resize.canary) settings.canary_wait = resize.canary->wait.value_or(10min);
   settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));

@@ -312,6 +312,10 @@ static void describe(Fields& f, ResizeSpec& resize) {
             .choices = kLimitPolicies},
            resize.limits);
   f.object({"scaleDown", "How requests come down. Growth is never delayed."}, resize.scale_down);
+  f.value(
+      {"startUpBoost",
+       "Give a container the CPU that its starts have needed, until it is Ready. Default: true."},
+      &resize.start_up_boost);
   f.object(
       {"canary",
        "A cut of over 10% in place goes to one pod first, and later to the rest and to new pods."},

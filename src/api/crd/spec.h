@@ -160,6 +160,7 @@ struct ResizeSpec {
   std::optional<double> max_moves_per_day;
   std::optional<model::WithHpa> with_hpa;
   std::optional<bool> replicas_ahead;
+  std::optional<bool> start_up_boost;
   std::optional<CanarySpec> canary;
   std::optional<HealthCheckSpec> health_check;
 };

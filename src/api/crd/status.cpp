@@ -188,7 +188,9 @@ static void describe(Fields& f, ReplicasStatus& replicas) {
 
 static void describe(Fields& f, RunsStatus& runs) {
   f.value({"ended", "The runs on record, which are the last twenty at most."}, &runs.ended);
-  f.value({"sampled", "Those that succeeded and were long enough to sample."}, &runs.sampled);
+  f.value({"sampled",
+           "Those that succeeded and were long enough to sample, since the template's last edit."},
+          &runs.sampled);
   f.value({"lastTime", "When the last one ended."}, &runs.last_at);
 }
 

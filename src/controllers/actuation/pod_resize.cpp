@@ -21,7 +21,7 @@ Result<> PodResize::run() {
   if (const Result<> recorded = record_originals(); !recorded) {
     if (kube::is_race(recorded.error())) return recorded;
     for (ResourcePlan& item : plan_.items) {
-      if (item.boost()) {
+      if (item.boosted_from && item.grows()) {
         refuse(item,
                "a boost could not be taken back, as it cannot be recorded (see the chart's "
                "annotatePods): " +
@@ -59,8 +59,8 @@ Result<> PodResize::record_originals() {
   bool needed = false;
   for (const ResourcePlan& item : plan_.items) {
     model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
-    if (const auto boost = item.boost()) {
-      container.boost = boost;
+    if (item.resource == model::Resource::kCpu && item.boost_record() != container.boosted_from) {
+      container.boosted_from = item.boost_record();
       needed = true;
     }
     const model::Container* written = find_container(target_.template_containers, container.name);

@@ -101,6 +101,7 @@ std::shared_ptr<Collector> Reconciler::adopt(const ReconcileJob& job) {
   model::Settings settings = *autoscaler.spec->settings;
   settings.resize_timeout = context_.options.resize_timeout;
   settings.rollout_timeout = context_.options.rollout_timeout;
+  settings.start_up_boost = settings.start_up_boost && context_.options.start_up_boost;
   settings.move_timeout = context_.options.move_timeout;
   if (!collector_ || autoscaler.source_key != source_key_) {
     source_key_ = autoscaler.source_key;

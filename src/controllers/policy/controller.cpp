@@ -100,19 +100,29 @@ class PolicyController::PolicyPass {
     return found == entries.end() ? nullptr : &*found;
   }
 
-  void cover_other_workloads() {
-    const cluster::Cluster& cluster = owner_.context_.cluster;
+  void cover_other_workloads_in(const std::string& ns) {
+    const auto metadata = owner_.namespaces_->find("", ns);
     std::vector<std::string> group_by;
+    bool lists_kinds = false;
     for (const Entry& entry : entries) {
-      if (entry.policy->valid) group_by.append_range(entry.policy->spec.group_by);
+      const api::PolicySpec& spec = entry.policy->spec;
+      if (!metadata || !entry.policy->valid ||
+          (spec.namespaces && !spec.namespaces->matches(metadata->labels)))
+        continue;
+      group_by.append_range(spec.group_by);
+      lists_kinds = lists_kinds || !spec.kinds.empty();
     }
-    const auto lists_kinds = [](const Entry& entry) { return !entry.policy->spec.kinds.empty(); };
-    if (!group_by.empty() || std::ranges::any_of(entries, lists_kinds)) {
-      for (const std::string& ns : cluster.pods->namespaces()) {
-        for (const auto& [name, metadata] : other_workloads(cluster, ns, group_by))
-          cover(ns, name, &metadata);
-      }
+    if (group_by.empty() && !lists_kinds) return;
+    for (const cluster::OtherWorkload& one :
+         other_workloads(owner_.context_.cluster, ns, group_by)) {
+      seen_.insert(workload_key(ns, one.name));
+      if (!one.overlaps) cover(ns, one.name, &one.metadata);
     }
+  }
+
+  void cover_other_workloads() {
+    for (const std::string& ns : owner_.context_.cluster.pods->namespaces())
+      cover_other_workloads_in(ns);
     // Such a workload shows only while it has pods, and must not lose its history in between.
     std::vector<AutoscalerPointer> idle;
     for (const auto& [key, one] : made_) {
@@ -126,7 +136,6 @@ class PolicyController::PolicyPass {
   void cover(const std::string& in, const model::WorkloadName& name,
              const model::PolicyMetadata* metadata) {
     const std::string key = workload_key(in, name);
-    if (!name.kind.traits().has_template) seen_.insert(key);
     const auto made = made_.find(key);
     const AutoscalerPointer existing = made == made_.end() ? nullptr : made->second;
     const auto ns = owner_.namespaces_->find("", in);

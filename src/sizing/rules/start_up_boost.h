@@ -26,16 +26,24 @@ inline void start_up_boost(ResourceDraft& draft, const PodContext& context) {
     return;
 
   SizeDecision& decision = plan.decision;
-  const Size steady = is_boosted ? container.boost->from : decision.next;
+  // A harmful cut is taken back even so, and the boost is on top of that.
+  const bool reverts = decision.reason == Reason::kCutReverted;
+  const auto with_revert = [&](Size size) {
+    const Size had = reverts ? draft.input->cuts.take_back : Size();
+    return Size{std::max(size.request, had.request),
+                size.limit > 0 ? std::max(size.limit, had.limit) : 0};
+  };
+  const Size steady = is_boosted ? with_revert(*container.boosted_from) : decision.next;
+  const Size has = is_boosted ? with_revert(plan.before()) : steady;
   if (is_starting_up(context.pod, container, context.now)) {
-    const Size next = size_for_start(is_boosted ? plan.before() : steady, plan, context);
+    const Size next = size_for_start(has, plan, context);
     if (!is_boosted && next == steady) return;
     decision.stay_at(next, Reason::kStartUpBoost);
-    // It is raised whole or not at all, so that the pod's record of it stays true.
     plan.boosted_from = steady;
   } else if (is_boosted) {
-    decision.stay_at(after_boost(container, draft.input ? draft.input->estimate.usage : 0),
+    decision.stay_at(after_boost(has, steady, draft.input ? draft.input->estimate.usage : 0),
                      Reason::kStartedUp);
+    if (decision.next != *container.boosted_from) plan.boosted_from = decision.next;
   } else {
     return;
   }

@@ -12,6 +12,8 @@ inline SizeDecision plan_replacement(ResourcePlan& plan, const SizeInput& in_pla
                                      std::optional<Reason> cause) {
   const SizeInput in = by_replacement(in_place, replacing);
   SizeInput restarted = in;
+  // A rolling update goes pod by pod, and is watched.
+  if (rolls_out(chosen)) restarted.large_cuts = LargeCuts::kMake;
   restarted.runtime.go = {};  // The new process gets a GOMEMLIMIT to suit its size.
   SizeDecision decision = decide_size(restarted);
   Replacement& replacement = plan.replacement.emplace(replacement_of(in, decision, replacing));
@@ -45,6 +47,11 @@ inline void strategy(ResourceDraft& draft, const PodContext& context) {
   } else {
     plan.replacement = replacement_of(*draft.input, plan.decision, replacing);
   }
+  // No new pod gets a size that has done harm, even if some pod still has it.
+  Proposal& paced = plan.replacement->paced;
+  if (!context.target.has_size_groups())
+    paced.request =
+        std::max(paced.request, std::min(draft.input->cuts.floor, draft.input->policy.max));
   if (context.pod.created_at < edited_at) plan.replacement->held_go_value = 0;
 }
 

@@ -18,15 +18,14 @@ model::HealthCheck run_health_check(const PrometheusApi& api, const Dialect& dia
 
   model::HealthCheck check;
   double highest = NAN;
-  bool names_pods = true;
+  bool names_pods = false;
   for (const Stream& stream : *streams) {
     if (stream.points.empty()) continue;
     const double value = stream.points.back().value;
     highest = std::fmax(highest, value);
-    if (std::isnan(value) || value <= max) continue;
-    // An ingress controller's series name its own pods.
-    names_pods = names_pods && target.find_pod(stream.label(dialect.pod)) != nullptr;
-    check.failing_pods.push_back(stream.label(dialect.pod));
+    // An ingress controller's series name its own pods, and a deleted pod's series outlive it.
+    names_pods = names_pods || target.find_pod(stream.label(dialect.pod)) != nullptr;
+    if (value > max) check.failing_pods.push_back(stream.label(dialect.pod));
   }
   if (std::isnan(highest)) return {State::kMissing, "the query returns no number"};
   if (highest <= max) return check;

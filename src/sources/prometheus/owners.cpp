@@ -1,5 +1,7 @@
 #include "sources/prometheus/owners.h"
 
+#include <ranges>
+
 #include <fmt/ranges.h>
 
 #include "base/text.h"
@@ -76,6 +78,8 @@ Result<NameSet> OwnerReader::owned_pods(const PrometheusApi& api, const Dialect&
   std::map<model::WorkloadKind, NameSet> owners;
   Streams streams;
   if (const auto selector = model::WorkloadName{target.kind, target.name}.selector()) {
+    // In PromQL an empty value matches every pod that lacks the label.
+    if (std::ranges::contains(selector->entries() | std::views::values, "")) return NameSet();
     streams = NA_TRY(queries_.run(range, [&](Range piece) {
       return series_in(api, kPodLabels, target.ns, matchers_for(*selector), piece, dialect);
     }));

@@ -181,6 +181,7 @@ void World::handle(std::string_view event) {
   }
   if (event == "webhook-down" || event == "webhook-up")
     simulation_.serve_webhook(event == "webhook-up");
+  if (event == "replace-last") replace(workload_.replicas.size() - 1);
   if (event == "crash") crash(workload_.replicas.front());
   if (event == "second-revision" || event == "one-revision")
     workload_.spec.has_two_revisions = event != "one-revision";
@@ -239,11 +240,12 @@ void World::add_pressure(history::Frame& frame) const {
   for (history::Reading& reading : frame.readings) {
     const auto replica = std::ranges::find(workload_.replicas, reading.pod,
                                            [](const auto& one) { return one.pod->name; });
-    if (!applies(pressure_, *replica)) continue;
     const auto share = [&](const char* name) {
       return static_cast<float>(pressure_[name].number().value_or(0));
     };
-    reading.pressure = {share("throttled"), {share("cpu"), share("memory")}};
+    reading.pressure = applies(pressure_, *replica)
+                           ? history::Pressure{share("throttled"), {share("cpu"), share("memory")}}
+                           : history::Pressure{0, {share("others"), 0}};
   }
 }
 
