@@ -78,10 +78,10 @@ Result<> scan_mixed_fleet(Sandbox& box) {
   const auto prometheus = NA_TRY(Prometheus::start());
   NA_TRY(deploy_mixed_fleet(box.plane(), box.nodes(), "default"));
   NA_TRY(backfill_mixed_fleet(*prometheus, box.nodes(), "default", 7 * kDay));
+  const std::string program = NA_BINARY_DIR "/neural-autoscaler";
   for (const char* limits : {"--limits=Keep", "--limits=Follow"}) {
     fmt::println("\n$ neural-autoscaler scan {}\n{}", limits,
-                 NA_TRY(output_of({NA_BINARY_DIR "/neural-autoscaler", "scan",
-                                   "--kubeconfig=" + box.plane().kubeconfig(),
+                 NA_TRY(output_of({program, "scan", "--kubeconfig=" + box.plane().kubeconfig(),
                                    "--prometheus-url=" + prometheus->url(), limits})));
   }
   return {};

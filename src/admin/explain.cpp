@@ -180,13 +180,14 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
       return fail("{} has no NeuralAutoscaler that you can see, and no history to go by: {}",
                   format(options.workload), scanned.error().message);
     }
-    if (!scanned) {
+    if (scanned) {
+      hpa = std::move(scanned->hpa);
+      fleet.reviews = std::move(scanned->reviews);
+    } else {
       fleet.notes.push_back(fmt::format("There is no {}: {}",
                                         options.with_charts ? "chart" : "backtest of its HPA",
                                         scanned.error().message));
     }
-    if (scanned) hpa = std::move(scanned->hpa);
-    if (scanned) fleet.reviews = std::move(scanned->reviews);
     if (!autoscaler) containers = std::move(scanned->containers);
   }
   if (hpa) fleet.hpas.emplace_back(*hpa).patch = scan::average_value_patch(kube, *target);

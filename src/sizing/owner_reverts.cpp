@@ -1,6 +1,7 @@
 #include "sizing/owner_reverts.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -31,6 +32,16 @@ std::optional<Instant> resized_back_at(const model::Pod& pod,
   return latest;
 }
 
+/// An owner may wait until a pod that the webhook sized is Ready before it replaces it.
+bool is_starting_at_our_size(const model::Pod& pod, Instant now) {
+  return pod.sized_at_creation &&
+         (!pod.ready || pod.readiness_changed_at() > now - kOwnerAnswersWithin);
+}
+
+bool stays_under_custom_owner(const std::shared_ptr<const model::Pod>& pod) {
+  return !pod->custom_owner.empty() && !pod->runs_to_completion && !pod->deleting;
+}
+
 }  // namespace
 
 void OwnerReverts::observe(const model::Target& target, Instant now) {
@@ -38,21 +49,19 @@ void OwnerReverts::observe(const model::Target& target, Instant now) {
   size_t still_there = 0;
   bool some_start = false;
   const model::Pod* newcomer = nullptr;
-  for (const auto& pod : target.pods) {
-    if (pod->custom_owner.empty() || pod->runs_to_completion || pod->deleting) continue;
+  for (const auto& pod : target.pods | std::views::filter(stays_under_custom_owner)) {
     const bool is_watched = std::ranges::contains(watched, pod->uid);
     const auto at = resized_back_at(*pod, is_watched ? std::optional(watched_since) : std::nullopt);
     if (!found && at > now - kLeftAloneFor) {
       found = {fmt::format("pod {} of {} was resized back", pod->name, pod->custom_owner),
                *at + kLeftAloneFor};
     }
-    still_there += is_watched ? 1 : 0;
-    // An owner may wait until a pod is Ready before it replaces it.
-    some_start =
-        some_start ||
-        (is_watched && (!pod->ready || pod->readiness_changed_at() > now - kOwnerAnswersWithin) &&
-         pod->sized_at_creation);
-    if (!is_watched && pod->created_at >= align_down(watched_since, 1s)) newcomer = pod.get();
+    if (is_watched) {
+      ++still_there;
+      some_start |= is_starting_at_our_size(*pod, now);
+    } else if (pod->created_at >= align_down(watched_since, 1s)) {
+      newcomer = pod.get();
+    }
   }
 
   if (!watched.empty()) {

@@ -46,6 +46,16 @@ void add_kills(const OomKills* kills, Amount inherited, const Container& contain
   estimate->limit_in_doubt = kills != nullptr && container.running && kills->limit_in_doubt(now);
 }
 
+std::optional<Reason> why_no_cuts(const model::Target& target, const Pod& pod) {
+  using Check = model::HealthCheck::State;
+  if (const Check check = target.health_check.state; check != Check::kPassing)
+    return check == Check::kFailing ? Reason::kHealthCheckFailing : Reason::kHealthCheckMissing;
+  if (pod.runs_to_completion && target.is_known_by_pods()) return Reason::kJobRunning;
+  // A cut would reach some pods of each revision, and spoil the comparison between them.
+  if (target.has_two_revisions) return Reason::kMidRollout;
+  return std::nullopt;
+}
+
 std::optional<estimate::UsageEstimate> estimate_with_events(
     const PodContext& context, const Container& container, Resource resource,
     std::optional<Size> original, std::optional<estimate::UsageEstimate> estimate) {
@@ -74,14 +84,7 @@ std::optional<estimate::UsageEstimate> estimate_with_events(
   }
   if (!estimate) return std::nullopt;
 
-  // A cut would reach some pods of each revision, and spoil the comparison between them.
-  if (context.target.has_two_revisions) estimate->no_cuts = Reason::kMidRollout;
-  if (pod.runs_to_completion && context.target.is_known_by_pods())
-    estimate->no_cuts = Reason::kJobRunning;
-  using Check = model::HealthCheck::State;
-  if (const Check check = context.target.health_check.state; check != Check::kPassing)
-    estimate->no_cuts =
-        check == Check::kFailing ? Reason::kHealthCheckFailing : Reason::kHealthCheckMissing;
+  if (const auto why = why_no_cuts(context.target, pod)) estimate->no_cuts = why;
 
   // Once it is known what a start takes, CPU that was only for that can go as soon as it is over.
   const bool knows_start = resource == Resource::kCpu &&

@@ -69,6 +69,12 @@ void keep_last_recommendation(const api::Status& before, std::int64_t generation
   figures.recommendation = before.recommendation;
 }
 
+/// Between runs is how such a workload mostly stands, and no reason to call it not Ready.
+void allow_for_runs(const engine::Snapshot& snapshot, ConditionState& source) {
+  if (snapshot.runs && snapshot.runs->ended > 0 && source.reason == "NoRunningPods")
+    source = ConditionState::good("BetweenRuns", "no run is under way");
+}
+
 }  // namespace
 
 bool ReconcilePass::size(model::Target target, Collector& collector, bool recall) {
@@ -103,9 +109,7 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
     restraint = restraint_on(snapshot.cluster.target, fault);
     snapshot.cluster.mode = restraint.mode;
   }
-  // Between runs is how such a workload mostly stands, and no reason to call it not Ready.
-  if (snapshot.runs && snapshot.runs->ended > 0 && source.condition.reason == "NoRunningPods")
-    source.condition = ConditionState::good("BetweenRuns", "no run is under way");
+  allow_for_runs(snapshot, source.condition);
 
   engine::Decision decision = decide(snapshot, now_);
 

@@ -23,78 +23,6 @@ constexpr Duration kOwnerMargin = 5min;
 /// Bounds the memory of one chunk, as far as the number of live containers foretells it.
 constexpr std::int64_t kMostReadingsPerChunk = 100'000;
 
-/// Turns streams, which run along time, into frames, which run across pods.
-class FrameBuilder {
- public:
-  void add(const std::string& pod, const std::string& container, Resource resource, double scale,
-           const Stream& stream) {
-    const size_t column = columns_.try_emplace({pod, container}, columns_.size()).first->second;
-    for (const auto& [at, value] : stream.points) {
-      const double usage = history::usage_or_gap(resource, value * scale);
-      if (history::is_gap(usage)) continue;
-      double& cell = cells_[at][column].usage[resource];
-      cell = std::fmax(cell, usage);
-    }
-  }
-
-  void add_unreclaimable(const std::string& pod, const std::string& container,
-                         const Stream& stream) {
-    amend(pod, container, stream, [](Cell& cell, double value) {
-      cell.unreclaimable = history::usage_or_gap(Resource::kMemory, value);
-    });
-  }
-
-  /// For a stream of `pressure_query`.
-  void add_pressure(const std::string& pod, const std::string& container, const Stream& stream) {
-    const std::string of = stream.label("of");
-    amend(pod, container, stream, [&](Cell& cell, double value) {
-      float& stalled = of == "cpu" ? cell.pressure.stalled.cpu : cell.pressure.stalled.memory;
-      (of == "throttled" ? cell.pressure.throttled : stalled) =
-          static_cast<float>(std::fmin(value, 1));
-    });
-  }
-
-  bool empty() const { return cells_.empty(); }
-
-  std::vector<Frame> build() const {
-    std::vector<const Key*> keys(columns_.size());
-    for (const auto& [key, column] : columns_) keys[column] = &key;
-    std::vector<Frame> frames;
-    for (const auto& [at, row] : cells_) {
-      Frame& frame = frames.emplace_back(at);
-      for (const auto& [column, cell] : row) {
-        frame.readings.emplace_back(keys[column]->first, keys[column]->second, cell.usage,
-                                    cell.unreclaimable, std::nullopt, cell.pressure);
-      }
-    }
-    return frames;
-  }
-
- private:
-  using Key = std::pair<std::string, std::string>;
-  struct Cell {
-    model::PerResource<double> usage{history::kGap, history::kGap};
-    double unreclaimable = history::kGap;
-    history::Pressure pressure;
-  };
-
-  /// Only where there is usage already: a dead container's last sample is echoed for minutes.
-  void amend(const std::string& pod, const std::string& container, const Stream& stream,
-             const std::function<void(Cell&, double)>& set) {
-    const auto column = columns_.find({pod, container});
-    if (column == columns_.end()) return;
-    for (const auto& [at, value] : stream.points) {
-      const auto row = cells_.find(at);
-      if (row == cells_.end()) continue;
-      if (const auto cell = row->second.find(column->second); cell != row->second.end())
-        set(cell->second, value);
-    }
-  }
-
-  std::map<Key, size_t> columns_;
-  std::map<Instant, std::map<size_t, Cell>> cells_;
-};
-
 std::set<std::string> pods_in(std::span<const Frame> frames) {
   std::set<std::string> pods;
   for (const Frame& frame : frames) {
@@ -307,22 +235,30 @@ Result<std::vector<Frame>> PrometheusReader::read_usage(
     }
   }
   NA_TRY(check_one_cluster(clusters, dialect));
-  if (options_.resources.memory && !builder.empty()) {
+  if (!builder.empty()) NA_TRY(add_details(api, target.ns, pod_patterns, chunk, builder));
+  return builder.build();
+}
+
+Result<> PrometheusReader::add_details(const PrometheusApi& api, const std::string& ns,
+                                       const std::vector<std::string>& pod_patterns, Range chunk,
+                                       FrameBuilder& builder) {
+  const Dialect& dialect = options_.dialect;
+  if (options_.resources.memory) {
     const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
-      return api.range(unreclaimable_query(target.ns, batch, window(), dialect), piece);
+      return api.range(unreclaimable_query(ns, batch, window(), dialect), piece);
     };
     for (const Stream& stream : NA_TRY(usage_queries_.run(pod_patterns, chunk, query)))
       builder.add_unreclaimable(stream.label(dialect.pod), stream.label(dialect.container), stream);
   }
   // That of the past came of other sizes, and says nothing of ours.
-  if (caught_up_ && !builder.empty()) {
+  if (caught_up_) {
     const auto query = [&](QuerySplitter::Patterns batch, Range piece) {
-      return api.range(pressure_query(target.ns, batch, window(), dialect), piece);
+      return api.range(pressure_query(ns, batch, window(), dialect), piece);
     };
     for (const Stream& stream : NA_TRY(pressure_queries_.run(pod_patterns, chunk, query)))
       builder.add_pressure(stream.label(dialect.pod), stream.label(dialect.container), stream);
   }
-  return builder.build();
+  return {};
 }
 
 Result<std::vector<Frame>> PrometheusReader::read_own_query(const PrometheusApi& api, Range chunk) {

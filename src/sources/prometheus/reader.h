@@ -8,6 +8,7 @@
 #include "history/frame.h"
 #include "model/workload.h"
 #include "sources/prometheus/api.h"
+#include "sources/prometheus/frame_builder.h"
 #include "sources/prometheus/owners.h"
 #include "sources/prometheus/promql.h"
 #include "sources/prometheus/scrapes.h"
@@ -71,6 +72,10 @@ class PrometheusReader {
                             Instant now);
   Result<Frames> read_usage(const PrometheusApi& api, const model::Target& target,
                             const std::vector<std::string>& pod_patterns, Range chunk);
+  /// Unreclaimable memory and pressure.
+  Result<> add_details(const PrometheusApi& api, const std::string& ns,
+                       const std::vector<std::string>& pod_patterns, Range chunk,
+                       FrameBuilder& builder);
   Result<Frames> read_own_query(const PrometheusApi& api, Range chunk);
   Duration time_to_next_step(Instant complete_until) const;
 
