@@ -47,6 +47,19 @@ class Jobs : public ClusterTest {
     return entry != nullptr ? entry->size : Size();
   }
 
+  /// What another pod of the first Job would be admitted with.
+  model::Amount cpu_at_birth() const {
+    const std::string pod = fmt::format(
+        "{{metadata: {{name: next, ownerReferences: [{{apiVersion: batch/v1, kind: Job, name: "
+        "run-1, controller: true, uid: '{}'}}]}}, spec: {{restartPolicy: Never, containers: "
+        "[{}]}}}}",
+        kubectl({"get", "job/run-1", "-o=jsonpath={.metadata.uid}"}),
+        container("app", "requests: {cpu: 2, memory: 1Gi}"));
+    const json::Document created = must(
+        client().send({"POST", kube::kPods.in(ns), {{"dryRun", "All"}}, yaml(pod).root().dump()}));
+    return api::decode_pod(created.root()).containers.at(0).spec.cpu.request;
+  }
+
  private:
   int runs_ = 0;
 };
@@ -87,6 +100,7 @@ TEST_F(Jobs, ACutNeedsMoreRunsAndNeverTouchesOneThatIsUnderWay) {
   // The record is in the checkpoint.
   stop_operator();
   start_operator();
+  EVENTUALLY(cpu_at_birth() == 600) << "the API server has the webhook's new port";
   run(1);
   EXPECT_EQ(all_pods().back().containers[0].spec.cpu.request, 600);
   EXPECT_EQ(status().runs->sampled, 9);

@@ -230,9 +230,9 @@ TEST_F(Owners, APolicyCoversThemOnlyWhenAskedAndKeepsThoseWithoutPods) {
   deploy({.kind = "ReplicaSet",
           .name = "web-1",
           .owner = make_owner("argoproj.io/v1alpha1", "Rollout", "web")});
-  add_pod("runner", "", "ci/pool: Linux_x64");
   deploy();
   kubectl({"label", "pod", pods().front().name, "ci/pool=shared"});
+  add_pod("runner", "", "ci/pool: Linux_x64");
   add_pod("shares-its-label", "", "ci/pool: shared");
   kubectl(
       {"create", "cronjob", "report", "--image=example.invalid/simulated", "--schedule=0 0 1 1 *"});

@@ -20,7 +20,7 @@ http::Response google_error(int status, std::string_view message) {
 }
 
 bool reads_usage(const http::Incoming& request) {
-  return request.parameters.at("query").contains("(rate(");
+  return request.parameters.at("query").contains("(rate(container_cpu_usage_");
 }
 
 /// How much time a query covers, with its first range selector.

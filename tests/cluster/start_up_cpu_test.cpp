@@ -20,6 +20,13 @@ class StartUpCpu : public ClusterTest {
 
   model::Container app() const { return pods().at(0).containers[0]; }
 
+  /// The start needs 2500m. The stored figure is found in steps, and stays once within a tenth.
+  model::Amount learned_limit() const {
+    const model::Amount limit = status().stored.start_ups.at(0).limit;
+    EXPECT_THAT(limit, testing::AllOf(testing::Ge(2273), testing::Le(2750)));
+    return limit;
+  }
+
   void replace_pod() const {
     const std::string old = pods().at(0).uid;
     kubectl({"delete", "pod", pods().at(0).name});
@@ -30,27 +37,30 @@ class StartUpCpu : public ClusterTest {
 TEST_F(StartUpCpu, ANewOrRestartedContainerHasTheLimitThatItsStartNeedsUntilItIsReady) {
   start_slowly("requests: {cpu: 240m, memory: 128Mi}, limits: {cpu: 700m}");
   EXPECT_EQ(app().spec.cpu, (Size{240, 700}));
-  EXPECT_EQ(status().stored.start_ups.at(0).limit, 2500);
+  const model::Amount boost = learned_limit();
   EVENTUALLY(figures().cpu.forecast == "200m") << "the start is no part of it";
 
   replace_pod();
   EXPECT_FALSE(pods().at(0).ready);
-  EXPECT_EQ(app().spec.cpu, (Size{240, 2500}));
+  EXPECT_EQ(app().spec.cpu, (Size{240, boost}));
   EVENTUALLY(in_force().cpu == Size{240, 700});
   EXPECT_TRUE(pods().at(0).ready);
 
   kubectl({"annotate", "pod", pods().at(0).name, "crashes=1"});
-  EVENTUALLY(in_force().cpu == Size{240, 2500});
+  EVENTUALLY(in_force().cpu == Size{240, boost});
   EVENTUALLY(in_force().cpu == Size{240, 700});
   EXPECT_EQ(app().restarts, 1);
-  EXPECT_THAT(na({"explain", "deploy/api", "-n", ns}).out, HasSubstr("needs a CPU limit of 2500m"));
+  EXPECT_THAT(na({"explain", "deploy/api", "-n", ns}).out,
+              HasSubstr(fmt::format("needs a CPU limit of {}m", boost)));
 }
 
 TEST_F(StartUpCpu, ABoostEndsEvenIfTheOperatorDiedAndItsAutoscalerHasGone) {
   start_slowly("limits: {cpu: 700m, memory: 128Mi}");
+  const model::Amount boost = learned_limit();
   replace_pod();
   stop_operator(SIGKILL);
-  EXPECT_EQ(app().spec.cpu, (Size{2500, 2500})) << "a Guaranteed pod's request goes with its limit";
+  EXPECT_EQ(app().spec.cpu, (Size{boost, boost}))
+      << "a Guaranteed pod's request goes with its limit";
   kubectl({"delete", "nas/api"});
   EVENTUALLY(pods().at(0).ready);
   start_operator({"--leader-elect=false"});

@@ -103,7 +103,7 @@ TEST_F(Status, TheSchemaRejectsWhatItCan) {
         "resize: {resources: {gpu: {}}}"}) {
     EXPECT_THROW(autoscale(bad), std::runtime_error) << bad;
   }
-  EXPECT_THROW(autoscale("", {.kind = "CronJob"}), std::runtime_error);
+  EXPECT_THROW(autoscale("", {.kind = "''"}), std::runtime_error);
 }
 
 TEST_F(Status, TheOriginalProjectsFieldsApplyUnchanged) {
