@@ -14,7 +14,7 @@ Result<> give_history(ControlPlane& plane, const std::string& ns, const std::str
   const auto object = cluster.autoscalers->find(ns, autoscaler);
   if (!object || !object->spec) return fail("there is no valid autoscaler {}", autoscaler);
   const model::Target target =
-      NA_TRY(cluster::TargetFinder(cluster).find(ns, *object->spec->selection.workload()));
+      NA_TRY(cluster::TargetFinder(cluster).find(ns, *object->spec->target));
 
   engine::Engine engine(*object->spec->settings);
   const Instant now = wall_clock();

@@ -36,8 +36,8 @@ void LiveReport::update() {
       .notes = {"Usage is simulated. VPA and KRR are made for days of history, not minutes"},
       .live = true};
   for (const auto& autoscaler : cluster_.autoscalers->all()) {
-    if (!autoscaler->spec || !autoscaler->spec->selection.workload()) continue;
-    const auto target = finder.find(autoscaler->ns, *autoscaler->spec->selection.workload());
+    if (!autoscaler->spec || !autoscaler->spec->target) continue;
+    const auto target = finder.find(autoscaler->ns, *autoscaler->spec->target);
     if (!target) continue;
     const backtest::WorkloadBacktest::Options options{.settings = *autoscaler->spec->settings,
                                                       .step = 1s,

@@ -87,8 +87,7 @@ class Undoer {
     if (pod.finished || pod.deleting || !options_.scope.covers(ns, lineage, labels))
       return std::nullopt;
     for (const auto& one : cluster_.autoscalers->in(ns)) {
-      if (one->spec && one->selects(ns, labels))
-        lineage.push_back(*one->spec->selection.workload());
+      if (one->spec && one->selects(ns, labels)) lineage.push_back(*one->spec->target);
     }
 
     const auto record =

@@ -145,22 +145,23 @@ std::optional<model::WorkloadName> PodStore::controller_with(const std::string& 
   const auto within = namespaces_.find(ns);
   if (within == namespaces_.end()) return std::nullopt;
   const auto owned = within->second.by_owner.find(uid);
-  return owned == within->second.by_owner.end() ? std::nullopt : std::optional(owned->second.by);
+  return owned == within->second.by_owner.end() ? std::nullopt
+                                                : std::optional(owned->second.by.unpack());
 }
 
 std::vector<PodStore::Controller> PodStore::controllers_in(const std::string& ns) const {
   const std::shared_lock lock(mutex_);
-  std::map<std::string_view, const model::WorkloadName*> names;
+  std::map<std::string_view, model::WorkloadName> names;
   if (const auto within = namespaces_.find(ns); within != namespaces_.end()) {
-    for (const auto& [uid, owned] : within->second.by_owner) names.emplace(uid, &owned.by);
+    for (const auto& [uid, owned] : within->second.by_owner) names.emplace(uid, owned.by.unpack());
   }
   for (const auto& [uid, gone] : gone_) {
     if (gone.ns == ns && gone.controller && uptime() - gone.at <= kRemembersFor)
-      names.emplace(uid, &*gone.controller);
+      names.emplace(uid, *gone.controller);
   }
   std::vector<Controller> controllers;
   controllers.reserve(names.size());
-  for (const auto& [uid, name] : names) controllers.emplace_back(std::string(uid), *name);
+  for (auto& [uid, name] : names) controllers.emplace_back(std::string(uid), std::move(name));
   return controllers;
 }
 
@@ -223,9 +224,9 @@ void PodStore::note_gone(const std::string& ns, const Namespace& within, const E
   const bool owned = !pod.owner_uid.empty();
   const std::string key = owned ? pod.owner_uid : ns;
   if (gone_.count(key) == kMostOfAnOwner) gone_.erase(gone_.lower_bound(key));
-  gone_.emplace(
-      key, Gone{ns, *entry.labels, owned ? std::optional(within.by_owner.at(key).by) : std::nullopt,
-                std::make_shared<const Pod>(std::move(pod)), now});
+  gone_.emplace(key, Gone{ns, *entry.labels,
+                          owned ? std::optional(within.by_owner.at(key).by.unpack()) : std::nullopt,
+                          std::make_shared<const Pod>(std::move(pod)), now});
 }
 
 void PodStore::set_labels(Namespace& within, const Entry& entry,
@@ -373,7 +374,7 @@ void PodStore::put(json::View object) {
   }
   set_labels(within, *entry, std::move(labels));
   if (!pod.owner_uid.empty())
-    within.by_owner.at(pod.owner_uid).by = controller.value_or(model::WorkloadName());
+    within.by_owner.at(pod.owner_uid).by = Packed(controller.value_or(model::WorkloadName()));
   if (listed_) listed_->push_back(&*entry);
   boosted_.erase(key);
   if (!pod.finished && std::ranges::any_of(pod.containers, &model::Container::is_boosted))

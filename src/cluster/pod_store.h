@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include <boost/container/set.hpp>
 #include <boost/unordered/unordered_node_map.hpp>
 
 #include "base/packed.h"
@@ -115,10 +116,11 @@ class PodStore final : public kube::Store {
     auto operator<=>(const Entry& other) const { return name() <=> other.name(); }
     auto operator<=>(std::string_view other) const { return name() <=> other; }
   };
-  using Entries = std::set<Entry, std::less<>>;
+  /// Its nodes take 64 bytes, and those of std::set 80.
+  using Entries = boost::container::set<Entry, std::less<>>;
 
   struct Owned {
-    model::WorkloadName by;
+    Packed<model::WorkloadName> by;
     std::vector<const Entry*> pods;
   };
 

@@ -10,6 +10,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "base/packing.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -46,7 +47,7 @@ struct Figures {
 };
 
 /// By a hash of the UID, which is quicker to search by and a tenth of the size.
-using FiguresByUid = std::map<std::uint64_t, Figures>;
+using FiguresByUid = std::map<std::uint64_t, Packed<Figures>>;
 
 SeriesFigures figures_of(const std::string& container, model::Resource resource,
                          const api::Recommendation& from) {
@@ -123,7 +124,7 @@ class AutoscalerGauges {
       const std::scoped_lock lock(mutex_);
       auto at = reports_.lower_bound(*from);
       for (; at != reports_.end() && text.size() < kPiece; ++at) {
-        const Figures& one = at->second;
+        const Figures one = at->second.unpack();
         lines(one, [&](std::string_view more_labels, double value) {
           if (std::isnan(value)) return;
           fmt::format_to(std::back_inserter(text),
@@ -346,14 +347,18 @@ void Telemetry::report(const api::Autoscaler& autoscaler, const api::Status& sta
     if (cpu) figures.series.push_back(figures_of(name, model::Resource::kCpu, *cpu));
     if (memory) figures.series.push_back(figures_of(name, model::Resource::kMemory, *memory));
   }
+  Packed packed(figures);
   const std::scoped_lock lock(metrics_->mutex);
-  metrics_->reports[stable_hash(autoscaler.uid)] = std::move(figures);
+  metrics_->reports[stable_hash(autoscaler.uid)] = std::move(packed);
 }
 
 void Telemetry::report_not_ready(const std::string& uid) {
   const std::scoped_lock lock(metrics_->mutex);
-  if (const auto known = metrics_->reports.find(stable_hash(uid)); known != metrics_->reports.end())
-    known->second.ready = false;
+  const auto known = metrics_->reports.find(stable_hash(uid));
+  if (known == metrics_->reports.end()) return;
+  Figures figures = known->second.unpack();
+  figures.ready = false;
+  known->second = Packed(figures);
 }
 
 void Telemetry::keep_only(const std::unordered_set<std::string_view>& uids) {

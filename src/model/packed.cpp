@@ -3,3 +3,4 @@
 
 template class na::Packed<na::model::Pod>;
 template class na::Packed<na::model::Workload>;
+template class na::Packed<na::model::WorkloadName>;

@@ -43,7 +43,7 @@ TEST(Api, OverridesApplyFieldByField) {
   EXPECT_EQ(std::tie(cpu.scale_down.interval, cpu.scale_down.max_percent), std::tuple(2h, 5));
   EXPECT_EQ(std::tie(memory.min, memory.min_change_percent, memory.scale_down.min_history),
             std::tuple(1024 * kMi, 2, 24h));
-  EXPECT_EQ(spec.selection.ns, "shop");
+  EXPECT_EQ(spec.ns, "shop");
   EXPECT_EQ(spec.settings->horizon.length(), 12min);
 }
 

@@ -98,8 +98,7 @@ Result<> check_reference(const TargetRef& target, std::string_view path) {
   return {};
 }
 
-Result<> check_target(const ValidSpec& spec) {
-  const Selection& selection = spec.selection;
+Result<> check_target(const Selection& selection, const ValidSpec& spec) {
   const std::string_view path = spec.source_path();
   if (selection.target_ref && selection.selector)
     return fail("{}.selector: cannot be set beside targetRef", path);
@@ -128,18 +127,18 @@ Result<ValidSpec> validate(const Spec& spec, json::View metadata) {
   if (metrics.type == SourceType::kPrometheus) {
     if (!metrics.prometheus) return fail("spec.metrics.prometheus: is required for this type");
     valid.prometheus = std::make_shared<const PrometheusSpec>(*metrics.prometheus);
-    valid.selection = metrics.prometheus->selection;
-  } else {
-    if (!metrics.metrics_server)
-      return fail("spec.metrics.metricsServer: is required for this type");
-    valid.selection = metrics.metrics_server->selection;
+  } else if (!metrics.metrics_server) {
+    return fail("spec.metrics.metricsServer: is required for this type");
   }
-  if (valid.selection.ns.empty()) valid.selection.ns = metadata["namespace"].string();
-  NA_TRY(check_target(valid));
+  const Selection& selection =
+      valid.prometheus ? metrics.prometheus->selection : metrics.metrics_server->selection;
+  NA_TRY(check_target(selection, valid));
+  valid.ns = selection.ns.empty() ? metadata["namespace"].string() : selection.ns;
+  valid.target = selection.workload();
 
   model::Settings settings = NA_TRY(settings_of(spec));
   for (const Resource resource : model::kResources) {
-    const std::vector<std::string>& listed = valid.selection.resources;
+    const std::vector<std::string>& listed = selection.resources;
     settings.collected[resource] =
         listed.empty() || valid.has_own_query() || std::ranges::contains(listed, name_of(resource));
   }

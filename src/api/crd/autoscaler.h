@@ -20,7 +20,8 @@ inline constexpr std::string_view kResetHistoryAnnotation = "autoscaling.plural.
 
 /// A spec that has passed every check.
 struct ValidSpec {
-  Selection selection;  ///< Its namespace is filled in. Only a query of one's own has no target.
+  std::string ns;                                    ///< The target's.
+  std::optional<model::WorkloadName> target;         ///< Only a query of one's own has none.
   std::shared_ptr<const PrometheusSpec> prometheus;  ///< Null for metrics-server.
   std::shared_ptr<const model::Settings> settings;
   bool resizes = false;  ///< It has a `resize` section, and usage per pod to act on.

@@ -65,7 +65,7 @@ void mark_conflicts(std::span<ResolvedJob> jobs) {
       acting, {}, [](const ResolvedJob* one) { return one->job.autoscaler->precedence(); });
   Claims claims;
   for (ResolvedJob* one : acting) {
-    const std::string& ns = one->job.autoscaler->spec->selection.ns;
+    const std::string& ns = one->job.autoscaler->spec->ns;
     if (const api::Autoscaler* earlier = claims.holder(ns, *one)) {
       one->job.conflict = std::make_shared<ConditionState>(ConditionState::problem(
           "OtherNeuralAutoscaler",

@@ -47,7 +47,7 @@ void PassScheduler::decide_with_metrics(std::vector<Pointer> reconcilers,
   }
   const auto namespace_of = [](const Pointer& reconciler) {
     const auto autoscaler = reconciler->autoscaler();
-    return autoscaler->spec ? autoscaler->spec->selection.ns : autoscaler->ns;
+    return autoscaler->spec ? autoscaler->spec->ns : autoscaler->ns;
   };
   metrics_reader_.add("", "",
                       [=, this, waiting = std::move(reconcilers),

@@ -13,7 +13,7 @@ std::expected<model::Target, ConditionState> resolve_target(const api::Autoscale
   };
   if (!autoscaler.spec) return refuse("InvalidSpec", autoscaler.spec.error().message);
   const api::ValidSpec& spec = *autoscaler.spec;
-  if (spec.selection.ns != autoscaler.ns && !options.allow_cross_namespace) {
+  if (spec.ns != autoscaler.ns && !options.allow_cross_namespace) {
     return refuse(
         "NamespaceNotAllowed",
         fmt::format("{}.namespace: must be the autoscaler's own, unless the operator runs "
@@ -24,9 +24,9 @@ std::expected<model::Target, ConditionState> resolve_target(const api::Autoscale
     const Result<> checked = check_prometheus(*spec.prometheus, options);
     if (!checked) return refuse("InvalidSpec", checked.error().message);
   }
-  if (spec.has_own_query()) return model::Target{.ns = spec.selection.ns};
-  const std::string& ns = spec.selection.ns;
-  const model::WorkloadName name = *spec.selection.workload();
+  if (spec.has_own_query()) return model::Target{.ns = spec.ns};
+  const std::string& ns = spec.ns;
+  const model::WorkloadName name = *spec.target;
   auto target = detail == Detail::kOutline ? finder.outline(ns, name) : finder.find(ns, name);
   // An owner that has had pods may be scaled to zero, or between runs.
   if (target && !name.kind.is_known() && target->pods.empty() && target->killed_and_gone.empty() &&

@@ -21,17 +21,16 @@ std::set<std::string> rooms_in_use(const cluster::Cluster& cluster, Instant star
   std::set<std::string> names;
   for (const auto& autoscaler :
        cluster.autoscalers->all([](const api::Autoscaler& one) { return one.moving; })) {
-    if (!autoscaler->spec || !autoscaler->spec->changes_pods() ||
-        !autoscaler->spec->selection.target_ref)
+    if (!autoscaler->spec || !autoscaler->spec->changes_pods() || !autoscaler->spec->target ||
+        autoscaler->spec->target->selector())
       continue;
-    const api::Selection& selection = autoscaler->spec->selection;
+    const api::ValidSpec& spec = *autoscaler->spec;
     const model::StoredState stored = autoscaler->status.unpack().stored;
     if (stored.moves->started_at < started_since) continue;
     for (const model::MovingPod& moving : stored.moves->pods) {
-      const auto pod = cluster.pods->find(selection.ns, moving.name);
+      const auto pod = cluster.pods->find(spec.ns, moving.name);
       if (pod && pod->uid == moving.uid &&
-          (!pod->deleting ||
-           selection.workload().value_or(model::WorkloadName()).kind.traits().stable_names))
+          (!pod->deleting || spec.target->kind.traits().stable_names))
         names.insert(HeldRoom::name_for(moving.uid));
     }
   }

@@ -17,7 +17,7 @@ using AutoscalerPointer = std::shared_ptr<const api::Autoscaler>;
 
 /// Whether it is for a selector or a custom owner that has had pods within the span of a history.
 bool may_come_back(const api::Autoscaler& autoscaler, Instant now) {
-  const std::optional<model::WorkloadName> name = autoscaler.spec->selection.workload();
+  const std::optional<model::WorkloadName> name = autoscaler.spec->target;
   if (!name || (name->kind.is_known() && name->kind != model::kSelector)) return false;
   const api::Status status = autoscaler.status.unpack();
   const api::Condition* source = api::find_condition(status.conditions, "MetricsReady");
@@ -128,8 +128,7 @@ class PolicyController::PolicyPass {
     for (const auto& [key, one] : made_) {
       if (one->spec && !seen_.contains(key) && may_come_back(*one, now_)) idle.push_back(one);
     }
-    for (const AutoscalerPointer& one : idle)
-      cover(one->ns, *one->spec->selection.workload(), nullptr);
+    for (const AutoscalerPointer& one : idle) cover(one->ns, *one->spec->target, nullptr);
   }
 
   /// Without `metadata` it has no pods, and can only stay with the policy that has it.
