@@ -60,6 +60,19 @@ std::optional<Instant> latest_kill(const Pod& pod) {
   return latest;
 }
 
+/// With a `sign` of -1, turns what mostly repeats another field into the difference from it, which
+/// packs to next to nothing. With 1, turns it back.
+void add_repeated_fields(Pod& pod, int sign) {
+  for (model::Container& container : pod.containers) {
+    if (container.started_at) *container.started_at += sign * pod.created_at.time_since_epoch();
+    if (!container.in_force) continue;
+    for (const model::Resource resource : model::kResources) {
+      (*container.in_force)[resource].request += sign * container.spec[resource].request;
+      (*container.in_force)[resource].limit += sign * container.spec[resource].limit;
+    }
+  }
+}
+
 /// `old` is null for a new pod.
 bool needs_an_answer(const Pod* old, const Pod& pod) {
   if (old == nullptr) return latest_kill(pod).has_value();
@@ -75,6 +88,7 @@ std::string_view PodStore::Entry::name() const { return Archive::first_string_of
 Pod PodStore::Entry::unpack() const {
   Pod whole = pod.unpack();
   whole.uid = restored(whole.uid);
+  add_repeated_fields(whole, 1);
   if (node != nullptr) whole.node = *node;
   if (owner_uid != nullptr) whole.owner_uid = *owner_uid;
   return whole;
@@ -351,6 +365,7 @@ void PodStore::put(json::View object) {
   Pod own = pod;
   own.node = own.owner_uid = "";
   own.uid = shortened(pod.uid);
+  add_repeated_fields(own, -1);
   Packed packed(own);
   const auto controller = api::decode_reference(api::controller_of(object["metadata"]));
   model::LabelSet labels = api::decode_labels(object["metadata"]);
