@@ -400,7 +400,7 @@ void PodStore::put(json::View object) {
 }
 
 PodStore::Entries::iterator PodStore::remove(const std::string& ns, Namespace& within,
-                                             Entries::iterator entry) {
+                                             const Entries::iterator& entry) {
   const Pod pod = entry->unpack();
   note_gone(ns, within, *entry, pod);
   set_labels(within, *entry, std::nullopt);

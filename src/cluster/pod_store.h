@@ -161,7 +161,8 @@ class PodStore final : public kube::Store {
   void count(Namespace& within, const Entry& entry, const model::Pod& pod, std::int64_t sign);
   /// Returns the node's name as the index keeps it.
   const std::string* count_on_node(const model::Pod& pod, std::int64_t sign);
-  Entries::iterator remove(const std::string& ns, Namespace& within, Entries::iterator entry);
+  Entries::iterator remove(const std::string& ns, Namespace& within,
+                           const Entries::iterator& entry);
 
   std::function<model::Pod(json::View)> decode_;
   mutable std::shared_mutex mutex_;
