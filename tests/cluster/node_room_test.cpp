@@ -17,14 +17,14 @@ class KeptRoom : public NodePoolTest {
     start_operator();
     EVENTUALLY(pool->nodes() == 2 && condition("Ready").status == "True");
     use_cpu(200);
-    EVENTUALLY(Quantity::parse(status().containers.at(0).cpu->request)->real() < 0.5);
+    EVENTUALLY(Quantity::parse(status().containers.at(0).cpu.value().request)->real() < 0.5);
   }
 };
 
 TEST_F(KeptRoom, TheFirstEveningGivesBackNothingThatTheMorningNeeds) {
   reach_the_first_evening("");
   const std::set<std::string> before = pod_names();
-  EVENTUALLY(status().containers.at(0).cpu->held_by == "RoomKept");
+  EVENTUALLY(status().containers.at(0).cpu.value().held_by == "RoomKept");
   EVENTUALLY(metric("workload_room_kept") > 10);
   pass_ticks(30);
   EXPECT_EQ(resizes(), 0);
@@ -33,7 +33,7 @@ TEST_F(KeptRoom, TheFirstEveningGivesBackNothingThatTheMorningNeeds) {
               HasSubstr("as room for their nodes' peaks"));
 
   use_cpu(1500);
-  EVENTUALLY(Quantity::parse(status().containers.at(0).cpu->request)->real() > 1.5);
+  EVENTUALLY(Quantity::parse(status().containers.at(0).cpu.value().request)->real() > 1.5);
   EXPECT_TRUE(all_have(8, 1500));
   EXPECT_EQ(pod_names(), before);
 }

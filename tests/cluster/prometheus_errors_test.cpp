@@ -127,7 +127,13 @@ TEST_F(PrometheusErrors, AStoreThatIsDownIsBackedOffFromAndNotSplitFor) {
     const int queries = refused;
     EXPECT_LE(queries, 2 * (metric("source_failures_total") + 1));
   }
-  meddle(nullptr);
+  // It comes back for a whole query. Between a refusal and the small query that follows, that would
+  // look like a limit on size.
+  meddle([this](const http::Incoming& request, http::Response& response) {
+    if (!reads_usage(request)) return;
+    if (span_of(request) >= 1h) refused = 0;
+    if (refused > 0) response = prometheus_error(422, "still down");
+  });
   EVENTUALLY(in_force().cpu.request == 600);
   const auto all = requests();
   EXPECT_GE(span_of(std::ranges::find_last_if(all, reads_usage).front()), 1h);

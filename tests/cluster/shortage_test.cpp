@@ -180,7 +180,7 @@ TEST_F(PrometheusDown, PodsGrowFromMetricsServerAndHistoryIsReadWhenItIsBack) {
   meddle(nullptr);
   EVENTUALLY(condition("MetricsReady").status == "True");
   EVENTUALLY(status().last_metrics_count >= 55 &&
-             status().containers.at(0).cpu->forecast == "500m");
+             status().containers.at(0).cpu.value().forecast == "500m");
 }
 
 }  // namespace
