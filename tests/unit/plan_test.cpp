@@ -53,6 +53,13 @@ TEST(EventHistory, AnInjectedContainersBaselineDoesNotGoBackWithTheNewestPod) {
   EXPECT_TRUE(baseline_at(kNow + 1h) == raised);
 }
 
+TEST(Decide, CpuIsNotCutUntilItsPodIsReady) {
+  auto input = cpu({1000}, 850, 700);
+  EXPECT_EQ(outcome(input), std::pair(850L, Reason::kForecast));
+  input.starting = true;
+  EXPECT_EQ(outcome(input), std::pair(1000L, Reason::kNotReady));
+}
+
 TEST(Decide, GrowthIsNeverDelayed) {
   auto input = cpu({1000}, 1500.2);
   input.estimate = {.need = 1500.2, .last_cut = kNow, .complete = false};
