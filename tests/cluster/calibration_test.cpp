@@ -74,7 +74,7 @@ TEST_F(Calibration, AThrottledPodGrowsInClosedLoop) {
     highest = request;
     return request > 1000;
   }());
-  EXPECT_EQ(status().containers.at(0).cpu.value().calibrated, true);
+  EXPECT_EQ(figures().cpu.calibrated, true);
   EVENTUALLY(metric("risk_observed_ratio") > 0);
 }
 

@@ -60,7 +60,7 @@ TEST_F(Checkpoints, AfterAnUpgradeItGrowsOnItsFirstSampleAndCutsNoSooner) {
   EVENTUALLY(in_force().memory.request >= 480 * kMi);
   pass_ticks();
   EXPECT_EQ(in_force().cpu.request, 2000);
-  EXPECT_EQ(status().containers.at(0).cpu.value().held_by, "CoolingDown");
+  EXPECT_EQ(figures().cpu.held_by, "CoolingDown");
 }
 
 TEST_F(Checkpoints, ANewLeaderGoesOnFromThoseOfOneThatWasKilled) {

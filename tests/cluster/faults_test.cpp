@@ -262,7 +262,7 @@ TEST_F(Faults, AJumpOfEveryClockBringsNoCutForwardAndStopsNoGrowth) {
     EVENTUALLY(condition("Ready").reason == "ClockJumped");
     EVENTUALLY(condition("Ready").status == "True");
     pass_ticks();
-    EXPECT_EQ(status().containers.at(0).cpu.value().held_by, "CoolingDown");
+    EXPECT_EQ(figures().cpu.held_by, "CoolingDown");
     EXPECT_EQ(resizes(), 1);
   }
   set_usage({3000, mebibytes(100)});

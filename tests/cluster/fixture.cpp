@@ -33,8 +33,6 @@ bool comes_true(const std::function<bool()>& condition) {
       return condition();
     } catch (const std::out_of_range&) {
       return false;
-    } catch (const std::bad_optional_access&) {
-      return false;
     }
   };
   return sandbox::wait_until(holds, 1min);

@@ -23,7 +23,7 @@ using sandbox::Usage;
 
 inline constexpr kube::Kind kConfigMaps{"/api/v1", "configmaps"};
 
-/// An item that a list does not have yet, or an optional without its value, counts as false.
+/// An item that a list does not have yet counts as false.
 bool comes_true(const std::function<bool()>& condition);
 
 constexpr double mebibytes(double count) { return count * kMi; }

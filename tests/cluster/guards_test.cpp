@@ -30,7 +30,7 @@ TEST_F(Guards, AnOomKillRaisesThePodAndItsSuccessorsWithoutSamples) {
   EVENTUALLY(pods().at(0).ready && wall_clock() - *pods().at(0).containers[0].started_at > 6s);
   EXPECT_EQ(in_force().memory.request, 228 * kMi);
   EXPECT_THAT(in_force().memory.limit, testing::AnyOf(228 * kMi, 229 * kMi));
-  EXPECT_EQ(status().containers.at(0).memory.value().rule, "OOMKill");
+  EXPECT_EQ(figures().memory.rule, "OOMKill");
   kubectl({"scale", "deploy/api", "--replicas=2"});
   EVENTUALLY(pods().size() == 2);
   EXPECT_EQ(kubectl({"get", "pods", "-o=jsonpath={..spec..requests.memory}"}), "228Mi 228Mi");
@@ -92,7 +92,7 @@ spec:
   autoscale();
   EVENTUALLY(in_force() == model::Sizes{{100, 0}, {240 * kMi, 0}});
   EVENTUALLY(condition("Resized").message.contains("keda-hpa-api"));
-  EXPECT_EQ(status().containers.at(0).cpu.value().request, "600m");
+  EXPECT_EQ(figures().cpu.request, "600m");
   EXPECT_EQ(status().stored.new_pods.size(), 1);
   kubectl({"delete", "hpa", "--all"});
   EVENTUALLY(in_force().cpu.request == 600);

@@ -147,7 +147,7 @@ TEST_F(LettingGo, ARaiseByAnyoneElseStands) {
   resize_by_hand(pods().at(0).name, "requests: {cpu: 3}");
   pass_ticks(20);
   ASSERT_TRUE(all_request(3000, 1));
-  EVENTUALLY(status().containers.at(0).cpu.value().held_by == "ManualRaise");
+  EVENTUALLY(figures().cpu.held_by == "ManualRaise");
 
   kubectl({"set", "resources", "deploy/api", "--requests=cpu=2"});
   EVENTUALLY(all_request(2000, 1));

@@ -34,9 +34,9 @@ TEST_F(Model, IsUsedWhenForcedAndMustEarnItsPlaceOtherwise) {
   EXPECT_GT(metric("model_forecasts_total"), 0);
   EXPECT_TRUE(has_runtime());
   autoscale("forecast: {model: Auto}, resize: {}");
-  EVENTUALLY(status().containers.at(0).cpu.value().model == "builtin");
+  EVENTUALLY(figures().cpu.model == "builtin");
   autoscale("forecast: {model: Histogram}, resize: {}");
-  EVENTUALLY(status().containers.at(0).cpu.value().forecast == "511m");
+  EVENTUALLY(figures().cpu.forecast == "511m");
 }
 
 TEST_F(Model, WithoutOneTheRuntimeIsNeverLoaded) {

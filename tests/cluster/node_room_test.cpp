@@ -6,6 +6,10 @@ namespace {
 
 class KeptRoom : public NodePoolTest {
  protected:
+  double advised_cores() const {
+    return Quantity::parse(figures().cpu.request).transform(&Quantity::real).value_or(NAN);
+  }
+
   /// Eight pods on two nodes, which have used 1500m each for the twelve hours since they were
   /// installed.
   void reach_the_first_evening(std::string_view resize) {
@@ -17,14 +21,14 @@ class KeptRoom : public NodePoolTest {
     start_operator();
     EVENTUALLY(pool->nodes() == 2 && condition("Ready").status == "True");
     use_cpu(200);
-    EVENTUALLY(Quantity::parse(status().containers.at(0).cpu.value().request)->real() < 0.5);
+    EVENTUALLY(advised_cores() < 0.5);
   }
 };
 
 TEST_F(KeptRoom, TheFirstEveningGivesBackNothingThatTheMorningNeeds) {
   reach_the_first_evening("");
   const std::set<std::string> before = pod_names();
-  EVENTUALLY(status().containers.at(0).cpu.value().held_by == "RoomKept");
+  EVENTUALLY(figures().cpu.held_by == "RoomKept");
   EVENTUALLY(metric("workload_room_kept") > 10);
   pass_ticks(30);
   EXPECT_EQ(resizes(), 0);
@@ -33,7 +37,7 @@ TEST_F(KeptRoom, TheFirstEveningGivesBackNothingThatTheMorningNeeds) {
               HasSubstr("as room for their nodes' peaks"));
 
   use_cpu(1500);
-  EVENTUALLY(Quantity::parse(status().containers.at(0).cpu.value().request)->real() > 1.5);
+  EVENTUALLY(advised_cores() > 1.5);
   EXPECT_TRUE(all_have(8, 1500));
   EXPECT_EQ(pod_names(), before);
 }

@@ -25,7 +25,7 @@ TEST_F(Prometheus, BackfillsDeletedPodsButNotLookalikes) {
   autoscale_from(prometheus->url());
   EVENTUALLY(!status().containers.empty());
   EXPECT_GE(status().last_metrics_count, 60);
-  EXPECT_EQ(status().containers[0].memory.value().highest, "240Mi");
+  EXPECT_EQ(figures().memory.highest, "240Mi");
   EXPECT_EQ(status().last_resource_values.at("cpu"), "500");
   EXPECT_EQ(condition("MetricsReady").reason, "MetricsFetched");
 }

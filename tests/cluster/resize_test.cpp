@@ -54,11 +54,11 @@ TEST_F(Resize, CutsCpuAtOnceButMemoryOnlyWithHistory) {
   autoscale();
   EVENTUALLY(in_force().cpu == Size{600, 4000});
   EXPECT_EQ(in_force().memory, (Size{kGi, 2 * kGi}));
-  EVENTUALLY(status().containers.at(0).memory.value().held_by == "ShortHistory");
+  EVENTUALLY(figures().memory.held_by == "ShortHistory");
 
   autoscale("resize: {scaleDown: {minHistory: 1s}}");
   EVENTUALLY(in_force().memory == Size{820 * kMi, 2 * kGi});
-  EVENTUALLY(status().containers.at(0).memory.value().held_by == "CoolingDown");
+  EVENTUALLY(figures().memory.held_by == "CoolingDown");
 }
 
 TEST_F(Resize, ClampsToBoundsAndTouchesOnlyListedResources) {
@@ -198,7 +198,7 @@ TEST_F(Resize, AsksForWhatFitsOnTheNodeAndReportsTheShortfall) {
   deploy({.more = "nodeName: " + ns});
   autoscale();
   EVENTUALLY(condition("Resized").reason == "NodeFull" && in_force().cpu.request == 200 &&
-             status().containers.at(0).cpu.value().shortfall == "400m");
+             figures().cpu.shortfall == "400m");
   kubectl({"delete", "pod", "neighbour"});
   EVENTUALLY(in_force().cpu.request == 600 && condition("Resized").status == "True");
   EXPECT_EQ(metric(R"(resizes_total{outcome="applied"})"), 2);

@@ -110,11 +110,9 @@ TEST_F(Rollouts, ACutTakesOneStepAndWaits) {
   start_operator();
   deploy({.containers = container("app", "requests: {cpu: 2, memory: 240Mi}")});
   autoscale(kRollout);
-  EVENTUALLY(!status().containers.empty() &&
-             status().containers[0].cpu.value().held_by == "ShortHistory");
+  EVENTUALLY(figures().cpu.held_by == "ShortHistory");
   autoscale("resize: {strategy: Rollout, scaleDown: {minHistory: 0s}}");
-  EVENTUALLY(is(Phase::kDone) && all_have(1600, 1) &&
-             status().containers.at(0).cpu.value().held_by == "CoolingDown");
+  EVENTUALLY(is(Phase::kDone) && all_have(1600, 1) && figures().cpu.held_by == "CoolingDown");
   EXPECT_EQ(started(), 1);
 }
 

@@ -179,8 +179,7 @@ TEST_F(PrometheusDown, PodsGrowFromMetricsServerAndHistoryIsReadWhenItIsBack) {
 
   meddle(nullptr);
   EVENTUALLY(condition("MetricsReady").status == "True");
-  EVENTUALLY(status().last_metrics_count >= 55 &&
-             status().containers.at(0).cpu.value().forecast == "500m");
+  EVENTUALLY(status().last_metrics_count >= 55 && figures().cpu.forecast == "500m");
 }
 
 }  // namespace

@@ -122,10 +122,10 @@ TEST_F(Starting, ANewPodHasItsTemplatesCpuLimitAndWholeCores) {
 TEST_F(Starting, NothingIsCutBeforeAPodIsReady) {
   deploy({.containers = container("app", "requests: {cpu: 2, memory: 1Gi}", "args: [unready]")});
   autoscale("resize: {scaleDown: {minHistory: 1s, interval: 0s, maxPercent: 90}}");
-  EVENTUALLY(status().containers.at(0).memory.value().held_by == "NotReady");
+  EVENTUALLY(figures().memory.held_by == "NotReady");
   pass_ticks();
   EXPECT_EQ(resizes(), 0);
-  EXPECT_EQ(status().containers.at(0).memory.value().request, "360Mi");
+  EXPECT_EQ(figures().memory.request, "360Mi");
   EXPECT_FALSE(status().containers.at(0).cpu) << "the CPU of a start makes no forecast";
   kubectl({"annotate", "pods", "--all", "unready=false"});
   EVENTUALLY(in_force().cpu.request == 600 && in_force().memory.request == 360 * kMi);

@@ -18,7 +18,7 @@ TEST_F(Status, WarmsUpThenRecommendsWithoutResize) {
   EXPECT_EQ(seen.last_resource_values, (api::Labels{{"cpu", "1000"}, {"memory", "419430400"}}));
   EXPECT_EQ(seen.last_forecast->horizon, 7);
   EXPECT_EQ(seen.last_forecast->model_version, "builtin");
-  EXPECT_EQ(seen.containers.at(0).cpu.value().forecast, "500m");
+  EXPECT_EQ(seen.containers.at(0).cpu->forecast, "500m");
   EXPECT_TRUE(seen.last_fetch_time);
   EXPECT_EQ(condition("MetricsReady").status, "True");
   EXPECT_EQ(condition("Resized").reason, "RecommendOnly");

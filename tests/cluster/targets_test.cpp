@@ -65,8 +65,8 @@ TEST_F(Targets, ABusyReplicaGetsItsDueWithoutInflatingItsSiblings) {
   EVENTUALLY(pods("db").at(0).containers[0].in_force == model::Sizes{{2400, 0}, {9600 * kMi, 0}});
   EVENTUALLY(pods("db").at(2).containers[0].in_force == model::Sizes{{120, 0}, {2400 * kMi, 0}});
   EVENTUALLY(!status("db").containers.empty());
-  EXPECT_EQ(status("db").containers[0].cpu.value().lowest, "120m");
-  EXPECT_EQ(status("db").containers[0].cpu.value().highest, "2400m");
+  EXPECT_EQ(status("db").containers[0].cpu->lowest, "120m");
+  EXPECT_EQ(status("db").containers[0].cpu->highest, "2400m");
 }
 
 TEST_F(Targets, HistoryOutlivesARollout) {

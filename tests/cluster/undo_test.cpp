@@ -27,7 +27,7 @@ TEST_F(Undo, APauseStopsResizesAndTheWebhookUntilItIsResumed) {
   EXPECT_THAT(na({"pause"}).err, HasSubstr("The operator has stopped"));
   set_usage({2000, mebibytes(200)});
   kubectl({"scale", "deployment/api", "--replicas=2"});
-  EVENTUALLY(pods().size() == 2 && status().containers.at(0).cpu.value().highest == "2400m");
+  EVENTUALLY(pods().size() == 2 && figures().cpu.highest == "2400m");
   pass_ticks();
   EXPECT_EQ(metric("resizes_total{outcome=\"applied"), 1);
   EXPECT_EQ(metric("admissions_total{outcome=\"sized"), 0);
@@ -106,8 +106,7 @@ TEST_F(Undo, ExplainGivesTheChainTheRuleAndWhatComesNext) {
   autoscale("resize: {resources: {cpu: {max: 400m}, memory: {}}}");
   deploy({.name = "fat", .containers = container("app", "requests: {cpu: 1, memory: 1Gi}")});
   autoscale("resize: {}", {.name = "fat"});
-  EVENTUALLY(status().containers.at(0).cpu.value().current == "400m" &&
-             !status("fat").containers.empty());
+  EVENTUALLY(figures().cpu.current == "400m" && !status("fat").containers.empty());
   const std::string capped = na({"explain", "deploy/api", "-n", ns}).out;
   for (const char* line : {"Observed peak +500m", "Forecast +500m", "With margin +600m +\\+20%",
                            "Maximum +400m +this decides", "Recommendation +400m +capped at max"})
