@@ -2,6 +2,7 @@
 
 #include "backtest/hpa_backtest.h"
 #include "backtest/review.h"
+#include "report/chart_json.h"
 #include "report/managed_share.h"
 #include "report/nodes.h"
 #include "report/table.h"
@@ -62,9 +63,6 @@ std::optional<Total> total_of(const Fleet& fleet, backtest::Recommender rule);
 
 /// The share of CPU time that these settings promise to keep to, if any.
 std::optional<double> promise_of(const model::Settings& settings);
-
-/// Hourly for 14 days. More would blur a chart, and make a report too large to send.
-inline constexpr size_t kChartPoints = 340;
 
 std::string render_fleet(const Fleet& fleet, Format format);
 
