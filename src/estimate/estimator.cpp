@@ -79,8 +79,29 @@ void Estimator::forget_replicas(const std::function<bool(const ReplicaMap::Entry
   });
 }
 
+void Estimator::summarise_days(const model::Settings& settings) {
+  const auto hour = static_cast<std::uint16_t>(series_.now().time_since_epoch() / 1h);
+  if (series_.covered() < kDay || std::exchange(summarised_hour_, hour) == hour) return;
+  using Slots = history::CoarseSlots;
+  UsageByDay days(resource_, series_.now());
+  for (int age = 0; age < 14 * Slots::kPerDay; ++age)
+    days.add(series_.now() - age * Slots::kWidth, series_.coarse().ago(age));
+  fixed_ = days.fixed_need(settings).value_or(FixedNeed());
+}
+
+std::optional<FixedNeed> Estimator::fixed_need() const {
+  if (fixed_.days == 0) return std::nullopt;
+  FixedNeed fixed = fixed_;
+  const auto busiest = static_cast<float>(lasting_peak());
+  if (busiest <= fixed.peak) return fixed;
+  fixed.need = fixed.peak > 0 ? fixed.need * busiest / fixed.peak : busiest;
+  fixed.peak = busiest;
+  return fixed;
+}
+
 void Estimator::end_step(const model::Settings& settings) {
   on_step_end(settings);
+  summarise_days(settings);
   lasting_.advance(series_, settings.risk_percent / 100);
   forecast_ = forecaster_->advance(series_, settings.horizon.length());
   const Need typical = typical_need(settings);

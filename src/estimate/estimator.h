@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "estimate/replica_map.h"
+#include "estimate/usage_by_day.h"
 #include "estimate/usage_estimate.h"
 #include "forecast/forecaster.h"
 #include "forecast/lasting_peak.h"
@@ -109,6 +110,9 @@ class Estimator {
   /// The share of steps that were short over about the last week, where a share is promised.
   virtual std::optional<double> observed_risk() const { return std::nullopt; }
 
+  /// From the peaks of half hours, scaled to the busiest replica. Nothing with under two days.
+  std::optional<FixedNeed> fixed_need() const;
+
   virtual MemorySummary memory_summary() const { return {}; }
   /// Earlier usage says nothing of what is needed now.
   virtual Instant counts_from() const { return {}; }
@@ -167,6 +171,7 @@ class Estimator {
 
  private:
   void end_step(const model::Settings& settings);
+  void summarise_days(const model::Settings& settings);
   double cover(double recent_peak, const model::Settings& settings) const;
   Need need_of(const ReplicaStats& replica, const Need& typical,
                const model::Settings& settings) const;
@@ -184,6 +189,8 @@ class Estimator {
   Duration covered_when_saved_{};
   float forgotten_load_ = 1;  ///< Of the busiest replica that that left out, over the typical.
   float share_of_total_ = -1;
+  FixedNeed fixed_;  ///< It follows from the series, and is not saved.
+  std::uint16_t summarised_hour_ = 0;
   model::Resource resource_;
 };
 

@@ -6,14 +6,8 @@
 #include "forecast/leak.h"
 
 namespace na::estimate {
-namespace {
 
 using model::Reason;
-
-/// For a size that only a rollout can change, and that so cannot follow a climb.
-constexpr double kLastingMargin = 1.15;
-
-}  // namespace
 
 bool MemoryEstimator::learned_margin(const model::Settings& settings) const {
   return !settings.headroom_percent && series().retained() >= kDay;

@@ -239,7 +239,8 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
     all.emplace_back(key.first, key.second, one->series().samples(), one->forecast(*settings_),
                      one->observed_peak(), one->learned_margin(*settings_), one->observed_risk(),
                      std::string(one->forecaster().name()),
-                     std::string(one->forecaster().failure()), one->memory_summary());
+                     std::string(one->forecaster().failure()), one->memory_summary(),
+                     one->fixed_need());
   }
   return all;
 }

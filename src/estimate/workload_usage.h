@@ -35,6 +35,7 @@ struct SeriesSummary {
   std::string model;
   std::string model_failure;  ///< Why a fallback stands in for the model, if one does.
   MemorySummary memory;
+  std::optional<FixedNeed> fixed;
 };
 
 /// All that has been learned from one workload's samples: an Estimator for each resource of each

@@ -646,6 +646,18 @@ spec:
                     memoryBlocked:
                       description: The same for memory.
                       type: string
+                    cpuBaseline:
+                      description: The CPU that they would request with their templates' sizes.
+                      type: string
+                    memoryBaseline:
+                      description: The same for memory.
+                      type: string
+                    cpuApplicable:
+                      description: "The CPU that they would request once resized: the recommendation, as far as QoS, HPAs and the other rules allow it."
+                      type: string
+                    memoryApplicable:
+                      description: The same for memory.
+                      type: string
                 conditions:
                   description: Ready.
                   type: array

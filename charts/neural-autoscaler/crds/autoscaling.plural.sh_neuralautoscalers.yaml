@@ -635,7 +635,7 @@ spec:
                         type: object
                         properties:
                           recommendation:
-                            description: The request recommended for the median pod.
+                            description: "The request recommended for the median pod now. It moves with the forecast, so do not copy it to a manifest: use `fixed`."
                             type: string
                           lowest:
                             description: The lowest recommendation across pods.
@@ -766,12 +766,31 @@ spec:
                               excess:
                                 description: What all pods together request for heap above the advice.
                                 type: string
+                          fixed:
+                            description: A size for the manifest that is safe without the operator. It needs two days.
+                            type: object
+                            properties:
+                              request:
+                                description: The request.
+                                type: string
+                              limit:
+                                description: The limit that goes with it, if that is not the template's.
+                                type: string
+                              heldBy:
+                                description: The rule that decided it, if usage did not.
+                                type: string
+                              riskPercent:
+                                description: "How often a size from the earlier half of the days was exceeded in the later half: in half hours for CPU, and in days for memory."
+                                type: number
+                              days:
+                                description: The days of history that it comes from.
+                                type: integer
                       memory:
                         description: The recommendation for memory.
                         type: object
                         properties:
                           recommendation:
-                            description: The request recommended for the median pod.
+                            description: "The request recommended for the median pod now. It moves with the forecast, so do not copy it to a manifest: use `fixed`."
                             type: string
                           lowest:
                             description: The lowest recommendation across pods.
@@ -902,6 +921,25 @@ spec:
                               excess:
                                 description: What all pods together request for heap above the advice.
                                 type: string
+                          fixed:
+                            description: A size for the manifest that is safe without the operator. It needs two days.
+                            type: object
+                            properties:
+                              request:
+                                description: The request.
+                                type: string
+                              limit:
+                                description: The limit that goes with it, if that is not the template's.
+                                type: string
+                              heldBy:
+                                description: The rule that decided it, if usage did not.
+                                type: string
+                              riskPercent:
+                                description: "How often a size from the earlier half of the days was exceeded in the later half: in half hours for CPU, and in days for memory."
+                                type: number
+                              days:
+                                description: The days of history that it comes from.
+                                type: integer
                 totals:
                   description: Requests over all pods as the scheduler counts them, less the containers that have no recommendation.
                   type: object
@@ -928,6 +966,18 @@ spec:
                       description: The CPU that they lack because their nodes are full.
                       type: string
                     memoryBlocked:
+                      description: The same for memory.
+                      type: string
+                    cpuBaseline:
+                      description: The CPU that they would request with their templates' sizes.
+                      type: string
+                    memoryBaseline:
+                      description: The same for memory.
+                      type: string
+                    cpuApplicable:
+                      description: "The CPU that they would request once resized: the recommendation, as far as QoS, HPAs and the other rules allow it."
+                      type: string
+                    memoryApplicable:
                       description: The same for memory.
                       type: string
                 conditions:

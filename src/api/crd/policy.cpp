@@ -149,6 +149,11 @@ bool LabelSelector::matches(const model::LabelSet& present) const {
   return std::ranges::all_of(labels, has) && std::ranges::all_of(requirements, passes);
 }
 
+Result<std::string> parse_label_key(const std::string& key) {
+  if (!key.contains(',') && model::LabelSet::parse(key + '=')) return key;
+  return fail("{} is not a label's name", excerpt(key));
+}
+
 Result<std::string> parse_label_keys(const std::string& keys) {
   if (model::LabelSet::parse(fmt::format("{}=", fmt::join(split(keys, ','), "=,")))) return keys;
   return fail("{} is not a label's name, or several joined by commas", excerpt(keys));

@@ -66,6 +66,7 @@ struct Policy {
 void describe(Fields& fields, PolicySpec& spec);
 void describe(Fields& fields, PolicyStatus& status);
 
+Result<std::string> parse_label_key(const std::string& key);
 /// Checks an item of `groupBy`.
 Result<std::string> parse_label_keys(const std::string& keys);
 

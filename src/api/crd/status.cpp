@@ -52,6 +52,17 @@ void describe(Fields& f, Totals& totals) {
   describe_amount(f, {"cpuBlocked", "The CPU that they lack because their nodes are full."}, kCpu,
                   totals.blocked.cpu);
   describe_amount(f, {"memoryBlocked", "The same for memory."}, kMemory, totals.blocked.memory);
+  describe_amount(f,
+                  {"cpuBaseline", "The CPU that they would request with their templates' sizes."},
+                  kCpu, totals.baseline.cpu);
+  describe_amount(f, {"memoryBaseline", "The same for memory."}, kMemory, totals.baseline.memory);
+  describe_amount(f,
+                  {"cpuApplicable",
+                   "The CPU that they would request once resized: the recommendation, as far as "
+                   "QoS, HPAs and the other rules allow it."},
+                  kCpu, totals.applicable.cpu);
+  describe_amount(f, {"memoryApplicable", "The same for memory."}, kMemory,
+                  totals.applicable.memory);
 }
 
 void describe(Fields& f, Condition& condition) {
@@ -108,8 +119,21 @@ static void describe(Fields& f, JvmStatus& jvm) {
                   kMemory, jvm.excess);
 }
 
+static void describe(Fields& f, FixedStatus& fixed) {
+  f.value({"request", "The request."}, &fixed.request);
+  f.value({"limit", "The limit that goes with it, if that is not the template's."}, &fixed.limit);
+  f.value({"heldBy", "The rule that decided it, if usage did not."}, &fixed.held_by);
+  f.value({"riskPercent",
+           "How often a size from the earlier half of the days was exceeded in the later half: in "
+           "half hours for CPU, and in days for memory."},
+          &fixed.risk_percent);
+  f.value({"days", "The days of history that it comes from."}, &fixed.days);
+}
+
 static void describe(Fields& f, Recommendation& recommendation) {
-  f.value({"recommendation", "The request recommended for the median pod."},
+  f.value({"recommendation",
+           "The request recommended for the median pod now. It moves with the forecast, so do not "
+           "copy it to a manifest: use `fixed`."},
           &recommendation.request);
   f.value({"lowest", "The lowest recommendation across pods."}, &recommendation.lowest);
   f.value({"highest", "The highest recommendation across pods."}, &recommendation.highest);
@@ -163,6 +187,9 @@ static void describe(Fields& f, Recommendation& recommendation) {
   f.object({"leak", "Set while memory has climbed steadily since each start."},
            recommendation.leak);
   f.object({"jvm", "For memory, set if the container runs a JVM."}, recommendation.jvm);
+  f.object(
+      {"fixed", "A size for the manifest that is safe without the operator. It needs two days."},
+      recommendation.fixed);
 }
 
 static void describe(Fields& f, ContainerStatus& container) {

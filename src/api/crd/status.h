@@ -64,6 +64,16 @@ struct JvmStatus {
   bool operator==(const JvmStatus&) const = default;
 };
 
+struct FixedStatus {
+  std::string request;
+  std::string limit;
+  std::string held_by;
+  std::optional<double> risk_percent;
+  std::optional<std::int64_t> days;
+
+  bool operator==(const FixedStatus&) const = default;
+};
+
 struct Recommendation {
   std::string request;
   std::string lowest;
@@ -93,6 +103,7 @@ struct Recommendation {
   std::optional<CacheStatus> usage;
   std::optional<Leak> leak;
   std::optional<JvmStatus> jvm;
+  std::optional<FixedStatus> fixed;
 
   bool operator==(const Recommendation&) const = default;
 };
@@ -112,6 +123,8 @@ struct Totals {
   model::Amount cpu_kept = 0;
   model::PerResource<model::Amount> blocked;
   model::Amount memory_kept = 0;
+  model::PerResource<model::Amount> baseline;
+  model::PerResource<model::Amount> applicable;
 
   bool operator==(const Totals&) const = default;
 };

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "controllers/autoscaler/memory_status.h"
+#include "sizing/within_rules.h"
 
 namespace na::controllers {
 namespace {
@@ -23,6 +24,14 @@ std::vector<api::RuleStep> trace_of(const sizing::ResourcePlan& item) {
                        std::string(name_of(reason)));
   }
   return steps;
+}
+
+double in_percent(double share) { return std::round(share * 1e4) / 100; }
+
+bool was_oom_killed(const sizing::ResourcePlan* item) {
+  const model::Reason rule = item->decision.recommended.reason;
+  return item->container->oom_killed_at || rule == model::Reason::kOomKill ||
+         rule == model::Reason::kOomAtMaximum;
 }
 
 std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot& snapshot,
@@ -44,7 +53,6 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
   const model::Settings& settings = *snapshot.settings;
   const bool promises =
       median.resource == model::Resource::kCpu && !settings.headroom_percent && !snapshot.runs;
-  const auto in_percent = [](double share) { return std::round(share * 1e4) / 100; };
   api::Recommendation summary{
       .request = shown(decision.recommended.request),
       .lowest = shown(recommended(items.front())),
@@ -78,6 +86,13 @@ std::optional<api::Recommendation> summarise(Items items, const engine::Snapshot
   summary.model = series->model;
   summary.calibrated = series->learned_margin;
   summary.observed_risk_percent = series->observed_risk.transform(in_percent);
+  if (series->fixed) {
+    summary.fixed = fixed_status(
+        sizing::fixed_size_of({snapshot.cluster.target, *median.container, median.resource,
+                               *series->fixed, std::ranges::any_of(items, was_oom_killed)},
+                              settings),
+        median.resource);
+  }
   if (const auto& ramp = series->forecast->ramp) {
     summary.ramp_to = shown(round_up(median.resource, ramp->level));
     summary.ramp_at = ramp->at;
@@ -98,6 +113,13 @@ void add_node_room(const sizing::PodPlan& pod, api::Totals& totals) {
 }
 
 }  // namespace
+
+api::FixedStatus fixed_status(const sizing::FixedSize& fixed, model::Resource resource) {
+  return {format(resource, fixed.size.request),
+          fixed.size.limit == fixed.written.limit ? "" : format(resource, fixed.size.limit),
+          std::string(fixed.held_by ? name_of(*fixed.held_by) : ""),
+          fixed.risk.transform(in_percent), fixed.days};
+}
 
 std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& snapshot,
                                                      const engine::Decision& decision,
