@@ -8,7 +8,8 @@
 
 namespace na::backtest {
 
-enum class Recommender : std::uint8_t { kToday, kOurs, kVpa, kKrr, kTortoise };
+enum class Recommender : std::uint8_t { kToday, kOurs, kVpa, kKrr, kTortoise, kTemplate, kFixed };
+/// Those that compete, and are drawn.
 inline constexpr std::array kRecommenders{Recommender::kToday, Recommender::kOurs,
                                           Recommender::kVpa, Recommender::kKrr,
                                           Recommender::kTortoise};
@@ -18,13 +19,14 @@ inline constexpr std::array kRecommendersOfFiles{Recommender::kOurs, Recommender
                                                  Recommender::kKrr, Recommender::kTortoise};
 
 constexpr std::string_view name_of(Recommender rule) {
-  constexpr std::array<std::string_view, 5> kNames{"today", "ours", "vpa", "krr", "tortoise"};
+  constexpr std::array<std::string_view, 7> kNames{"today",    "ours",     "vpa",  "krr",
+                                                   "tortoise", "template", "fixed"};
   return kNames.at(static_cast<size_t>(rule));
 }
 
-template <class T>
+template <class T, size_t Count = static_cast<size_t>(Recommender::kFixed) + 1>
 struct PerRecommender {
-  std::array<T, kRecommenders.size()> values{};
+  std::array<T, Count> values{};
 
   T& operator[](Recommender rule) { return values.at(static_cast<size_t>(rule)); }
   const T& operator[](Recommender rule) const { return values.at(static_cast<size_t>(rule)); }
@@ -47,7 +49,7 @@ class Chart {
     float usage = NAN;
     Band band;
     float limit = 0;
-    PerRecommender<float> requests;
+    PerRecommender<float, kRecommenders.size()> requests;
   };
 
   Chart(Duration step, size_t most_points) : width_(step), most_points_(most_points) {}

@@ -6,10 +6,32 @@ namespace na::backtest {
 
 using model::Resource;
 
+const Outcome* Finding::without_us() const {
+  const std::optional<Outcome>& outcome =
+      rules[rules[Recommender::kTemplate] ? Recommender::kTemplate : Recommender::kToday];
+  return outcome ? &*outcome : nullptr;
+}
+
+bool Finding::raises_risk(Resource resource) const {
+  constexpr double kLeastShown = 0.0005;
+  const Outcome* before = without_us();
+  const std::optional<Outcome>& ours = rules[Recommender::kOurs];
+  return before != nullptr && ours &&
+         ours->score.risk(resource) >= before->score.risk(resource) + kLeastShown;
+}
+
+void Finding::set_fixed(const sizing::FixedSize& size, Resource resource) {
+  fixed = size;
+  const auto request = static_cast<double>(size.size.request);
+  Score score{request / std::max(mean_usage, static_cast<double>(kFloors[resource]))};
+  (resource == Resource::kCpu ? score.time_short : score.bad_days) = size.risk.value_or(0);
+  rules[Recommender::kFixed] = {size.size.request, request, score};
+}
+
 bool is_under_sized(const Review& review, Resource resource, double risk) {
   const std::optional<Finding>& finding = review.findings[resource];
-  if (!finding || !finding->rules[Recommender::kToday]) return false;
-  const Outcome& today = *finding->rules[Recommender::kToday];
+  if (!finding || finding->without_us() == nullptr) return false;
+  const Outcome& today = *finding->without_us();
   if (today.request == 0) return true;
   if (resource == Resource::kCpu) return breaks_promise(today.score, risk);
   return finding->peak > static_cast<double>(today.request) || !review.oom_kills.empty();
@@ -20,8 +42,11 @@ std::optional<Recommender> better_than_ours(const Finding& finding, Resource res
   std::optional<Recommender> winner;
   double least = ours.reserved;
   for (const Recommender rule : kRecommenders) {
-    const std::optional<Outcome>& theirs = finding.rules[rule];
-    if (!theirs || !beats(theirs->score, ours, resource) || theirs->score.reserved > least)
+    // Once we have resized a pod, its request of today is ours, and did not hold in the past.
+    const Outcome* theirs = finding.rules[rule] ? &*finding.rules[rule] : nullptr;
+    if (rule == Recommender::kToday) theirs = finding.without_us();
+    if (theirs == nullptr || !beats(theirs->score, ours, resource) ||
+        theirs->score.reserved > least)
       continue;
     winner = rule;
     least = theirs->score.reserved;
@@ -63,6 +88,23 @@ model::PerResource<std::optional<Finding>> review_trace(const history::Trace& tr
     }
   }
   return findings;
+}
+
+void add_fixed_sizes(const history::Trace& trace, const model::Settings& settings,
+                     model::PerResource<std::optional<Finding>>& findings) {
+  for (const Resource resource : model::kResources) {
+    if (!findings[resource]) continue;
+    estimate::UsageByDay days(resource, trace.rows.back().at);
+    for (const history::Trace::Row& row : trace.rows) {
+      if (!history::is_gap(row.usage[resource]))
+        days.add(row.at, history::encode(row.usage[resource]));
+    }
+    const std::optional<estimate::FixedNeed> need = days.fixed_need(settings);
+    if (!need) continue;
+    sizing::FixedSize fixed = sizing::fixed_size_of({{}, {}, resource, *need}, settings);
+    if (!fixed.risk) fixed.risk = days.risk_of(static_cast<double>(fixed.size.request));
+    findings[resource]->set_fixed(fixed, resource);
+  }
 }
 
 void try_vpa_tunings(const history::Trace& trace, Duration step,

@@ -5,6 +5,7 @@
 
 #include "sizing/boost.h"
 #include "sizing/scope.h"
+#include "sizing/within_rules.h"
 
 namespace na::backtest {
 namespace {
@@ -13,7 +14,7 @@ using history::Reading;
 using model::Resource;
 
 constexpr std::array kContenders{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
-                                 Recommender::kKrr};
+                                 Recommender::kKrr, Recommender::kTemplate};
 
 auto readings_of(const history::Frame& frame, const std::string& container, Resource resource) {
   return frame.readings | std::views::filter([&container, resource](const Reading& reading) {
@@ -53,16 +54,31 @@ WorkloadBacktest::WorkloadBacktest(const model::Target& present,
                                    const std::vector<model::Container>& today, Options options)
     : options_(std::move(options)),
       simulated_(present, today, options_.settings, options_.forecasters, options_.support) {
+  const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
+  const std::vector<model::Container> written =
+      sizing::as_written(present, pod != present.pods.end() ? (*pod)->containers : today);
+  guaranteed_ = qos_of(written) == model::Qos::kGuaranteed;
   for (const model::Container& container : today) {
     if (container.role == model::Role::kInit) continue;
+    const model::Container* before = find_container(written, container.name);
+    const bool is_ours =
+        container.original || container.resized_by_us != model::PerResource<bool>();
+    model::Container own = is_ours && before != nullptr ? *before : container;
+    own.runtime = sizing::runtime_of(present, own);
     for (const Resource resource : model::kResources) {
       Track& track = tracks_.emplace_back(
-          Track{container.name, resource, container.spec[resource],
+          Track{container.name,
+                resource,
+                container.spec[resource],
+                own,
+                {resource, options_.until},
                 sizing::scaled_on(present, container.name, resource) != nullptr});
-      track.requests.values.fill(track.today.request);
+      track.requests.values.fill(own.spec[resource].request);
+      track.requests[Recommender::kToday] = track.today.request;
       track.previous = track.requests;
       track.tallies.values.fill(Tally(resource));
       track.tallies[Recommender::kToday] = Tally(resource, false);
+      track.tallies[Recommender::kTemplate] = Tally(resource, false);
       if (options_.chart_points > 0) track.chart.emplace(options_.step, options_.chart_points);
     }
   }
@@ -98,12 +114,14 @@ void WorkloadBacktest::score(Track& track, const history::Frame& frame,
     const double usage = reading.usage[track.resource];
     const model::Size size = ours->granted(track.resource);
     track.peak = std::max(track.peak, usage);
+    track.days.add(frame.at, history::encode(usage));
     track.requests[Recommender::kOurs] = size.request;
     track.previous[Recommender::kOurs] = std::exchange(
         track.ours.try_emplace(reading.pod, size.request).first->second, size.request);
     Chart::Point point{static_cast<float>(usage), track.band, static_cast<float>(size.limit)};
     for (const Recommender rule : kContenders) {
-      point.requests[rule] = static_cast<float>(track.requests[rule]);
+      if (rule != Recommender::kTemplate)
+        point.requests[rule] = static_cast<float>(track.requests[rule]);
       if (frame.at < *scored_from_) continue;
       track.tallies[rule].add(frame.at, usage, track.requests[rule], track.previous[rule]);
     }
@@ -111,15 +129,21 @@ void WorkloadBacktest::score(Track& track, const history::Frame& frame,
   }
 }
 
-void WorkloadBacktest::teach_peers(Track& track, const history::Frame& frame) {
+model::Amount WorkloadBacktest::allowed(const Track& track, model::Amount wanted) const {
+  return sizing::within_qos_and_heap(
+             std::max(wanted, kFloors[track.resource]),
+             {track.written, track.resource, guaranteed_, options_.settings.limits, track.peak})
+      .request;
+}
+
+void WorkloadBacktest::teach_peers(Track& track, const history::Frame& frame) const {
   track.previous = track.requests;
   if (track.scaled_on) return;
-  const model::Amount floor = kFloors[track.resource];
   for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
     const double usage = reading.usage[track.resource];
-    track.requests[Recommender::kVpa] = std::max(track.vpa.advance(frame.at, usage), floor);
+    track.requests[Recommender::kVpa] = allowed(track, track.vpa.advance(frame.at, usage));
     track.requests[Recommender::kKrr] =
-        std::max(track.krr.advance(frame.at, usage, reading.pod), floor);
+        allowed(track, track.krr.advance(frame.at, usage, reading.pod));
   }
 }
 
@@ -132,18 +156,24 @@ WorkloadBacktest::Advice WorkloadBacktest::advise(const model::Target& present, 
   return advice;
 }
 
-std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const sizing::Plan& plan) {
+std::optional<Finding> WorkloadBacktest::finding_of(const Track& track,
+                                                    const model::Target& present,
+                                                    const sizing::Plan& plan) const {
   if (!track.tallies[Recommender::kOurs].score()) return std::nullopt;
   Finding finding{.mean_usage = track.tallies[Recommender::kOurs].mean_usage(),
                   .peak = track.peak,
                   .chart = track.chart};
 
-  std::vector<model::Amount> recommended;
+  model::Settings settings = options_.settings;
+  settings.container_name = "*";
+  std::vector<std::pair<model::Amount, model::Amount>> recommended;  // Wanted, and applied.
   bool ours_to_size = !track.scaled_on;
   for (const sizing::PodPlan& pod : plan) {
     const sizing::ResourcePlan* item = pod.find(track.container, track.resource);
     if (item == nullptr) continue;
-    recommended.push_back(item->decision.recommended.request);
+    recommended.emplace_back(
+        item->decision.recommended.request,
+        sizing::settled_request(present, *pod.pod, *item, settings, options_.support));
     ours_to_size = ours_to_size || item->coexists;
     const model::Reason reason = item->decision.reason;
     using enum model::Reason;
@@ -158,7 +188,7 @@ std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const si
 
   PerRecommender<model::Amount> now = track.requests;
   if (ours_to_size && !recommended.empty())
-    now[Recommender::kOurs] = recommended[(recommended.size() - 1) / 2];
+    now[Recommender::kOurs] = recommended[(recommended.size() - 1) / 2].first;
   if (!track.scaled_on) {
     now[Recommender::kVpa] = round_up(track.resource, static_cast<double>(track.vpa.target()));
     now[Recommender::kKrr] = track.krr.target();
@@ -168,6 +198,12 @@ std::optional<Finding> WorkloadBacktest::finding_of(const Track& track, const si
   for (const Recommender rule : kContenders) {
     const Tally& tally = track.tallies[rule];
     finding.rules[rule] = {now[rule], tally.mean_request(), *tally.score()};
+  }
+  finding.rules[Recommender::kFixed] = finding.rules[Recommender::kTemplate];
+  if (ours_to_size && !recommended.empty() && !finding.hold.empty())
+    finding.rules[Recommender::kOurs]->held_at = recommended[(recommended.size() - 1) / 2].second;
+  for (const Recommender peer : {Recommender::kVpa, Recommender::kKrr}) {
+    if (!track.scaled_on) finding.rules[peer]->held_at = allowed(track, now[peer]);
   }
   return finding;
 }
@@ -180,7 +216,7 @@ std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
     const estimate::Estimator* estimator =
         simulated_.usage().estimator(track.container, track.resource);
     if (estimator == nullptr || !estimator->can_forecast()) continue;
-    std::optional<Finding> finding = finding_of(track, plan);
+    std::optional<Finding> finding = finding_of(track, present, plan);
     if (!finding) continue;
     if (reviews.empty() || reviews.back().container != track.container) {
       reviews.emplace_back(present.ns, format(model::WorkloadName{present.kind, present.name}),
@@ -197,6 +233,27 @@ std::vector<Review> WorkloadBacktest::reviews(const model::Target& present,
     for (const Recommender rule : kContenders) add_pod_extra(**pod, resource, rule, reviews);
   }
   return reviews;
+}
+
+void WorkloadBacktest::add_fixed_sizes(const model::Target& present,
+                                       std::vector<Review>& reviews) const {
+  for (const Track& track : tracks_) {
+    const auto review = std::ranges::find(reviews, track.container, &Review::container);
+    const std::optional<estimate::FixedNeed> need = track.days.fixed_need(options_.settings);
+    if (!need || review == reviews.end() || !review->findings[track.resource]) continue;
+    sizing::FixedSize fixed =
+        sizing::fixed_size_of({present, track.written, track.resource, *need,
+                               !review->oom_kills.empty(), options_.converts_hpas},
+                              options_.settings);
+    // Such a size does not come from these days, so it can be tested on them as it is.
+    if (!fixed.risk || !fixed.changes())
+      fixed.risk = track.days.risk_of(static_cast<double>(fixed.size.request));
+    review->findings[track.resource]->set_fixed(fixed, track.resource);
+  }
+  const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
+  if (pod == present.pods.end()) return;
+  for (const Resource resource : model::kResources)
+    add_pod_extra(**pod, resource, Recommender::kFixed, reviews);
 }
 
 }  // namespace na::backtest

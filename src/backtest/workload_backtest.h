@@ -6,8 +6,9 @@
 
 namespace na::backtest {
 
-/// A backtest of one workload, replica by replica, under today's requests, ours, VPA's and KRR's.
-/// Frames stream through it, so its memory hardly grows with the history.
+/// A backtest of one workload, replica by replica, under the template's requests, today's, ours,
+/// VPA's and KRR's. The peers obey the same rules of QoS and heaps as we do.
+/// Frames stream through it, and it keeps a few bytes of each sample.
 class WorkloadBacktest {
  public:
   struct Options {
@@ -15,8 +16,9 @@ class WorkloadBacktest {
     forecast::Factory forecasters = forecast::without_model;
     model::ResizeSupport support;
     Duration step = 5min;
-    Instant until;            ///< When the frames will end, which sets the warm-up.
-    size_t chart_points = 0;  ///< 0 for no charts.
+    Instant until;               ///< When the frames will end, which sets the warm-up.
+    size_t chart_points = 0;     ///< 0 for no charts.
+    bool converts_hpas = false;  ///< See sizing::FixedSizeInput.
   };
 
   /// `today` are the containers as they are; `present` gives the rules around them.
@@ -35,6 +37,8 @@ class WorkloadBacktest {
 
   /// One for each container that has enough samples.
   std::vector<Review> reviews(const model::Target& present, const sizing::Plan& plan) const;
+  /// Call it once `reviews` have their OOM kills.
+  void add_fixed_sizes(const model::Target& present, std::vector<Review>& reviews) const;
 
  private:
   /// One resource of one container.
@@ -42,6 +46,8 @@ class WorkloadBacktest {
     std::string container;
     model::Resource resource{};
     model::Size today;
+    model::Container written;  ///< As it was before our first change.
+    estimate::UsageByDay days;
     bool scaled_on = false;  ///< By an HPA, so that no peer may touch it.
     Vpa vpa{resource};
     Krr krr{resource};
@@ -56,12 +62,15 @@ class WorkloadBacktest {
 
   void note_band(Track& track, const history::Frame& frame) const;
   void score(Track& track, const history::Frame& frame, const model::Target* live) const;
-  static void teach_peers(Track& track, const history::Frame& frame);
-  static std::optional<Finding> finding_of(const Track& track, const sizing::Plan& plan);
+  void teach_peers(Track& track, const history::Frame& frame) const;
+  model::Amount allowed(const Track& track, model::Amount wanted) const;
+  std::optional<Finding> finding_of(const Track& track, const model::Target& present,
+                                    const sizing::Plan& plan) const;
 
   Options options_;
   RecordedWorkload simulated_;
   std::vector<Track> tracks_;
+  bool guaranteed_ = false;
   std::optional<Instant> scored_from_;
 };
 

@@ -65,6 +65,7 @@ struct Replayer {
                  const std::string& set) const {
     const Duration step = settings.horizon.step;
     auto findings = review_trace(trace, ours, bands, step, draws() ? report::kChartPoints : 0);
+    add_fixed_sizes(trace, settings, findings);
     if (options.tune_vpa) try_vpa_tunings(trace, step, findings);
     Replayed scored;
     for (const Resource resource : model::kResources) {
@@ -123,7 +124,7 @@ struct Replayer {
                         .reviews = std::move(all.report.reviews),
                         .prices = options.prices,
                         .promise = report::promise_of(settings)};
-    for (const auto& [set, name, reason, requested] : all.report.skipped)
+    for (const auto& [set, name, reason, requested, team] : all.report.skipped)
       fleet.skipped.emplace_back(printable(set), printable(name),
                                  printable(reason, std::string::npos));
     fleet.rank();
@@ -158,7 +159,7 @@ Result<> print_results(const Replayer& replayer, const std::vector<Input>& input
     ++read;
     for (const std::string& warning : result->warnings) print_problem("warning", warning);
     // CSV has no place for these.
-    for (const auto& [set, name, reason, requested] : result->report.skipped) {
+    for (const auto& [set, name, reason, requested, team] : result->report.skipped) {
       if (replayer.options.format == report::Format::kCsv)
         print_problem("warning", fmt::format("skipping {} in {}: {}", name, set, reason));
     }

@@ -15,23 +15,6 @@
 namespace na::cli {
 namespace {
 
-using ScanResults = std::vector<Result<scan::ScanResult>>;
-
-ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
-                     const std::vector<scan::Pool>& pools, size_t concurrency) {
-  std::set<std::optional<size_t>> simulated;
-  for (const scan::Pool& pool : pools)
-    simulated.insert_range(pool.sample | std::views::transform(&scan::Pool::Pods::target));
-  ScanResults results(targets.size());
-  Progress progress("Scanning " + counted(targets.size(), "workload"));
-  std::atomic<size_t> done = 0;
-  for_each_in_parallel(targets.size(), concurrency, [&](size_t i) {
-    results[i] = scanner.scan_workload(targets[i], simulated.contains(i));
-    progress.show(++done, targets.size());
-  });
-  return results;
-}
-
 void gather(kube::Client& client, const scan::Inventory& inventory, ScanResults& results,
             report::Fleet& fleet) {
   report::ManagedShare& share = fleet.managed.emplace();
@@ -42,13 +25,16 @@ void gather(kube::Client& client, const scan::Inventory& inventory, ScanResults&
     } else if (result) {
       share += result->managed;
     }
+    const auto known = inventory.teams.find(target.key());
+    const std::string team = known != inventory.teams.end() ? known->second : "";
     if (result) {
+      for (backtest::Review& review : result->reviews) review.team = team;
       fleet.reviews.append_range(result->reviews | std::views::as_rvalue);
       if (result->hpa)
         fleet.hpas.emplace_back(*result->hpa).patch = scan::average_value_patch(client, target);
     } else {
       fleet.skipped.emplace_back(target.ns, format(model::WorkloadName{target.kind, target.name}),
-                                 result.error().message, scan::requested_by(target));
+                                 result.error().message, scan::requested_by(target), team);
     }
   }
   for (const report::Skipped& skipped : fleet.skipped)
@@ -93,6 +79,29 @@ Result<> write_manifests(const std::string& path, const scan::Inventory& invento
 }
 
 Result<> judge(const report::Fleet& fleet, const ScanResults& results) {
+  NA_TRY(check_all_read(results));
+  if (!fleet.reviews.empty()) return {};
+  return fail("every workload was skipped; `neural-autoscaler doctor` checks the set-up");
+}
+
+}  // namespace
+
+ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
+                     const std::vector<scan::Pool>& pools, size_t concurrency) {
+  std::set<std::optional<size_t>> simulated;
+  for (const scan::Pool& pool : pools)
+    simulated.insert_range(pool.sample | std::views::transform(&scan::Pool::Pods::target));
+  ScanResults results(targets.size());
+  Progress progress("Scanning " + counted(targets.size(), "workload"));
+  std::atomic<size_t> done = 0;
+  for_each_in_parallel(targets.size(), concurrency, [&](size_t i) {
+    results[i] = scanner.scan_workload(targets[i], simulated.contains(i));
+    progress.show(++done, targets.size());
+  });
+  return results;
+}
+
+Result<> check_all_read(const ScanResults& results) {
   const auto failed = [](const auto& result) {
     return !result && result.error().kind != ErrorKind::kNoData;
   };
@@ -100,11 +109,8 @@ Result<> judge(const report::Fleet& fleet, const ScanResults& results) {
     return fail("{} of {} could not be read: {}", std::ranges::count_if(results, failed),
                 counted(results.size(), "workload"), first->error().message);
   }
-  if (!fleet.reviews.empty()) return {};
-  return fail("every workload was skipped; `neural-autoscaler doctor` checks the set-up");
+  return {};
 }
-
-}  // namespace
 
 Result<> run_scan(const ScanOptions& options) {
   const auto [spec, settings] = NA_TRY(sizing_from(options.sizing));
@@ -148,7 +154,14 @@ Result<> run_scan(const ScanOptions& options) {
   fleet.facts = {"Cluster " + connection->config.server.host};
   fleet.prices = options.prices;
   fleet.promise = report::promise_of(backtest.settings);
+  fleet.team_label = options.filter.team_label;
   scanner->describe(fleet);
+  if (fleet.baseline() == backtest::Recommender::kTemplate) {
+    fleet.notes.emplace_back(
+        "The operator has resized some pods, so savings, under-sizing and the nodes of \"today\" "
+        "are "
+        "counted from the templates");
+  }
   if (!resizes_everything(spec)) {
     fleet.notes.emplace_back(
         "These figures are for both resources of every container, but --manifest resizes less");

@@ -4,7 +4,8 @@
 #include "cli/model_flags.h"
 #include "cli/sizing_flags.h"
 #include "scan/inventory.h"
-#include "scan/prometheus.h"
+#include "scan/node_pools.h"
+#include "scan/scanner.h"
 #include "simulator/node_pool.h"
 
 namespace na::cli {
@@ -25,6 +26,15 @@ struct ScanOptions {
   simulator::NodePool::Options nodes;  ///< Without a size, which is each pool's own.
   report::Format format = report::Format::kTable;
 };
+
+using ScanResults = std::vector<Result<scan::ScanResult>>;
+
+/// One result for each target. It shows its progress.
+ScanResults scan_all(scan::Scanner& scanner, const std::vector<model::Target>& targets,
+                     const std::vector<scan::Pool>& pools, size_t concurrency);
+
+/// Fails if Prometheus did for any workload.
+Result<> check_all_read(const ScanResults& results);
 
 /// Reports on every workload that could be read, then fails if Prometheus failed for any.
 Result<> run_scan(const ScanOptions& options);

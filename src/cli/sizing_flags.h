@@ -8,6 +8,10 @@
 
 namespace na::cli {
 
+inline constexpr std::string_view kRiskNotes =
+    "The CPU risk is promised for mean usage over each --step, one minute by default.\n"
+    "Shorter bursts exceed the request more often; a shorter --step covers them.";
+
 /// Settings for an offline command: those of a manifest, with flags over them.
 struct SizingFlags {
   std::string manifest;

@@ -41,6 +41,26 @@ std::string summary_table(Backtests backtests) {
   return aligned(rows);
 }
 
+std::string fixed_table(Backtests backtests) {
+  std::map<std::pair<Resource, std::string>, std::vector<Score>> sets;
+  for (const backtest::Review& review : backtests) {
+    for (const Resource resource : model::kResources) {
+      if (const auto& finding = review.findings[resource]; finding && finding->fixed)
+        sets[{resource, review.ns}].push_back(finding->rules[Recommender::kFixed]->score);
+    }
+  }
+  Rows rows{{"RESOURCE", "SET", "SERIES", "RESERVED", "RISK"}};
+  for (const auto& [key, scores] : sets) {
+    const Score all = combine(scores);
+    rows.push_back({std::string(name_of(key.first)), key.second, std::to_string(scores.size()),
+                    times(all.reserved), percent(all.risk(key.first))});
+  }
+  if (sets.empty()) return "";
+  return "\nOne fixed size for each series, with its risk on days that it was not computed "
+         "from:\n" +
+         aligned(rows);
+}
+
 /// What ours reserved beyond usage, over what the tuned VPA did.
 double waste_over(const backtest::TunedVpa& vpa, const Score& ours) {
   return (ours.reserved - 1) / (vpa.cost - 1);
@@ -78,7 +98,8 @@ std::string loss_table(Backtests backtests, const model::Settings& settings) {
 
 std::string skipped_table(std::span<const Skipped> skipped) {
   Rows rows{{"SERIES", "SET", "REASON"}};
-  for (const auto& [set, name, reason, requested] : skipped) rows.push_back({name, set, reason});
+  for (const auto& [set, name, reason, requested, team] : skipped)
+    rows.push_back({name, set, reason});
   return skipped.empty() ? "" : "\nSkipped:\n" + aligned(rows);
 }
 
@@ -121,6 +142,8 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                                {"resource", name_of(resource)},
                                {"stepSeconds", seconds(review.step)},
                                {"rules", by_rule(scores_of(*review.findings[resource]))}});
+      if (const auto& fixed = review.findings[resource]->fixed)
+        out["series"].back()["fixed"] = to_json(*fixed, resource);
     }
   }
   for (const backtest::Loss& loss : find_losses(backtests, promise_of(settings))) {
@@ -128,7 +151,7 @@ std::string backtests_json(const BacktestReport& report, const model::Settings& 
                              {"resource", name_of(loss.resource)},
                              {"to", loss.winner ? name_of(*loss.winner) : "promise"}});
   }
-  for (const auto& [set, name, reason, requested] : report.skipped)
+  for (const auto& [set, name, reason, requested, team] : report.skipped)
     out["skipped"].push_back({{"name", name}, {"set", set}, {"reason", reason}});
   return json_text(out) + '\n';
 }
@@ -160,9 +183,9 @@ std::string render_backtests(const BacktestReport& report, const model::Settings
   if (format == Format::kCsv) return backtests_csv(backtests);
   if (backtests.empty())
     return "No series has enough samples to be scored.\n" + skipped_table(report.skipped);
-  std::string text =
-      fmt::format("{}{}{}{}{}", summary_table(backtests), tuned_table(backtests),
-                  loss_table(backtests, settings), skipped_table(report.skipped), kLegend);
+  std::string text = fmt::format("{}{}{}{}{}{}", summary_table(backtests), fixed_table(backtests),
+                                 tuned_table(backtests), loss_table(backtests, settings),
+                                 skipped_table(report.skipped), kLegend);
   for (const std::string& note : report.notes) text += printable(note) + ".\n";
   return text;
 }

@@ -22,6 +22,7 @@ struct Skipped {
   std::string workload;
   std::string reason;
   Requested requested;  ///< By its running pods.
+  std::string team;
 };
 
 /// Everything in one report.
@@ -37,10 +38,15 @@ struct Fleet {
   std::vector<PoolNodes> pools;  ///< Empty if nodes were not counted.
   std::vector<backtest::HpaReview> hpas;
   std::optional<ManagedShare> managed;  ///< For a scan.
+  std::string team_label;
 
   NodeTotal node_total(size_t rule) const;
 
-  /// What freed requests are counted against: today's requests, or VPA's where those are not known.
+  /// Those of the reviews' rules that say something: the template's only if some pod differs from
+  /// it, and the fixed size only if some container has one.
+  std::vector<backtest::Recommender> rules() const;
+  /// What freed requests are counted against: the templates, today's requests while those are the
+  /// same, or VPA's where neither is known.
   backtest::Recommender baseline() const;
   bool is_under_sized(const backtest::Review& review, model::Resource resource) const;
   bool is_under_sized(const backtest::Review& review) const;
@@ -58,8 +64,21 @@ struct Total {
   double monthly_cost = 0;
 };
 
+using ReviewFilter = std::function<bool(const backtest::Review&)>;
+
 /// Nothing if no container was sized by this rule.
-std::optional<Total> total_of(const Fleet& fleet, backtest::Recommender rule);
+std::optional<Total> total_of(const Fleet& fleet, backtest::Recommender rule,
+                              const ReviewFilter& only = {});
+
+/// The containers of one namespace or team.
+struct Subtotal {
+  std::string name;  ///< Empty for those of no team.
+  size_t containers = 0;
+  backtest::PerRecommender<std::optional<Total>> rules;
+};
+
+/// By `ns` or by `team`, in order of name.
+std::vector<Subtotal> subtotals_of(const Fleet& fleet, std::string backtest::Review::* by);
 
 /// The share of CPU time that these settings promise to keep to, if any.
 std::optional<double> promise_of(const model::Settings& settings);

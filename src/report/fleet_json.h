@@ -11,6 +11,7 @@ std::string json_text(const json::Value& value);
 json::Value to_json(const backtest::Score& score);
 
 /// In cores and bytes. The page is drawn from this too, with whatever charts the fleet has.
+json::Value to_json(const sizing::FixedSize& fixed, model::Resource resource);
 json::Value to_json(const Fleet& fleet);
 
 }  // namespace na::report

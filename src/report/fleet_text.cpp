@@ -15,15 +15,30 @@ using backtest::Recommender;
 using backtest::Review;
 using model::Resource;
 
-constexpr std::array kShown{Recommender::kToday, Recommender::kOurs, Recommender::kVpa,
-                            Recommender::kKrr};
-
 constexpr std::string_view kFleetLegend = R"(
-Each cell is the request now, then the backtest: mean request over mean usage, and risk. Risk is the
-share of time above the request for CPU, and of days with any such moment for memory. Totals and
-FREES are the price of the backtest's mean requests, times today's pods, with every resize granted.
-Requests that are freed save nothing until a node goes.
+Each cell is a request, then the backtest: mean request over mean usage, and risk. Risk is the share
+of time above the request for CPU, and of days with any such moment for memory.
+OURS is what the operator would apply now. It moves with the forecast, so do not set it by hand.
+FIXED is the size for a manifest, with its risk on days that it was not computed from.
+VPA and KRR obey the same rules of QoS and heaps as we do.
+Totals and FREES are the price of the backtest's mean requests, times today's pods, with every resize
+granted. Requests that are freed save nothing until a node goes.
 )";
+
+/// In the order of the columns.
+std::vector<Recommender> shown_rules(const Fleet& fleet) {
+  using enum Recommender;
+  const std::vector<Recommender> all = fleet.rules();
+  std::vector<Recommender> shown{kTemplate, kToday, kOurs, kFixed, kVpa, kKrr};
+  std::erase_if(shown, [&](Recommender rule) { return !std::ranges::contains(all, rule); });
+  return shown;
+}
+
+std::string heading_of(Recommender rule) {
+  std::string heading(name_of(rule));
+  std::ranges::transform(heading, heading.begin(), [](char c) { return std::toupper(c); });
+  return heading;
+}
 
 void for_each_finding(const Fleet& fleet, const auto& visit) {
   for (const Review& review : fleet.reviews) {
@@ -38,7 +53,7 @@ std::string money(double amount) {
 }
 
 std::string cell_of(const backtest::Outcome& outcome, Resource resource) {
-  return fmt::format("{} {:>6.2f}x {:>5.1f}%", format(resource, outcome.request),
+  return fmt::format("{} {:>6.2f}x {:>5.1f}%", format(resource, outcome.applied()),
                      outcome.score.reserved, 100 * outcome.score.risk(resource));
 }
 
@@ -51,19 +66,30 @@ std::string note_on(const Fleet& fleet, const Review& review, Resource resource)
     notes.push_back(fmt::format("starts in {} with {}", format_duration(review.start_up->length),
                                 format(resource, review.start_up->limit)));
   }
-  if (!review.findings[resource]->hold.empty()) notes.push_back(review.findings[resource]->hold);
+  const Finding& finding = *review.findings[resource];
+  if (!finding.hold.empty()) notes.push_back(finding.hold);
+  if (const auto& ours = finding.rules[Recommender::kOurs];
+      ours && ours->applied() != ours->request)
+    notes.push_back("we want " + format(resource, ours->request));
+  if (finding.raises_risk(resource)) notes.emplace_back("risk rises");
   return fmt::format("{}", fmt::join(notes, ", "));
 }
 
 std::string container_table(const Fleet& fleet) {
-  Rows rows{{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", "", "TODAY", "OURS", "VPA", "KRR",
-             fmt::format("FREES {}/MONTH", fleet.prices.currency), "NOTE"}};
+  const std::vector<Recommender> shown = shown_rules(fleet);
+  Rows rows{{"NAMESPACE", "WORKLOAD", "CONTAINER", "PODS", ""}};
+  rows.front().append_range(shown | std::views::transform(heading_of));
+  rows.front().insert(rows.front().end(),
+                      {fmt::format("FREES {}/MONTH", fleet.prices.currency), "NOTE"});
   std::map<std::string, std::string> holds;
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     auto& row = rows.emplace_back(std::vector{review.ns, review.workload, review.container,
                                               std::to_string(review.replicas),
                                               std::string(name_of(resource))});
-    for (const Recommender rule : kShown) row.push_back(cell_of(*finding.rules[rule], resource));
+    for (const Recommender rule : shown) {
+      const bool absent = rule == Recommender::kFixed && !finding.fixed;
+      row.push_back(absent ? "" : cell_of(*finding.rules[rule], resource));
+    }
     row.push_back(money(fleet.monthly_freed(review, resource)));
     row.push_back(note_on(fleet, review, resource));
     if (!finding.hold.empty()) holds.emplace(finding.hold, finding.hold_explained);
@@ -78,28 +104,50 @@ std::string loss_table(const Fleet& fleet) {
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     const std::string_view winner = lost_to(finding, resource, fleet.promise);
     if (winner.empty()) return;
-    const auto* rule =
-        std::ranges::find(kShown, winner, [](Recommender one) { return name_of(one); });
+    auto rule = better_than_ours(finding, resource);
+    if (rule == Recommender::kToday && finding.rules[Recommender::kTemplate])
+      rule = Recommender::kTemplate;
     rows.push_back({review.ns, review.workload, review.container, std::string(name_of(resource)),
                     cell_of(*finding.rules[Recommender::kOurs], resource), std::string(winner),
-                    rule == kShown.end() ? percent(*fleet.promise)
-                                         : cell_of(*finding.rules[*rule], resource)});
+                    rule ? cell_of(*finding.rules[*rule], resource) : percent(*fleet.promise)});
   });
   return rows.size() == 1 ? "\nWe lose on no container.\n" : "\nWhere we lose:\n" + aligned(rows);
 }
 
 std::string skipped_table(const Fleet& fleet) {
   Rows rows{{"NAMESPACE", "WORKLOAD", "REASON", "CORES", "GiB"}};
-  for (const auto& [ns, workload, reason, requested] : fleet.skipped)
+  for (const auto& [ns, workload, reason, requested, team] : fleet.skipped)
     rows.push_back({ns, workload, reason, cores_cell(requested), gib_cell(requested)});
   return (rows.size() == 1 ? "" : "\nSkipped:\n" + aligned(rows)) +
          (fleet.managed ? fleet.managed->rest_table() : "");
 }
 
+/// Nothing if it would only repeat the totals.
+std::string subtotal_table(const Fleet& fleet, const char* heading, std::string Review::* by) {
+  const std::vector<Subtotal> subtotals = subtotals_of(fleet, by);
+  if (subtotals.size() < 2) return "";
+  const Recommender baseline = fleet.baseline();
+  const std::string without_us = heading_of(baseline);
+  Rows rows{{heading, "CONTAINERS", without_us + " CORES", "OURS", without_us + " GiB", "OURS",
+             fmt::format("FREES {}/MONTH", fleet.prices.currency), "CPU RISK", "MEMORY RISK"}};
+  for (const Subtotal& one : subtotals) {
+    const Total before = one.rules[baseline].value_or(Total());
+    const Total ours = one.rules[Recommender::kOurs].value_or(Total());
+    auto& row = rows.emplace_back(
+        std::vector{one.name.empty() ? "(none)" : one.name, std::to_string(one.containers)});
+    for (const double amount : {before.amount.cpu / 1e3, ours.amount.cpu / 1e3,
+                                before.amount.memory / model::kGi, ours.amount.memory / model::kGi})
+      row.push_back(fmt::format("{:.2f}", amount));
+    row.insert(row.end(), {money(before.monthly_cost - ours.monthly_cost), percent(ours.risk.cpu),
+                           percent(ours.risk.memory)});
+  }
+  return '\n' + aligned(rows);
+}
+
 std::string total_table(const Fleet& fleet) {
   Rows rows{
       {"REQUESTS", "CORES", "GiB", fleet.prices.currency + "/MONTH", "CPU RISK", "MEMORY RISK"}};
-  for (const Recommender rule : kShown) {
+  for (const Recommender rule : shown_rules(fleet)) {
     const Total total = *total_of(fleet, rule);
     rows.push_back({std::string(name_of(rule)), fmt::format("{:.2f}", total.amount.cpu / 1e3),
                     fmt::format("{:.2f}", total.amount.memory / model::kGi),
@@ -151,7 +199,9 @@ std::string fleet_table(const Fleet& fleet) {
   std::string text = fleet.reviews.empty()
                          ? skipped_table(fleet)
                          : node_tables(fleet) + container_table(fleet) + hpa_section(fleet) +
-                               loss_table(fleet) + skipped_table(fleet) + total_table(fleet);
+                               loss_table(fleet) + skipped_table(fleet) +
+                               subtotal_table(fleet, "NAMESPACE", &Review::ns) +
+                               subtotal_table(fleet, "TEAM", &Review::team) + total_table(fleet);
   if (fleet.managed) text += fleet.managed->summary() + ".\n";
   for (const auto* lines : {&fleet.facts, &fleet.notes}) {
     for (const std::string& line : *lines) text += printable(line) + ".\n";
@@ -162,11 +212,13 @@ std::string fleet_table(const Fleet& fleet) {
 std::string fleet_csv(const Fleet& fleet) {
   Rows rows{{"namespace", "workload", "container", "pods", "resource", "rule", "request",
              "mean_request", "reserved", "short", "unmet", "bad_days", "changes_per_day",
-             "monthly_cost", "note"}};
+             "monthly_cost", "note", "team", "would_apply"}};
+  const std::vector<Recommender> shown = shown_rules(fleet);
   for_each_finding(fleet, [&](const Review& review, Resource resource, const Finding& finding) {
     const double per_unit = amounts_per_unit(resource);
-    for (const Recommender rule : kShown) {
-      const auto& [request, mean, score, pod_extra] = *finding.rules[rule];
+    for (const Recommender rule : shown) {
+      if (rule == Recommender::kFixed && !finding.fixed) continue;
+      const auto& [request, mean, score, pod_extra, held_at] = *finding.rules[rule];
       auto& row = rows.emplace_back(
           std::vector{review.ns, review.workload, review.container, std::to_string(review.replicas),
                       std::string(name_of(resource)), std::string(name_of(rule))});
@@ -175,13 +227,18 @@ std::string fleet_csv(const Fleet& fleet) {
             score.time_short, score.unmet, score.bad_days, score.changes_per_day,
             fleet.prices.monthly(resource, mean * static_cast<double>(review.replicas))})
         row.push_back(fmt::format("{:.12g}", figure));
-      row.push_back(note_on(fleet, review, resource));
+      // Only one kind of risk is measured for it.
+      if (rule == Recommender::kFixed)
+        row.at(10) = row.at(resource == Resource::kCpu ? 11 : 9) = "";
+      row.insert(row.end(), {note_on(fleet, review, resource), review.team,
+                             fmt::format("{:.12g}", static_cast<double>(held_at.value_or(request)) /
+                                                        per_unit)});
     }
   });
-  for (const auto& [ns, workload, reason, requested] : fleet.skipped) {
+  for (const auto& [ns, workload, reason, requested, team] : fleet.skipped) {
     auto& row = rows.emplace_back(std::vector{ns, workload});
-    row.resize(rows.front().size());
-    row.back() = "skipped: " + reason;
+    row.resize(rows.front().size() - 3);
+    row.insert(row.end(), {"skipped: " + reason, team, ""});
   }
   return as_csv(rows);
 }

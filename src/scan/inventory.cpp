@@ -24,20 +24,21 @@ class WorkloadLister {
       : client_(client), filter_(filter), cluster_(cluster), unread_(unread), finder_(cluster) {}
 
   Result<Inventory> run() {
-    read_opt_outs();
+    read_namespaces();
     for (const model::KindTraits* kind : model::kKnownKinds) {
       if (!kind->top_level || kind == &model::kJob || unread_.contains(std::string(kind->plural)))
         continue;
       NA_TRY(list(*kind, [&](json::View object) {
         const json::View metadata = object["metadata"];
         add_workload(metadata["namespace"].string(), {*kind, metadata["name"].string()},
-                     api::is_opted_out(metadata));
+                     api::decode_policy_metadata(object));
       }));
     }
     NA_TRY(list(model::kPod, [&](json::View pod) { note_if_stray(pod); }));
     add_other_workloads();
     skip_strays();
     for (const auto& autoscaler : cluster_.autoscalers->all()) {
+      inventory_.autoscalers.emplace(autoscaler->workload, autoscaler);
       if (autoscaler->policy_uid.empty()) inventory_.autoscaled.insert(autoscaler->workload);
     }
     if (const auto& with_vpa = inventory_.with_vpa; !with_vpa.empty()) {
@@ -51,11 +52,10 @@ class WorkloadLister {
 
  private:
   /// Whoever may read only some namespaces may not list them, but can usually get those.
-  void read_opt_outs() {
+  void read_namespaces() {
     const kube::Kind kind{"/api/v1", "namespaces"};
     const auto note = [&](json::View ns) {
-      if (api::decode_policy_metadata(ns).opted_out)
-        opted_out_.insert(ns["metadata"]["name"].string());
+      namespaces_[ns["metadata"]["name"].string()] = api::decode_policy_metadata(ns);
     };
     if (kube::list_each(client_, {.path = kind.all()}, note)) return;
     for (const std::string& name : filter_.namespaces) {
@@ -77,7 +77,7 @@ class WorkloadLister {
   }
 
   std::optional<std::string> why_skipped(const std::string& ns, bool opted_out) const {
-    if (opted_out_.contains(ns))
+    if (const auto own = namespaces_.find(ns); own != namespaces_.end() && own->second.opted_out)
       return fmt::format("its namespace has the annotation {}", api::kOptOutAnnotation);
     if (opted_out) return fmt::format("it has the annotation {}", api::kOptOutAnnotation);
     if (filter_.namespaces.empty() && std::ranges::contains(model::kSystemNamespaces, ns))
@@ -85,15 +85,24 @@ class WorkloadLister {
     return std::nullopt;
   }
 
-  void add_workload(const std::string& ns, const model::WorkloadName& name, bool opted_out) {
+  std::string team_of(const std::string& ns, const model::LabelSet& labels) {
+    return std::string(labels.find(filter_.team_label)
+                           .or_else([&] { return namespaces_[ns].labels.find(filter_.team_label); })
+                           .value_or(""));
+  }
+
+  void add_workload(const std::string& ns, const model::WorkloadName& name,
+                    const model::PolicyMetadata& metadata) {
     auto target = finder_.find(ns, name);
+    const std::string team = team_of(ns, metadata.labels);
     const std::optional<std::string> reason =
-        target ? why_skipped(ns, opted_out) : target.error().message;
+        target ? why_skipped(ns, metadata.opted_out) : target.error().message;
     if (reason) {
       inventory_.skipped.emplace_back(ns, format(name), *reason,
-                                      target ? requested_by(*target) : report::Requested());
+                                      target ? requested_by(*target) : report::Requested(), team);
       return;
     }
+    if (!team.empty()) inventory_.teams[target->key()] = team;
     if (finder_.vertical_scaler_of(*target)) inventory_.with_vpa.insert(target->key());
     inventory_.targets.push_back(std::move(*target));
   }
@@ -129,7 +138,7 @@ class WorkloadLister {
         if (overlaps || std::ranges::any_of(target.pods, is_taken)) continue;
         size_t found = 0;
         for (const auto& pod : target.pods) found += strays.erase(pod->uid);
-        if (found > 0) add_workload(ns, name, metadata.opted_out);
+        if (found > 0) add_workload(ns, name, metadata);
       }
     }
   }
@@ -147,7 +156,7 @@ class WorkloadLister {
             ns, owner,
             why_skipped(ns, false).value_or(
                 "it has no lasting owner; name a label of such pods with --group-by"),
-            requested);
+            requested, team_of(ns, {}));
       }
     }
   }
@@ -165,7 +174,7 @@ class WorkloadLister {
   Inventory inventory_;
   /// Running pods of no Deployment, StatefulSet, DaemonSet or CronJob, by namespace and UID.
   std::map<std::string, std::map<std::string, Stray>> strays_;
-  std::set<std::string> opted_out_;  ///< Namespaces.
+  std::map<std::string, model::PolicyMetadata> namespaces_;
 };
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Filter {
                                     "dag_id,task_id",
                                     "tekton.dev/task",
                                     "jenkins/label"};
+  std::string team_label = "team";  ///< Of a workload, or else of its namespace.
 };
 
 /// The workloads that a scan is about, read once.
@@ -24,7 +25,9 @@ struct Inventory {
   std::vector<report::Skipped> skipped;
   std::set<std::string> autoscaled;  ///< The keys of those that have a NeuralAutoscaler by hand.
   std::vector<std::string> notes;
-  std::set<std::string> with_vpa;  ///< The keys of those whose pods a VPA changes.
+  std::set<std::string> with_vpa;            ///< The keys of those whose pods a VPA changes.
+  std::map<std::string, std::string> teams;  ///< By key, where there is one.
+  std::map<std::string, std::shared_ptr<const api::Autoscaler>> autoscalers;  ///< By key.
 };
 
 Result<Inventory> take_inventory(kube::Client& client, const Filter& filter);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "kube/informer.h"
 #include "moves/plan.h"
+#include "sizing/within_rules.h"
 
 namespace na::scan {
 namespace {
@@ -48,10 +49,18 @@ class PoolReader {
   }
 
   void add_pod(json::View object) {
-    const model::Pod pod = api::decode_pod(object);
+    model::Pod pod = api::decode_pod(object);
     const auto found = pool_of_.find(pod.node);
     if (pod.finished || pod.deleting || found == pool_of_.end()) return;
     Pool& pool = *found->second;
+    const auto scanned = target_of_.find(pod.uid);
+    const std::optional<size_t> target =
+        scanned != target_of_.end() ? std::optional(scanned->second) : std::nullopt;
+    // Savings are counted against the templates, also once the operator has resized pods.
+    if (target && !pod.daemon) {
+      pod.containers = sizing::as_written(targets_[*target], std::move(pod.containers));
+      for (model::Container& container : pod.containers) container.in_force.reset();
+    }
     const simulator::Requests requests{held_by(pod, Resource::kCpu).request,
                                        held_by(pod, Resource::kMemory).request};
     if (pod.daemon || pod.resize_blocker == model::ResizeBlocker::kStaticPod) {
@@ -60,9 +69,6 @@ class PoolReader {
       --pool.room_for_pods;
       return;
     }
-    const auto scanned = target_of_.find(pod.uid);
-    const std::optional<size_t> target =
-        scanned != target_of_.end() ? std::optional(scanned->second) : std::nullopt;
     if (target) {
       const auto [group, is_new] = last_group_.try_emplace({&pool, *target}, pool.sample.size());
       if (!is_new && pool.sample[group->second].workload.replicas < kGroupOfReplicas) {

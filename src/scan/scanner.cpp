@@ -54,6 +54,20 @@ model::PerResource<float> usage_of_one_pod(const history::Frame& frame) {
           static_cast<float>(memory)};
 }
 
+/// The backtest's come from every sample, where the operator's come from the peaks of half hours.
+void copy_fixed_sizes(ScanResult& result) {
+  for (api::ContainerStatus& container : result.containers) {
+    const auto review =
+        std::ranges::find(result.reviews, container.name, &backtest::Review::container);
+    for (const model::Resource resource : model::kResources) {
+      auto& figures = resource == model::Resource::kCpu ? container.cpu : container.memory;
+      if (!figures || review == result.reviews.end() || !review->findings[resource]) continue;
+      figures->fixed = review->findings[resource]->fixed.transform(
+          [&](const auto& fixed) { return controllers::fixed_status(fixed, resource); });
+    }
+  }
+}
+
 std::string some_of(const std::set<std::string>& pods) {
   if (pods.size() == 1) return "pod " + *pods.begin();
   return fmt::format("{} pods, such as {}", pods.size(), *pods.begin());
@@ -104,7 +118,10 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
   const std::vector<model::Container> today = backtest::typical_containers(target);
   if (today.empty()) return fail(ErrorKind::kNoData, "it has no running pod");
   const Instant now = options_.backtest.until;
-  backtest::WorkloadBacktest backtest(target, today, options_.backtest);
+  model::Target with_jvms = target;
+  with_jvms.jvms = sources::read_jvms(prometheus_.api, prometheus_.dialect, target, now)
+                       .value_or(std::vector<model::JvmMetrics>());
+  backtest::WorkloadBacktest backtest(with_jvms, today, options_.backtest);
   sources::PrometheusReader reader(reading_);
   sources::OomKillReader::Usage usage;
   std::vector<Instant> times;
@@ -128,11 +145,8 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
     pod_usage.back() = usage_of_one_pod(frame);
   });
   NA_TRY(within("Prometheus", read));
-  model::Target with_jvms = target;
-  with_jvms.jvms = sources::read_jvms(prometheus_.api, prometheus_.dialect, target, now)
-                       .value_or(std::vector<model::JvmMetrics>());
   const auto [snapshot, decision] = backtest.advise(with_jvms, now);
-  ScanResult result{backtest.reviews(target, decision.for_new_pods()),
+  ScanResult result{backtest.reviews(with_jvms, decision.for_new_pods()),
                     controllers::recommendations_of(snapshot, decision, now)};
   if (times.empty()) return fail(ErrorKind::kNoData, "Prometheus has no usage of its pods");
   if (std::ssize(times) < forecast::kFewestSamples) {
@@ -152,6 +166,8 @@ Result<ScanResult> Scanner::scan_workload(const model::Target& target, bool with
   const sources::OomHistory recorded = kills.value_or(sources::OomHistory());
   for (backtest::Review& review : result.reviews)
     add_kills(target, recorded.kills, times.front(), review);
+  backtest.add_fixed_sizes(snapshot.cluster.target, result.reviews);
+  copy_fixed_sizes(result);
 
   const std::scoped_lock lock(mutex_);
   first_at_ = std::min(first_at_, times.front());

@@ -186,7 +186,7 @@ TEST_F(Scan, ClaimsNoSavingThatTheOperatorWouldNotMake) {
   const std::string table = scan({"--with-hpa=Yield"}).out;
   EXPECT_THAT(table, ContainsRegex("firm +app +1 +cpu[^\n]* 0.00 +GuaranteedQoS"));
   EXPECT_THAT(table, ContainsRegex("api +app +1 +cpu[^\n]* 0.00 +HorizontalAutoscaler"));
-  EXPECT_THAT(table, ContainsRegex("Where we lose:.*firm"));
+  EXPECT_THAT(table, Not(ContainsRegex("Where we lose:.*firm"))) << "peers keep the QoS class too";
   EXPECT_THAT(scan({"--limits=Follow"}).out, Not(HasSubstr("GuaranteedQoS")));
 
   kubectl({"label", "deployment/firm", "team=a"});
