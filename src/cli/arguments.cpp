@@ -1,75 +1,18 @@
 #include "cli/arguments.h"
 
-#include "api/crd/policy.h"
 #include "base/system.h"
 #include "cli/admin.h"
+#include "cli/export.h"
 #include "cli/forecast.h"
 #include "cli/pull.h"
 #include "cli/replay.h"
 #include "cli/run_flags.h"
-#include "cli/scan.h"
+#include "cli/scan_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/simulate.h"
 
 namespace na::cli {
 namespace {
-
-constexpr std::string_view kRiskNotes =
-    "The CPU risk is promised for mean usage over each --step, one minute by default.\n"
-    "Shorter bursts exceed the request more often; a shorter --step covers them.";
-
-Action define_scan(Flags& flags) {
-  static constexpr std::array<std::string_view, 2> kLimits{"Keep", "Follow"};
-  const auto options = std::make_shared<ScanOptions>();
-  const auto add_namespaces =
-      [&into = options->filter.namespaces](const std::string& list) -> Result<> {
-    for (const std::string_view name : split(list, ',')) {
-      if (!std::ranges::contains(into, name)) into.push_back(NA_TRY(parse_namespace(name)));
-    }
-    return {};
-  };
-  const Flag named =
-      flags.add_repeated("-n,--namespace", "NAME", add_namespaces, "Default: all but the system's");
-  flags
-      .add_switch("-A,--all-namespaces", options->all_namespaces,
-                  "The default, for kubectl's habits")
-      .excludes(named);
-  flags.add_text("-l,--selector", "LABELS", options->filter.selector,
-                 "Only workloads with these labels, such as team=shop");
-  flags.add_repeated(
-      "--group-by", "LABEL",
-      [&into = options->filter.group_by](const std::string& keys) -> Result<> {
-        into.insert(into.begin(), NA_TRY(api::parse_label_keys(keys)));
-        return {};
-      },
-      "Size pods that have no lasting owner, such as CI runners, by the value of this label");
-  add_output(flags, options->format, Html::kYes);
-  flags.add_text("--manifests", "FILE", options->manifests,
-                 "Write the NeuralAutoscalers that would apply it");
-  add_prices(flags, options->prices);
-  add_cluster(flags, options->cluster);
-  add_prometheus(flags, options->prometheus);
-  flags.add("--history", "DURATION", options->history, duration_of_at_least(10min),
-            "How far back to go. Default: 14d");
-  flags.add("--prometheus-step", "DURATION", options->step, duration_of_at_least(1s),
-            "The time between samples. Default: 5m, or 1m for under two days of history");
-  flags.add("--concurrency", "N", options->concurrency, number_within(1, 64),
-            "The most queries at once. Default: 3");
-  add_sizing(flags, options->sizing);
-  flags.add("--limits", "POLICY", options->sizing.limits, one_of<model::LimitPolicy>(kLimits),
-            "Keep (the default) never lowers a limit; Follow does, so Guaranteed pods can shrink");
-  flags.add("--with-hpa", "POLICY", options->sizing.with_hpa,
-            one_of<model::WithHpa>(model::kWithHpaPolicies),
-            "Coexist (the default without --manifest) sizes CPU beside an HPA; Yield leaves it");
-  flags.add("--simulated-pods", "N", options->simulated_pods, number_within(0, 200'000),
-            "Count nodes from a sample of about this many; 0 counts none. Default: 1000");
-  add_node_autoscaler(flags, options->nodes);
-  add_model(flags, options->model);
-  flags.set_example(
-      "scan -o html > report.html\nscan -n shop -p http://localhost:9090 --manifests shop.yaml",
-      kRiskNotes);
-  return [options] { return run_scan(*options); };
-}
 
 Action define_explain(Flags& flags) {
   const auto options = std::make_shared<AdminOptions>();
@@ -204,6 +147,8 @@ int dispatch(int argc, const char* const* argv) {
   const std::vector<Command> commands{
       {"scan", "Show what it would save on a cluster's own history; read-only", define_scan},
       {"explain", "Show why a workload has its size, and what happens next", define_explain},
+      {"export", "Write fixed sizes to Git: as kustomize patches, Helm values or edits",
+       define_export},
       {"doctor", "Check the cluster, the operator and Prometheus", define_doctor},
       {"pause", "Stop every change to pods' sizes", define_pause},
       {"resume", "End a pause", define_resume},
