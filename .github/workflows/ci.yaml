@@ -27,7 +27,7 @@ jobs:
           - {name: test, targets: test, packages: chromium chromium-driver fonts-liberation}
           - {name: sanitizers, targets: test-sanitizers}
           - {name: fuzz, targets: fuzz}
-          - {name: release, targets: package image test-release}
+          - {name: release, targets: package image sbom test-release}
           - {name: kubelet, targets: test-kubelet}
     container:
       # The kubelet test's guest is made of Debian 12's packages.
@@ -59,9 +59,37 @@ jobs:
           name: release
           path: |
             build/release/image.tar
+            build/release/sbom.cdx.json
             build/release/packages/
       - if: failure() && matrix.name == 'kubelet'
         uses: actions/upload-artifact@v4
         with:
           name: kubelet-logs
           path: build/kubelet/cluster0/*.log
+
+  publish:
+    if: github.event_name == 'push' && github.ref_type == 'tag'
+    needs: make
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: write
+      packages: write
+    env:
+      TAG: ${{ github.ref_name }}
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v4
+        with:
+          name: release
+          path: build/release
+      - run: make publish
+        env:
+          REPOSITORY: ghcr.io/${{ github.repository }}
+          REGISTRY_USER: ${{ github.actor }}
+          REGISTRY_TOKEN: ${{ github.token }}
+      - run: gh release create "$TAG" build/release/published/* --verify-tag --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}

@@ -70,3 +70,41 @@ def write_image(archive: Path, name: str, roots: Sequence[Path], config: dict[st
             entry.size = len(data)
             output.addfile(entry, io.BytesIO(data))
     return sum(map(len, tars))
+
+
+def image_descriptor(archive: Path) -> dict[str, Any]:
+    """Of the manifest in an archive that `write_image` made."""
+    with tarfile.open(archive) as files:
+        index = files.extractfile("index.json")
+        assert index is not None
+        [manifest] = json.load(index)["manifests"]
+    return {key: manifest[key] for key in ("mediaType", "digest", "size")}
+
+
+def write_artifact(
+    layout: Path, kind: str, files: Sequence[Path], subject: dict[str, Any] | None = None
+) -> str:
+    """Writes an OCI layout of plain files, as `oras pull` reads them, and returns its digest.
+
+    With a `subject`, a registry lists the artifact among the referrers of that manifest.
+    """
+
+    def store(media_type: str, data: bytes) -> dict[str, Any]:
+        descriptor = {"mediaType": media_type, "digest": digest(data), "size": len(data)}
+        (layout / blob_path(descriptor)).write_bytes(data)
+        return descriptor
+
+    (layout / "blobs/sha256").mkdir(parents=True)
+    title = "org.opencontainers.image.title"
+    content = {
+        "schemaVersion": 2,
+        "mediaType": MEDIA_TYPE + "manifest.v1+json",
+        "artifactType": kind,
+        # Registries without the referrers API take the kind from here.
+        "config": store(kind, b"{}"),
+        "layers": [store(kind, f.read_bytes()) | {"annotations": {title: f.name}} for f in files],
+    } | ({"subject": subject} if subject else {})
+    manifest = store(MEDIA_TYPE + "manifest.v1+json", json.dumps(content).encode())
+    (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+    (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [manifest]}))
+    return str(manifest["digest"])

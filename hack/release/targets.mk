@@ -11,7 +11,7 @@ with_release_tools = PATH="$(RELEASE_TOOLS)/bin:$$PATH"
 # With no route to anywhere, no default address can lead a test off the machine.
 isolated_pytest = tests/support/isolate.sh $(release_python) -m pytest -p no:cacheprovider --verbose
 
-.PHONY: release-tree install image push package test-release lint-release
+.PHONY: release-tree install image push package sbom publish test-release lint-release
 
 release-tree: build
 	rm -rf $(TREE)
@@ -33,7 +33,16 @@ push: image $(RELEASE_TOOLS)/.ready ## Build IMAGE and push it
 package: release-tree $(RELEASE_TOOLS)/.ready ## Build a tarball and a conda package
 	$(with_release_tools) hack/release/package.sh $(TREE) $(VERSION) $(RELEASE)/packages
 
-test-release: image package ## Use an installation, each package and the image, with the checkout hidden
+sbom: image ## List the libraries in the image and the packages, as CycloneDX
+	$(release_python) hack/release/sbom.py $(IMAGE_ARCHIVE) $(RELEASE)/sbom.cdx.json --version $(VERSION)
+
+# It builds nothing, so that what is published is what was tested.
+publish: $(ENV)/.ready $(RELEASE_TOOLS)/.ready ## Publish the built image, SBOM, packages and chart to REPOSITORY, as TAG
+	$(with_release_tools) hack/release/login.sh "$(REPOSITORY)"
+	$(with_release_tools) $(release_python) hack/release/publish.py $(RELEASE) --chart $(CHART) \
+	  --repository "$(REPOSITORY)" --tag "$(TAG)"
+
+test-release: image package sbom ## Use an installation, each package and the image, with the checkout hidden
 	@hack/need-programs.sh ip=iproute2
 	rm -rf $(RELEASE)/installed
 	$(MAKE) install PREFIX=$(CURDIR)/$(RELEASE)/installed >/dev/null

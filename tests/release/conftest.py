@@ -35,17 +35,22 @@ def plane(new_folder):
 
 
 @pytest.fixture(scope="session")
-def push(new_folder):
+def registry(new_folder):
+    with serve(new_folder() / "log", "crane", "registry", "serve", f"--address={REGISTRY}"):
+        wait_until("the registry answers", lambda: run("crane", "catalog", REGISTRY) == "")
+        yield REGISTRY
+
+
+@pytest.fixture(scope="session")
+def push(registry):
     """Sends an image archive to a registry, and returns its name there."""
 
     def send(archive, tag):
-        name = f"{REGISTRY}/neural-autoscaler:{tag}"
+        name = f"{registry}/neural-autoscaler:{tag}"
         run("crane", "push", archive, name)
         return name
 
-    with serve(new_folder() / "log", "crane", "registry", "serve", f"--address={REGISTRY}"):
-        wait_until("the registry answers", lambda: run("crane", "catalog", REGISTRY) == "")
-        yield send
+    return send
 
 
 @pytest.fixture(scope="session")
