@@ -175,19 +175,19 @@ spec:
                             lookback:
                               description: "How much history to read at first. Default, and the most that is used: 14d."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                             step:
                               description: "The time between samples. Default: 1m."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                             window:
                               description: "The range of rate() and max_over_time(); it is widened if it cannot hold two scrapes. Default: the longest of two steps, three scrape intervals and 1m."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                             delay:
                               description: "How far short of now to stop reading. Default: until every pod's samples have arrived, for up to 15m; with `query`, 2m."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                             matchers:
                               description: "Labels that every series must have, such as `cluster: prod`."
                               type: object
@@ -353,7 +353,7 @@ spec:
                         step:
                           description: "The length of a step in real time, whatever the sample interval. Default: 1m."
                           type: string
-                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                         model:
                           description: Auto, the default, uses whichever of Builtin and Chronos2 has been forecasting the series better. Histogram is VPA's estimator.
                           type: string
@@ -423,7 +423,7 @@ spec:
                             interval:
                               description: "The least time between two cuts. Default: 15m for CPU in place, otherwise 1h."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                             maxPercent:
                               description: "The most that one cut takes; 0 forbids cuts. Default: 90 for CPU in place, otherwise 20."
                               type: number
@@ -432,7 +432,7 @@ spec:
                             minHistory:
                               description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                         startUpBoost:
                           description: "Give a container the CPU that its starts have needed, until it is Ready. Default: true."
                           type: boolean
@@ -443,7 +443,7 @@ spec:
                             wait:
                               description: "How long that pod must stay healthy. Default: 10m."
                               type: string
-                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                              pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                         healthCheck:
                           description: With Prometheus. Above its max, recent cuts are taken back. Nothing is cut then, nor while it has no value.
                           type: object
@@ -469,11 +469,11 @@ spec:
                                 min:
                                   description: "The smallest request. Default: 10m, 32Mi."
                                   x-kubernetes-int-or-string: true
-                                  pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                 max:
                                   description: "The largest request. Default: none."
                                   x-kubernetes-int-or-string: true
-                                  pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                 minChangePercent:
                                   description: Overrides resize.minChangePercent.
                                   type: number
@@ -486,7 +486,7 @@ spec:
                                     interval:
                                       description: "The least time between two cuts. Default: 15m for CPU in place, otherwise 1h."
                                       type: string
-                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                                     maxPercent:
                                       description: "The most that one cut takes; 0 forbids cuts. Default: 90 for CPU in place, otherwise 20."
                                       type: number
@@ -495,7 +495,7 @@ spec:
                                     minHistory:
                                       description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                                       type: string
-                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                                 riskPercent:
                                   description: "The share of forecast steps in which mean usage may exceed the request. Default: 1."
                                   type: number
@@ -508,11 +508,11 @@ spec:
                                 min:
                                   description: "The smallest request. Default: 10m, 32Mi."
                                   x-kubernetes-int-or-string: true
-                                  pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                 max:
                                   description: "The largest request. Default: none."
                                   x-kubernetes-int-or-string: true
-                                  pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                  pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                 minChangePercent:
                                   description: Overrides resize.minChangePercent.
                                   type: number
@@ -525,7 +525,7 @@ spec:
                                     interval:
                                       description: "The least time between two cuts. Default: 15m for CPU in place, otherwise 1h."
                                       type: string
-                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                                     maxPercent:
                                       description: "The most that one cut takes; 0 forbids cuts. Default: 90 for CPU in place, otherwise 20."
                                       type: number
@@ -534,7 +534,7 @@ spec:
                                     minHistory:
                                       description: "The history needed before the first cut. Default: none for CPU in place, otherwise 24h."
                                       type: string
-                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                                      pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                                 headroom:
                                   description: Pod, the default, gives each pod a margin over its own peak. Node lets a node's pods share one, which takes fewer nodes, and risks evictions if many peak at once.
                                   type: string
@@ -563,11 +563,11 @@ spec:
                                   min:
                                     description: "The smallest request. Default: as in resize.resources."
                                     x-kubernetes-int-or-string: true
-                                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                   max:
                                     description: "The largest request. Default: as in resize.resources."
                                     x-kubernetes-int-or-string: true
-                                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                               memory:
                                 description: Overrides for its memory.
                                 type: object
@@ -578,15 +578,15 @@ spec:
                                   min:
                                     description: "The smallest request. Default: as in resize.resources."
                                     x-kubernetes-int-or-string: true
-                                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                                   max:
                                     description: "The largest request. Default: as in resize.resources."
                                     x-kubernetes-int-or-string: true
-                                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
                         keepManualRaise:
                           description: "How long a raise of the template, or anyone else's resize of a pod, is not cut. Default: 24h."
                           type: string
-                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$
+                          pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
                         onDelete:
                           description: When this object is deleted, Keep, the default, leaves pods as they are. Restore raises what was cut, if the operator is running.
                           type: string

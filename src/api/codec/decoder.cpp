@@ -64,7 +64,15 @@ Result<std::vector<std::string>> read_texts(const Field& field, json::View value
   return texts;
 }
 
+/// Templates often write an unset duration or quantity as "".
+bool is_left_blank(const Field& field, json::View value, Slot slot) {
+  return !field.required && value.is_string() && value.text().empty() &&
+         (std::holds_alternative<std::optional<Duration>*>(slot) ||
+          std::holds_alternative<std::optional<Quantity>*>(slot));
+}
+
 Result<> read(const Field& field, json::View value, Slot slot) {
+  if (is_left_blank(field, value, slot)) return {};
   const auto store = [](auto* to, auto result) {
     return result.transform([&](auto& parsed) { *to = std::move(parsed); });
   };

@@ -6,10 +6,11 @@
 namespace na::api {
 namespace {
 
+// Both take an empty string, which stands for an absent field.
 constexpr std::string_view kDurationPattern =
-    R"(^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)$)";
+    R"(^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$)";
 constexpr std::string_view kQuantityPattern =
-    R"(^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?$)";
+    R"(^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$)";
 
 json::Value text_schema(const Field& field) {
   json::Value schema{{"type", "string"}};

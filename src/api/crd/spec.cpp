@@ -125,7 +125,7 @@ static void describe(Fields& f, PrometheusSpec& source) {
   describe_selection(f, source.selection);
   f.value({"query",
            "PromQL of your own, in place of the generated queries. It is forecast, and nothing is "
-           "resized."},
+           "resized, even beside a targetRef."},
           &source.query);
   f.choice({.name = "queryType",
             .doc = "How `query` is run. Default: query_range.",
