@@ -39,8 +39,20 @@ Result<WorkloadName> parse_workload_name(std::string_view text);
 std::string format(const WorkloadName& name);
 
 /// Pods there must start whatever becomes of the operator.
-inline constexpr std::array<std::string_view, 3> kSystemNamespaces{"kube-system", "kube-public",
-                                                                   "kube-node-lease"};
+struct SystemNamespace {
+  std::string_view name;
+  bool is_prefix = false;  ///< It also matches `name`-*.
+
+  bool operator==(const SystemNamespace&) const = default;
+  bool operator==(const std::string& ns) const {
+    return ns == name || (is_prefix && ns.starts_with(name) && ns[name.size()] == '-');
+  }
+  /// For a label selector, which cannot match a prefix.
+  operator std::string() const { return std::string(name); }  // NOLINT(*-explicit-*)
+};
+
+inline constexpr std::array<SystemNamespace, 4> kSystemNamespaces{
+    {{"kube-system"}, {"kube-public"}, {"kube-node-lease"}, {"openshift", true}}};
 
 /// "namespace/Kind/name".
 std::string workload_key(std::string_view ns, const WorkloadName& name);
