@@ -1,4 +1,4 @@
-# All that `scan` needs: it can write nothing. With --prometheus-url, leave out the last two rules.
+# All that `scan` needs: it can write nothing. With --prometheus-url, leave out the last three rules.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -20,6 +20,11 @@ rules:
   - apiGroups: [""]
     resources: [services]
     verbs: [list]
+  # On OpenShift, beside the role cluster-monitoring-view.
+  - apiGroups: [route.openshift.io]
+    resources: [routes]
+    resourceNames: [thanos-querier]
+    verbs: [get]
   # This reaches every Service. Add resourceNames, such as "prometheus:9090", to narrow it.
   - apiGroups: [""]
     resources: [services/proxy]

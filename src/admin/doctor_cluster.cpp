@@ -60,8 +60,10 @@ class ClusterDoctor {
       : kube_(kube), support_(support), ns_(ns), installation_(find_installation()) {}
 
   Checks run() {
-    return {resizing(),    own_rights(), definitions(), operator_health(), operator_rights(),
-            metrics_api(), webhook(),    new_pods(),    pauses()};
+    Checks checks{resizing(),    own_rights(), definitions(), operator_health(), operator_rights(),
+                  metrics_api(), webhook(),    new_pods(),    pauses()};
+    if (!original_.empty()) checks.push_back(original_operator());
+    return checks;
   }
 
  private:
@@ -72,6 +74,13 @@ class ClusterDoctor {
         .parameters = {{"labelSelector", "app.kubernetes.io/name=neural-autoscaler"}}};
     NA_TRY(kube::list_each(kube_, call, [&](json::View object) {
       const json::View pod = object["spec"]["template"]["spec"];
+      // The original project's chart has the same label.
+      if (pod["containers"].dump().contains(R"("command":["/manager"])")) {
+        if (object["spec"]["replicas"].integer() != 0)
+          original_ =
+              object["metadata"]["namespace"].string() + '/' + object["metadata"]["name"].string();
+        return;
+      }
       found = {object["metadata"]["namespace"].string(), object["metadata"]["name"].string(),
                pod["serviceAccountName"].string(), pod["containers"].dump().contains("--webhook-"),
                object["status"]["availableReplicas"].integer().value_or(0)};
@@ -168,6 +177,13 @@ class ClusterDoctor {
                         one.ns, one.name)};
   }
 
+  Check original_operator() const {
+    return {"Original operator", installed() ? kFailed : kWarning,
+            fmt::format("pluralsh/neural-autoscaler runs as {}, and acts on the same autoscalers",
+                        original_),
+            "upgrade its release to this chart or uninstall it, as docs/migrating.md describes"};
+  }
+
   Check operator_rights() {
     constexpr const char* kName = "Operator's RBAC";
     if (!installed()) return {kName, kSkipped, "no operator was found"};
@@ -251,6 +267,7 @@ class ClusterDoctor {
   kube::Client& kube_;
   model::ResizeSupport support_;
   const std::string& ns_;
+  std::string original_;  ///< Its Deployment. Set while installation_ is initialised.
   Result<std::optional<Installation>> installation_;
 };
 

@@ -187,9 +187,9 @@ Checks check_prometheus(kube::Client& kube, const scan::PrometheusFlags& flags) 
   };
   const Result<Checks> checks = run();
   if (checks) return *checks;
-  return {
-      {"Prometheus", kFailed, fmt::format("{}: {}", prometheus->name, checks.error().message),
-       "check the address, and --prometheus-token-file, --prometheus-header or --prometheus-ca"}};
+  return {{"Prometheus", kFailed, fmt::format("{}: {}", prometheus->name, checks.error().message),
+           "check the address, and --prometheus-token-file, --prometheus-token-command, "
+           "--prometheus-sigv4-region, --prometheus-header or --prometheus-ca"}};
 }
 
 }  // namespace na::admin

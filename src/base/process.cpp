@@ -68,21 +68,24 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 /// Runs between fork and exec, so it must not allocate or lock.
-void detach_child(pid_t parent, int stdout_to, int stderr_to) {
+void prepare_child(pid_t parent, int stdout_to, int stderr_to, Process::Terminal terminal) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(127);  // The parent died before the line above took effect.
-  setpgid(0, 0);                        // Ctrl-C reaches the owner alone, which then cleans up.
+  // Ctrl-C then reaches the owner alone, which cleans up.
+  if (terminal == Process::Terminal::kNone) setpgid(0, 0);
   sigset_t none;
   sigemptyset(&none);
   pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (terminal != Process::Terminal::kWithInput)
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(stdout_to, STDOUT_FILENO);
   dup2(stderr_to, STDERR_FILENO);
 }
 
 }  // namespace
 
-Result<Process> Process::start(const Command& command, int stdout_to, int stderr_to) {
+Result<Process> Process::start(const Command& command, int stdout_to, int stderr_to,
+                               Terminal terminal) {
   const std::string program = NA_TRY(find_program(command.arguments.at(0)));
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> variables = environment_of(command);
@@ -92,7 +95,7 @@ Result<Process> Process::start(const Command& command, int stdout_to, int stderr
   const pid_t child = fork();
   if (child < 0) return fail("cannot run {}: {}", program, last_system_error());
   if (child > 0) return Process(child);
-  detach_child(parent, stdout_to, stderr_to);
+  prepare_child(parent, stdout_to, stderr_to, terminal);
   execve(program.c_str(), argv.data(), envp.data());
   _exit(127);
 }
@@ -149,6 +152,18 @@ Result<Finished> run(const Command& command, Duration timeout, const std::stop_t
   finished.out = NA_TRY(out.content());
   finished.err = NA_TRY(err.content());
   return finished;
+}
+
+Result<std::string> run_login(const Command& command, bool with_input,
+                              const std::stop_token& stop) {
+  using enum Process::Terminal;
+  const Descriptor out(memfd_create("stdout", MFD_CLOEXEC));
+  Process process = NA_TRY(
+      Process::start(command, out.number(), STDERR_FILENO, with_input ? kWithInput : kShared));
+  const std::optional<int> exit_code = process.wait(365 * kDay, stop);
+  if (!exit_code) return fail("stopping");
+  if (*exit_code != 0) return fail("{} exited with {}", command.arguments.front(), *exit_code);
+  return out.content();
 }
 
 }  // namespace na

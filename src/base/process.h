@@ -23,8 +23,15 @@ struct Command {
 /// thread that started it ends.
 class Process {
  public:
+  enum class Terminal : std::uint8_t {
+    kNone,       ///< It has a process group of its own, and no input.
+    kShared,     ///< It stays in our process group, so it may use the terminal and gets Ctrl-C.
+    kWithInput,  ///< The same, and it reads our stdin.
+  };
+
   /// The child's stdout and stderr go to the given descriptors.
-  static Result<Process> start(const Command& command, int stdout_to, int stderr_to);
+  static Result<Process> start(const Command& command, int stdout_to, int stderr_to,
+                               Terminal terminal = Terminal::kNone);
   /// The child's output is appended to `log`.
   static Result<Process> start(const Command& command, const std::filesystem::path& log);
 
@@ -53,5 +60,9 @@ struct Finished {
 
 /// Runs a command to its end. Fails only if it cannot start, times out or is stopped.
 Result<Finished> run(const Command& command, Duration timeout, const std::stop_token& stop = {});
+
+/// Runs a command that may show a code or ask for a password, and returns its stdout. It writes to
+/// our stderr, and has no time limit. Any exit code but 0 is an Error.
+Result<std::string> run_login(const Command& command, bool with_input, const std::stop_token& stop);
 
 }  // namespace na

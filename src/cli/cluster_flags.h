@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/client.h"
+#include "kube/with_headers.h"
 
 namespace na::cli {
 
@@ -11,7 +11,8 @@ struct ClusterFlags {
 
 /// A command's connection, with the user's own rights.
 struct Connection {
-  explicit Connection(kube::Config found) : config(found), client(std::move(found), {100}) {}
+  explicit Connection(kube::Config found)
+      : config(std::move(found)), client(config, kube::with_headers({100}, config.user)) {}
 
   /// `given`, or else the one that kubectl would use.
   std::string namespace_or_default(const std::string& given) const {

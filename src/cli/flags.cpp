@@ -56,6 +56,12 @@ Flag Flags::add_switch(const std::string& name, bool& into, const std::string& h
   return Flag(command_.add_flag(name, into, help)->take_last());
 }
 
+std::function<std::string()> Flags::text_of(const std::string& name) const {
+  return [option = command_.get_option(name)] {
+    return option->results().empty() ? "" : option->results().back();
+  };
+}
+
 void Flags::set_example(const std::string& lines, std::string_view notes) {
   std::string footer = fmt::format("{}{}Example:", notes, notes.empty() ? "" : "\n\n");
   for (const std::string_view line : split(lines, '\n'))

@@ -50,6 +50,8 @@ class Flags {
   Flag add_repeated(const std::string& name, const std::string& type, const Store& store,
                     const std::string& help);
   Flag add_switch(const std::string& name, bool& into, const std::string& help);
+  /// Reads, once the command line is parsed, an option that was added before. Empty if not given.
+  std::function<std::string()> text_of(const std::string& name) const;
   /// Ends the help with `notes`, if any, and an example.
   void set_example(const std::string& lines, std::string_view notes = {});
 

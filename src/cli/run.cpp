@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include <unistd.h>
 
@@ -37,6 +38,19 @@ int model_threads(const RunOptions& options) {
 std::string own_namespace(const RunOptions& options, const kube::Config& config) {
   if (!options.ns.empty()) return options.ns;
   return config.pod_namespace.empty() ? "neural-autoscaler-system" : config.pod_namespace;
+}
+
+kube::LeaderElector::Options election_options(const RunOptions& options,
+                                              const kube::Config& config) {
+  kube::LeaderElector::Options election{own_namespace(options, config), "neural-autoscaler",
+                                        replica_identity(), options.lease};
+  // The original project acts on the same autoscalers. Its Lease counts only in these namespaces,
+  // or any team could stop us by making one in its own.
+  std::set<std::string> namespaces{election.ns, "neural-autoscaler-system"};
+  namespaces.insert_range(options.original_namespaces);
+  for (const std::string& ns : namespaces)
+    election.yields_to.emplace_back(ns, "d90e9ec2.plural.sh");
+  return election;
 }
 
 controllers::Options controller_options(const RunOptions& options, const kube::Config& config) {
@@ -80,19 +94,16 @@ class Operator {
                             options.model_cpu_budget, model_threads(options),
                             std::bind_front(&controllers::Telemetry::count_inference, &telemetry_)})
                   : nullptr),
-        elector_(options.leader_elect
-                     ? std::make_unique<kube::LeaderElector>(
-                           config, kube::LeaderElector::Options{own_namespace(options, config),
-                                                                "neural-autoscaler",
-                                                                replica_identity(), options.lease})
-                     : nullptr),
+        elector_(options.leader_elect ? std::make_unique<kube::LeaderElector>(
+                                            config, election_options(options, config))
+                                      : nullptr),
         kube_(config, {options.kube_api_qps, [this] { return leading(); },
                        std::bind_front(&controllers::Telemetry::count_api_call, &telemetry_),
                        options.watch_timeout}),
         context_{controller_options(options, config),
                  cluster_,
                  kube_,
-                 http_,
+                 {http_, options.controller.prometheus_identities},
                  telemetry_,
                  model_client_.get(),
                  std::bind_front(&Operator::webhook_serves, this),
@@ -211,6 +222,8 @@ Result<> run_operator(const RunOptions& options) {
   const auto model = NA_TRY(load_model(model_flags, model::ForecastModel::kAuto));
   const kube::Config config =
       NA_TRY(kube::find_config(options.cluster.kubeconfig, options.cluster.context));
+  if (!config.user.impersonation_details.empty())
+    return fail("`run` cannot use a kubeconfig with as-uid, as-groups or as-user-extra");
   log::info("starting", {{"version", std::string(version())},
                          {"server", config.server.text()},
                          {"model", model ? model->name() : "none"}});

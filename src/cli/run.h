@@ -23,6 +23,7 @@ struct RunOptions {
   double model_cpu_budget = 0.25;
   bool leader_elect = false;
   Duration lease = 15s;
+  std::vector<std::string> original_namespaces;
   Duration watch_timeout = 1min;
   Duration shutdown_timeout = 20s;
   std::optional<http::ListenAddress> metrics_address = http::ListenAddress{"", 8080};

@@ -107,6 +107,13 @@ void add_process(Flags& flags, RunOptions& options) {
   flags.add_switch("--leader-elect", options.leader_elect, "Act only while holding a Lease");
   flags.add("--leader-elect-lease-duration", "DURATION", options.lease, duration_of_at_least(1s),
             "How long a silent leader keeps the Lease. Default: 15s");
+  flags.add_repeated(
+      "--original-namespace", "NAME",
+      [&into = options.original_namespaces](const std::string& text) -> Result<> {
+        into.push_back(NA_TRY(parse_namespace(text)));
+        return {};
+      },
+      "Stand by while pluralsh/neural-autoscaler leads there, as in our own namespace");
   flags.add("--metrics-bind-address", "ADDRESS", options.metrics_address, parse_bind_address,
             "For /metrics; 0 for none. Default: :8080");
   flags.add("--health-probe-bind-address", "ADDRESS", options.health_address, parse_bind_address,
@@ -135,6 +142,17 @@ Action define_run(Flags& flags) {
                    "Let an autoscaler read and resize a workload in another namespace");
   flags.add("--allowed-prometheus-urls", "URLS", controller.allowed_prometheus_urls, parse_urls,
             "Comma-separated base URLs that autoscalers may query. Default: any");
+  flags.add_repeated(
+      "--prometheus-identity", "url=URL,...",
+      [&into = controller.prometheus_identities](const std::string& text) -> Result<> {
+        sources::ListedServer server = NA_TRY(sources::ListedServer::parse(text));
+        if (find_listed(into, server.url) != nullptr)
+          return fail("{} is listed twice", server.url.text());
+        into.push_back(std::move(server));
+        return {};
+      },
+      "Sign in to exactly this URL as the operator, by sigv4-region= or token-file=. It also "
+      "takes ca-file= and tenant=");
   flags.add_repeated(
       "--owner-resource", "GROUP/VERSION/PLURAL",
       [&into = options->owner_resources](const std::string& text) -> Result<> {

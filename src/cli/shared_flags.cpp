@@ -1,5 +1,6 @@
 #include "cli/shared_flags.h"
 
+#include "sources/prometheus/aws.h"
 #include "usage_files/amounts.h"
 
 namespace na::cli {
@@ -61,16 +62,35 @@ void add_prometheus(Flags& flags, scan::PrometheusFlags& prometheus) {
       .add("--prometheus-service", "NS/NAME:PORT", prometheus.service, scan::Service::parse,
            "The Service to reach through the API server")
       .excludes(url);
-  flags.add_text("--prometheus-token-file", "FILE", prometheus.token_file, "A bearer token")
-      .needs(url);
+  prometheus.find_cluster = [file = flags.text_of("--kubeconfig"),
+                             context = flags.text_of("--context")] {
+    return kube::find_config(file(), context());
+  };
+  const Flag file = flags
+                        .add_text("--prometheus-token-file", "FILE", prometheus.token_file,
+                                  "A bearer token, which is read again as it changes")
+                        .needs(url);
+  const Flag command =
+      flags
+          .add_text("--prometheus-token-command", "COMMAND", prometheus.token_command,
+                    "Prints a bearer token, as 'gcloud auth print-access-token' does")
+          .needs(url)
+          .excludes(file);
+  flags
+      .add("--prometheus-sigv4-region", "REGION", prometheus.sigv4_region,
+           sources::parse_aws_region,
+           "Sign requests with your AWS credentials. Default: the region in an Amazon workspace's "
+           "URL")
+      .needs(url)
+      .excludes(file)
+      .excludes(command);
   flags.add_text("--prometheus-ca", "FILE", prometheus.ca_file, "PEM certificates to trust")
       .needs(url);
   const auto header = [&](const std::string& text) {
     return parse_pair(text, ':').transform(
         [&](const Pair& one) { prometheus.headers[lower_case(one.first)] = one.second; });
   };
-  flags.add_repeated("--prometheus-header", "NAME:VALUE", header, "Such as X-Scope-OrgID: prod")
-      .needs(url);
+  flags.add_repeated("--prometheus-header", "NAME:VALUE", header, "Such as X-Scope-OrgID: prod");
   const auto matcher = [&](const std::string& text) -> Result<> {
     const auto [name, value] = NA_TRY(parse_pair(text, '='));
     prometheus.dialect.matchers[name] = value;

@@ -16,6 +16,7 @@ enum class Html : std::uint8_t { kNo, kYes };
 
 void add_output(Flags& flags, report::Format& format, Html html);
 void add_cluster(Flags& flags, ClusterFlags& cluster);
+/// After add_cluster.
 void add_prometheus(Flags& flags, scan::PrometheusFlags& prometheus);
 void add_model_choice(Flags& flags, std::optional<model::ForecastModel>& choice);
 void add_model(Flags& flags, ModelFlags& model);

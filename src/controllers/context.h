@@ -17,6 +17,7 @@
 #include "http/client.h"
 #include "http/url.h"
 #include "kube/client.h"
+#include "sources/prometheus/listed_server.h"
 #include "sources/prometheus/reply_budget.h"
 
 namespace na::controllers {
@@ -39,6 +40,7 @@ struct Options {
   std::string placeholder_image;
   bool patch_min_replicas = false;
   bool start_up_boost = true;
+  std::vector<sources::ListedServer> prometheus_identities;
 
   Duration turn_length = 500ms;  ///< In the ActuationQueue.
 
@@ -68,7 +70,7 @@ struct Context {
   Options options;
   const cluster::Cluster& cluster;
   kube::Client& kube;
-  http::Client& http;
+  sources::Connector http;
   Telemetry& telemetry;
   forecast::ModelClient* model_client = nullptr;  ///< If a model is loaded.
   /// Whether a pod created in this namespace now would get its sizes; if not, why.

@@ -21,6 +21,12 @@ void append(List& list, const std::string& entry) {
   list.reset(curl_slist_append(list.release(), entry.c_str()));
 }
 
+HeaderList all_headers(const Request& request) {
+  HeaderList headers(request.headers.begin(), request.headers.end());
+  headers.append_range(request.more_headers);
+  return headers;
+}
+
 /// libcurl's built-in default points into the environment that it was built for.
 const std::string& system_ca_file() {
   static const std::string path = environment("SSL_CERT_FILE").value_or([] {
@@ -40,6 +46,7 @@ class Exchange {
     set_message();
     set_route();
     set_tls();
+    if (request.aws) set_signing(*request.aws);
     set(CURLOPT_ERRORBUFFER, error_.data());
     set(CURLOPT_HEADERFUNCTION, &Exchange::on_header);
     set(CURLOPT_HEADERDATA, this);
@@ -88,10 +95,16 @@ class Exchange {
     }
     if (request_.compressed) set(CURLOPT_ACCEPT_ENCODING, "gzip");
     append(headers_, "Expect:");
-    for (const auto& [name, value] : request_.headers) {
+    for (const auto& [name, value] : all_headers(request_)) {
       append(headers_, fmt::format("{}: {}", name, value));
     }
     set(CURLOPT_HTTPHEADER, headers_.get());
+  }
+
+  void set_signing(const AwsSigning& aws) {
+    set(CURLOPT_AWS_SIGV4, fmt::format("aws:amz:{}:{}", aws.region, aws.service).c_str());
+    set(CURLOPT_USERNAME, aws.access_key.c_str());
+    set(CURLOPT_PASSWORD, aws.secret_key.c_str());
   }
 
   void set_route() {
@@ -212,7 +225,7 @@ std::unique_ptr<Client::Connections> Client::borrow() {
 }
 
 Result<Response> Client::send(const Request& request, const std::stop_token& stop) {
-  for (const auto& [name, value] : request.headers) {
+  for (const auto& [name, value] : all_headers(request)) {
     if ((name + value).find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
       return fail("the header {} holds a line break", excerpt(name));
     }

@@ -23,12 +23,22 @@ struct Tls {
   bool insecure = false;
 };
 
+/// What signs a request with AWS Signature Version 4.
+struct AwsSigning {
+  std::string region;
+  std::string service;
+  std::string access_key;
+  std::string secret_key;
+};
+
 struct Request {
   std::string method = "GET";
   std::string url;
   Headers headers;
   std::string body;
   Tls tls;
+  HeaderList more_headers;
+  std::optional<AwsSigning> aws;
 
   Duration timeout = 30s;  ///< For the whole exchange; 0 for none.
   size_t max_body = 256U << 20U;

@@ -4,11 +4,15 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace na::http {
 
 /// Names are lower case on whatever was received.
 using Headers = std::map<std::string, std::string>;
+/// For headers of which several may have one name.
+using HeaderList = std::vector<std::pair<std::string, std::string>>;
 using Parameters = std::map<std::string, std::string>;
 
 /// Takes the next piece of a body. False once nobody is reading.

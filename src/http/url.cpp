@@ -22,11 +22,6 @@ std::optional<std::string> part_of(CURLU* url, CURLUPart part, unsigned flags = 
   return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
 }
 
-std::string percent_encode(std::string_view text) {
-  char* escaped = curl_easy_escape(nullptr, std::string(text).c_str(), 0);
-  return std::unique_ptr<char, decltype(&curl_free)>(escaped, curl_free).get();
-}
-
 /// IPv4 addresses come back in their IPv4-mapped form.
 std::optional<Address> parse_address(std::string_view text) {
   if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
@@ -79,11 +74,22 @@ Result<Url> Url::parse(std::string_view text) {
 
 std::string Url::origin() const { return fmt::format("{}://{}:{}", scheme, host, port); }
 
+bool Url::is_loopback() const {
+  // "127.example.com" is anyone's name.
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") && parse_address(host));
+}
+
 bool Url::is_under(const Url& base) const {
   const bool same_host =
       base.host.starts_with("*.") ? host.ends_with(base.host.substr(1)) : host == base.host;
   return scheme == base.scheme && same_host && port == base.port &&
          (path + '/').starts_with(base.path + '/');
+}
+
+std::string percent_encode(std::string_view text) {
+  char* escaped = curl_easy_escape(nullptr, std::string(text).c_str(), 0);
+  return std::unique_ptr<char, decltype(&curl_free)>(escaped, curl_free).get();
 }
 
 std::string encode(const Parameters& parameters) {

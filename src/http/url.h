@@ -22,13 +22,13 @@ struct Url {
   std::string origin() const;
   std::string text() const { return origin() + path; }
 
-  bool is_loopback() const {
-    return host == "localhost" || host == "[::1]" || host.starts_with("127.");
-  }
+  bool is_loopback() const;
 
   /// Whether this is `base` or a path below it. A base host "*.example.com" covers its subdomains.
   bool is_under(const Url& base) const;
 };
+
+std::string percent_encode(std::string_view text);
 
 /// "a=1&b=2", percent-encoded.
 std::string encode(const Parameters& parameters);

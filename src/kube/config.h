@@ -15,6 +15,7 @@ namespace na::kube {
 struct ExecPlugin {
   Command command;
   std::string install_hint;
+  bool interactive = false;  ///< Whether it gets our stdin.
 };
 
 /// Material that a kubeconfig gives inline or in a file. Files are read again as they rotate.
@@ -22,6 +23,7 @@ struct InlineOrFile {
   std::string data;
   std::filesystem::path file;
 
+  bool given() const { return !data.empty() || !file.empty(); }
   Result<std::string> read() const;
 };
 
@@ -33,6 +35,7 @@ struct User {
   std::string password;
   std::string impersonate;
   std::optional<ExecPlugin> exec;
+  http::HeaderList impersonation_details;  ///< From as-uid, as-groups and as-user-extra.
 };
 
 /// Where an API server is, and who we are to it.

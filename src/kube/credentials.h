@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-#include <optional>
+#include <memory>
 #include <stop_token>
 #include <string>
 
@@ -19,10 +18,11 @@ struct Credential {
 };
 
 /// A user's current credential: files are read again every minute, and a plugin is run again
-/// shortly before its answer expires. Safe to share between threads.
+/// shortly before its answer expires. Clients with the same plugin share its answer, so that a
+/// person logs in once. Safe to share between threads.
 class Credentials {
  public:
-  explicit Credentials(User user) : user_(std::move(user)) {}
+  explicit Credentials(User user);
 
   Result<Credential> get(Instant now, const std::stop_token& stop = {});
 
@@ -30,9 +30,11 @@ class Credentials {
   void forget();
 
  private:
+  struct Cache;
+  static std::shared_ptr<Cache> cache_for(const User& user);
+
   User user_;
-  std::mutex mutex_;
-  std::optional<Credential> current_;
+  std::shared_ptr<Cache> cache_;
 };
 
 }  // namespace na::kube

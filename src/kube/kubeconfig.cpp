@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "base/system.h"
 #include "base/text.h"
 #include "json/value.h"
@@ -58,16 +60,28 @@ Result<Entry> find_entry(const std::vector<File>& files, const std::string& kind
   return fail("the kubeconfig has no {} named {}", kind, excerpt(name));
 }
 
-std::string exec_info(json::View exec, const Entry& cluster, const Config& config) {
+Result<bool> is_interactive(json::View exec) {
+  const std::string_view mode = exec["interactiveMode"].text();
+  const bool has_terminal = isatty(STDIN_FILENO) == 1;
+  if (mode == "Never") return false;
+  if (mode.empty() || mode == "IfAvailable") return has_terminal;
+  if (mode != "Always") return fail("exec.interactiveMode must be Never, IfAvailable or Always");
+  if (!has_terminal) return fail("exec.interactiveMode is Always, but stdin is not a terminal");
+  return true;
+}
+
+std::string exec_info(json::View exec, const Entry& cluster, const Config& config,
+                      bool interactive) {
   json::Value info{{"apiVersion", exec["apiVersion"].text()},
                    {"kind", "ExecCredential"},
-                   {"spec", {{"interactive", false}}}};
+                   {"spec", {{"interactive", interactive}}}};
   if (!exec["provideClusterInfo"].boolean().value_or(false)) return json::dump(info);
   json::Value& about = info["spec"]["cluster"];
   about = {{"server", cluster.body["server"].text()},
            {"tls-server-name", config.tls_server_name},
            {"insecure-skip-tls-verify", config.insecure},
            {"certificate-authority-data", encode_base64(config.ca)}};
+  if (config.proxy) about["proxy-url"] = *config.proxy;
   for (const json::View extension : cluster.body["extensions"].items()) {
     if (extension["name"].text() == "client.authentication.k8s.io/exec") {
       about["config"] = json::Value::parse(extension["extension"].dump());
@@ -76,18 +90,19 @@ std::string exec_info(json::View exec, const Entry& cluster, const Config& confi
   return json::dump(info);
 }
 
-Result<ExecPlugin> read_exec(const Entry& user, std::string info) {
+Result<ExecPlugin> read_exec(const Entry& user, const Entry& cluster, const Config& config) {
   const json::View exec = user.body["exec"];
   const std::string program = exec["command"].string();
   if (program.empty()) return fail("exec.command is missing");
   ExecPlugin plugin{.install_hint = exec["installHint"].string()};
+  plugin.interactive = NA_TRY(is_interactive(exec));
   auto& [arguments, variables] = plugin.command;
   arguments.push_back(program.contains('/') ? (user.folder / program).string() : program);
   for (const json::View argument : exec["args"].items()) arguments.push_back(scalar(argument));
   for (const json::View variable : exec["env"].items()) {
     variables[variable["name"].string()] = scalar(variable["value"]);
   }
-  variables["KUBERNETES_EXEC_INFO"] = std::move(info);
+  variables["KUBERNETES_EXEC_INFO"] = exec_info(exec, cluster, config, plugin.interactive);
   return plugin;
 }
 
@@ -100,17 +115,34 @@ Result<Config> read_cluster(const Entry& cluster) {
   return config;
 }
 
+http::HeaderList impersonation_details(json::View user) {
+  http::HeaderList headers;
+  if (const std::string uid = scalar(user["as-uid"]); !uid.empty())
+    headers.emplace_back("Impersonate-Uid", uid);
+  for (const json::View group : user["as-groups"].items())
+    headers.emplace_back("Impersonate-Group", scalar(group));
+  for (const auto& [key, values] : user["as-user-extra"].members()) {
+    for (const json::View value : values.items())
+      headers.emplace_back("Impersonate-Extra-" + http::percent_encode(key), scalar(value));
+  }
+  return headers;
+}
+
 Result<User> read_user(const Entry& entry, const Entry& cluster, const Config& config) {
   const json::View body = entry.body;
   if (body["auth-provider"]) return fail("auth-provider is not supported; use an exec plugin");
-  if (!body["as-groups"].items().empty()) return fail("as-groups is not supported");
   User user{.token = {scalar(body["token"]), entry.path("tokenFile")},
             .username = scalar(body["username"]),
             .password = scalar(body["password"]),
-            .impersonate = body["as"].string()};
+            .impersonate = scalar(body["as"]),
+            .impersonation_details = impersonation_details(body)};
+  if (user.impersonate.empty() && !user.impersonation_details.empty())
+    return fail("as-uid, as-groups and as-user-extra need `as`, the user to act as");
   user.certificate = NA_TRY(entry.pem("client-certificate"));
   user.key = NA_TRY(entry.pem("client-key"));
-  if (body["exec"]) user.exec = NA_TRY(read_exec(entry, exec_info(body["exec"], cluster, config)));
+  // As in kubectl, a credential that is written out wins over a plugin.
+  const bool has_own = user.token.given() || user.certificate.given() || !user.username.empty();
+  if (body["exec"] && !has_own) user.exec = NA_TRY(read_exec(entry, cluster, config));
   return user;
 }
 

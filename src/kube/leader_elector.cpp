@@ -1,5 +1,8 @@
 #include "kube/leader_elector.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/log.h"
 #include "json/value.h"
 
@@ -22,12 +25,20 @@ json::Value claim(json::View lease, const LeaderElector::Options& options, Insta
   return spec;
 }
 
-/// The version makes the write fail if anyone else wrote first.
+/// It keeps what others have set, such as labels. The version in it makes the write fail if anyone
+/// else wrote first.
 std::string lease_body(const std::string& name, json::View before, const json::Value& spec) {
-  return json::dump(
-      {{"metadata",
-        {{"name", name}, {"resourceVersion", before["metadata"]["resourceVersion"].text()}}},
-       {"spec", spec}});
+  json::Value lease = before ? json::Value::parse(before.dump()) : json::Value();
+  lease["metadata"]["name"] = name;
+  lease["spec"].update(spec);
+  return json::dump(lease);
+}
+
+/// Whether its holder's clock, even if it is a minute behind ours, says that it has run out.
+bool ran_out_long_ago(json::View lease) {
+  const auto renewed = parse_rfc3339(lease["spec"]["renewTime"].text());
+  const std::chrono::seconds duration(lease["spec"]["leaseDurationSeconds"].integer().value_or(0));
+  return renewed && *renewed + duration + 1min < wall_clock();
 }
 
 }  // namespace
@@ -45,8 +56,17 @@ Call LeaderElector::call(std::string method) const {
 
 void LeaderElector::campaign(const std::stop_token& stop) {
   bool led = false;
+  std::vector<Rival> rivals;
+  rivals.reserve(options_.yields_to.size());
+  for (const LeaseName& lease : options_.yields_to) rivals.push_back({lease});
   do {
-    const Result<> outcome = acquire_or_renew(stop);
+    for (Rival& rival : rivals) look_at(rival, stop);
+    const bool yields = std::ranges::any_of(rivals, &Rival::held);
+    if (yields) {
+      leading_until_ = 0s;
+      term_ = 0;
+    }
+    const Result<> outcome = yields ? Result<>() : acquire_or_renew(stop);
     if (!outcome && outcome.error().status != kConflict && !stop.stop_requested()) {
       log::warn("cannot update the lease", {{"error", outcome.error().message}});
     }
@@ -62,15 +82,34 @@ void LeaderElector::campaign(const std::stop_token& stop) {
   }
 }
 
-/// Expiry is timed from when we saw the lease change, so the replicas' clocks need not agree.
-bool LeaderElector::held_by_another(json::View lease) {
-  if (const auto version = lease["metadata"]["resourceVersion"].text(); version != seen_version_) {
-    seen_version_ = version;
-    seen_at_ = uptime();
+bool LeaderElector::Observation::held_by_another(json::View lease, std::string_view identity) {
+  if (const auto latest = lease["metadata"]["resourceVersion"].text(); latest != version) {
+    version = latest;
+    at = uptime();
   }
   const std::string_view holder = lease["spec"]["holderIdentity"].text();
   const std::chrono::seconds duration(lease["spec"]["leaseDurationSeconds"].integer().value_or(0));
-  return !holder.empty() && holder != options_.identity && uptime() < seen_at_ + duration;
+  return !holder.empty() && holder != identity && uptime() < at + duration;
+}
+
+/// One that cannot be read stays as it was last seen.
+void LeaderElector::look_at(Rival& rival, const std::stop_token& stop) {
+  const auto& [ns, name] = rival.lease;
+  const auto found =
+      client_.send({.path = kLeases.named(ns, name), .timeout = options_.lease / 5}, stop);
+  if (!found && found.error().status != kNotFound) return;
+  const json::View lease = found ? found->root() : json::View();
+  // An uninstalled program leaves its Lease behind, which must not delay each of our starts.
+  if (rival.seen.version.empty() && ran_out_long_ago(lease))
+    rival.seen = {lease["metadata"]["resourceVersion"].string(), uptime() - kDay};
+  const bool held = rival.seen.held_by_another(lease, options_.identity);
+  if (held == std::exchange(rival.held, held)) return;
+  if (held) {
+    log::warn("standing by, as another operator holds its lease; uninstall one of the two",
+              {{"lease", ns + '/' + name}});
+  } else {
+    log::info("the other operator has stopped", {{"lease", ns + '/' + name}});
+  }
 }
 
 Result<> LeaderElector::acquire_or_renew(const std::stop_token& stop) {
@@ -82,7 +121,7 @@ Result<> LeaderElector::acquire_or_renew(const std::stop_token& stop) {
     leading_until_ = 0s;
     term_ = 0;
   }
-  if (held_by_another(lease)) return {};
+  if (seen_.held_by_another(lease, options_.identity)) return {};
   Call write = call(found ? "PUT" : "POST");
   write.body = lease_body(options_.name, lease, claim(lease, options_, wall_clock()));
   NA_TRY(client_.send(write, stop));

@@ -39,6 +39,12 @@ std::optional<json::View> web_port(json::View spec) {
   return ports.empty() ? std::nullopt : std::optional(ports.front());
 }
 
+bool serves_tls(json::View metadata, json::View port) {
+  // With this annotation OpenShift gives a Service a certificate, whatever its ports are called.
+  return port["name"].text() == "https" || port["appProtocol"].text() == "https" ||
+         metadata["annotations"]["service.beta.openshift.io/serving-cert-secret-name"].is_string();
+}
+
 std::optional<std::pair<size_t, Service>> ranked(json::View object) {
   const json::View metadata = object["metadata"];
   const json::View labels = metadata["labels"];
@@ -54,7 +60,7 @@ std::optional<std::pair<size_t, Service>> ranked(json::View object) {
   return std::pair(2 * (product - kProducts.begin()) + (headless ? 1 : 0),
                    Service{metadata["namespace"].string(), metadata["name"].string(),
                            (*port)["port"].integer().value_or(0), std::string(product->prefix),
-                           (*port)["name"].text() == "https"});
+                           serves_tls(metadata, *port)});
 }
 
 }  // namespace

@@ -16,6 +16,11 @@ struct Service {
   /// "namespace/name:port", with an optional path after it.
   static Result<Service> parse(std::string_view text);
 
+  /// OpenShift's own, which wants a token. Only an administrator can make its namespace.
+  bool is_openshift_monitoring() const {
+    return ns == "openshift-monitoring" && name == "thanos-querier";
+  }
+
   std::string text() const;
   std::string proxy_path() const;
   std::string url_in_cluster() const;

@@ -27,7 +27,9 @@ api::MetricsSpec source_from(const api::MetricsSpec& asked, const Prometheus& pr
             asked.metrics_server.value_or(api::MetricsServerSpec{})};
   }
   api::PrometheusSpec source =
-      own_server ? *asked.prometheus : api::PrometheusSpec{.url = prometheus.url_for_operator};
+      own_server ? *asked.prometheus
+                 : api::PrometheusSpec{.url = prometheus.url_for_operator,
+                                       .headers = prometheus.headers_for_operator};
   add_dialect(source, prometheus.dialect);
   if (prometheus.delay) source.delay = prometheus.delay;
   return {.type = api::SourceType::kPrometheus, .prometheus = source};

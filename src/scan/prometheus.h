@@ -15,6 +15,10 @@ struct PrometheusFlags {
   std::string ca_file;
   sources::Dialect dialect{.matchers_setting = "--prometheus-matcher NAME=VALUE"};
   std::optional<Duration> delay;
+  std::string token_command;
+  std::string sigv4_region;
+  /// The command's kubeconfig, for a connection with other headers or to an OpenShift Route.
+  std::function<Result<kube::Config>()> find_cluster;
 
   bool given() const { return url || service; }
 };
@@ -25,6 +29,7 @@ struct Prometheus {
   std::string name;
   std::string url_for_operator;  ///< Empty unless a pod could reach it as we do.
   std::optional<Duration> delay;
+  http::Headers headers_for_operator;
 };
 
 /// The clients must outlive the result.

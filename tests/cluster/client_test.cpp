@@ -1,6 +1,8 @@
 #include "base/system.h"
+#include "cli/cluster_flags.h"
 #include "cluster/fixture.h"
 #include "kube/informer.h"
+#include "kube/leader_elector.h"
 #include "kube/watcher.h"
 
 namespace na::test {
@@ -81,6 +83,44 @@ TEST_F(KubeClient, AuthenticatesThroughAnExecPlugin) {
     EXPECT_TRUE(client_for(fmt::format("{{exec: {{command: cat, args: [{}]}}}}", files / "answer"))
                     .get(kube::kPods.in(ns)));
   }
+}
+
+TEST_F(KubeClient, ACommandActsAsAllThatItsKubeconfigImpersonates) {
+  const sandbox::KeyPair& admin = box().plane().admin();
+  const std::string kubeconfig = must(box().plane().write_kubeconfig(
+      "as",
+      fmt::format(
+          "{{client-certificate: {}, client-key: {}, as: auditor, as-uid: 42, as-groups: [a, b], "
+          "as-user-extra: {{example.com/scopes: [read, list]}}}}",
+          admin.certificate, admin.key)));
+  const json::Document review =
+      must(must(cli::connect({kubeconfig}))
+               ->client.send({.method = "POST",
+                              .path = "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+                              .body = "{}"}));
+  const json::View user = review["status"]["userInfo"];
+  EXPECT_EQ(user["username"].text(), "auditor");
+  EXPECT_EQ(user["uid"].text(), "42");
+  EXPECT_EQ(user["groups"].dump(), R"(["a","b","system:authenticated"])");
+  EXPECT_EQ(user["extra"]["example.com/scopes"].dump(), R"(["read","list"])");
+}
+
+TEST_F(KubeClient, ALeaseKeepsItsLabelsAndAnnotations) {
+  apply(
+      "{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: ours, labels: {team: a}, "
+      "annotations: {note: b}}}");
+  const auto lease = [&] {
+    return kubectl(
+        {"get", "lease/ours",
+         "-o=jsonpath={.metadata.labels.team}{.metadata.annotations.note} {.spec.holderIdentity}"});
+  };
+  {
+    const kube::LeaderElector elector(must(kube::load_kubeconfig({box().plane().kubeconfig()}, "")),
+                                      {ns, "ours", "me"});
+    EVENTUALLY(elector.leading());
+    EXPECT_EQ(lease(), "ab me");
+  }
+  EXPECT_EQ(lease(), "ab ");
 }
 
 TEST_F(KubeClient, ChecksTheServersCertificate) {

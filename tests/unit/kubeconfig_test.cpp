@@ -1,3 +1,8 @@
+#include <thread>
+
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "base/system.h"
 #include "kube/credentials.h"
 #include "sandbox/host.h"
@@ -69,6 +74,7 @@ TEST_F(Kubeconfig, ErrorsNameTheCause) {
   EXPECT_THAT(error_of(kube::load_kubeconfig({file("bare", "kind: Config")}, "")),
               HasSubstr("--context"));
   EXPECT_THAT(error_of(with_user("{auth-provider: {name: gcp}}")), HasSubstr("exec plugin"));
+  EXPECT_THAT(error_of(with_user("{as-uid: '7'}")), HasSubstr("need `as`"));
   EXPECT_THAT(error_of(with_user("{client-key-data: '!!'}")),
               HasSubstr("client-key-data: not valid base64"));
 }
@@ -94,9 +100,82 @@ TEST_F(Kubeconfig, APluginRunsAgainOnlyWhenItsAnswerExpires) {
   EXPECT_EQ(must(credentials.get(kNow + 15min)).authorization, "Bearer get-token-prod-2");
 }
 
-TEST_F(Kubeconfig, AFailingPluginIsQuoted) {
-  EXPECT_EQ(error_of(kube::Credentials(plugin("echo please log in >&2; exit 4")).get(kNow)),
-            "credential plugin: exited with 4: please log in");
+TEST_F(Kubeconfig, APluginWritesToOurStderrAndStaysInOurProcessGroup) {
+  testing::internal::CaptureStderr();
+  const auto refused =
+      kube::Credentials(plugin("echo log in, $(cut -d' ' -f5 /proc/$$/stat) >&2; exit 4"))
+          .get(kNow);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), fmt::format("log in, {}\n", getpgrp()));
+  EXPECT_THAT(error_of(refused), HasSubstr("plugin exited with 4"));
+  EXPECT_THAT(error_of(kube::Credentials(
+                           must(with_user("{exec: {command: ./absent, installHint: get it}}")).user)
+                           .get(kNow)),
+              HasSubstr("No such file or directory. get it"));
+}
+
+/// Puts a file in the place of this process's stdin.
+class StdinFrom {
+ public:
+  explicit StdinFrom(const char* path) {
+    const int file = open(path, O_RDWR | O_NOCTTY | O_CLOEXEC);
+    dup2(file, STDIN_FILENO);
+    close(file);
+  }
+  StdinFrom(const StdinFrom&) = delete;
+  StdinFrom& operator=(const StdinFrom&) = delete;
+  ~StdinFrom() {
+    dup2(before_, STDIN_FILENO);
+    close(before_);
+  }
+
+ private:
+  int before_ = dup(STDIN_FILENO);
+};
+
+TEST_F(Kubeconfig, APluginGetsTheTerminalAsItsInteractiveModeSays) {
+  plugin(R"(read -r typed; case $KUBERNETES_EXEC_INFO in *'"interactive":true'*) told=yes;; esac
+    echo "{\"status\": {\"token\": \"$told:$typed\"}}")");
+  const auto token_in_mode = [&](std::string_view mode) {
+    const auto config =
+        with_user(fmt::format("{{exec: {{command: ./bin/plugin, interactiveMode: {}}}}}", mode));
+    return config ? must(kube::Credentials(config->user).get(kNow)).authorization
+                  : error_of(config);
+  };
+  const int keyboard = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+  std::array<char, 64> name{};
+  ASSERT_TRUE(unlockpt(keyboard) == 0 && ptsname_r(keyboard, name.data(), name.size()) == 0);
+  {
+    const StdinFrom terminal(name.data());
+    ASSERT_EQ(write(keyboard, "one\ntwo\n", 8), 8);
+    EXPECT_EQ(token_in_mode("Never"), "Bearer :");
+    EXPECT_EQ(token_in_mode("IfAvailable"), "Bearer yes:one");
+    EXPECT_EQ(token_in_mode("Always"), "Bearer yes:two");
+  }
+  close(keyboard);
+  const StdinFrom nothing("/dev/null");
+  EXPECT_EQ(token_in_mode("IfAvailable"), "Bearer :");
+  EXPECT_THAT(token_in_mode("Always"), HasSubstr("stdin is not a terminal"));
+}
+
+TEST_F(Kubeconfig, ClientsShareOneLoginAndCanStopWaitingForIt) {
+  const kube::User user = plugin(fmt::format(R"(echo >> {}; until test -e {}; do sleep 0.01; done
+    echo '{{"status": {{"token": "granted"}}}}')",
+                                             files / "runs", files / "approved"));
+  kube::Credentials first(user);
+  kube::Credentials second(user);
+  const std::jthread login([&](const std::stop_token& stop) { (void)first.get(kNow, stop); });
+  ASSERT_TRUE(sandbox::wait_until([&] { return read_file(files / "runs").has_value(); }, 1min));
+  std::stop_source stopped;
+  stopped.request_stop();
+  EXPECT_EQ(error_of(second.get(kNow, stopped.get_token())), "stopping");
+  file("approved", "");
+  EXPECT_EQ(must(second.get(kNow)).authorization, "Bearer granted");
+  EXPECT_EQ(must(read_file(files / "runs")), "\n");
+}
+
+TEST_F(Kubeconfig, ATokenThatIsWrittenOutWinsOverAPlugin) {
+  kube::Credentials credentials(must(with_user("{token: own, exec: {command: 'false'}}")).user);
+  EXPECT_EQ(must(credentials.get(kNow)).authorization, "Bearer own");
 }
 
 TEST(Yaml, AStrayCommaIsAnErrorAndNotAnEndlessStream) {

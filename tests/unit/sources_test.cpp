@@ -29,6 +29,10 @@ TEST(Promql, MatchesPodNamesThatKubernetesHasCutShort) {
 
 TEST(Promql, QuotesLabelNamesWithDots) {
   ASSERT_TRUE(sources::is_label_name("k8s.pod.name"));
+  EXPECT_TRUE(sources::is_label_name("app.kubernetes.io/part-of"));
+  EXPECT_EQ(sources::equals("région", "a"), R"("région"="a")");
+  EXPECT_TRUE(sources::is_label_name("région"));
+  EXPECT_FALSE(sources::is_label_name("r\xe9gion"));
   EXPECT_FALSE(sources::is_label_name("a\"b"));
   EXPECT_THAT(sources::usage_query(model::Resource::kCpu, "shop", std::vector<std::string>{"a"},
                                    2min, {.pod = "k8s.pod.name"}),

@@ -19,6 +19,7 @@ Result<> check_url(const std::string& text, const Options& options) {
   const http::Url url = NA_TRY(http::Url::parse(text));
   if (http::is_link_local(url.host))
     return fail("link-local and cloud metadata addresses are refused");
+  if (find_listed(options.prometheus_identities, url) != nullptr) return {};
   const auto& allowed = options.allowed_prometheus_urls;
   const auto covers = [&](const http::Url& base) { return url.is_under(base); };
   if (!allowed.empty() && std::ranges::none_of(allowed, covers)) {
@@ -36,6 +37,19 @@ Result<> check_headers(const api::Labels& headers) {
     if (reserved || !consists_of(name, "-_")) return fail("{} cannot be set here", excerpt(name));
   }
   return {};
+}
+
+/// The transport would send no identity in this case, and a bare 401 would not say why.
+Result<> check_use_of_identity(const api::PrometheusSpec& spec, const Options& options) {
+  const http::Url url = NA_TRY(http::Url::parse(spec.url));
+  if (spec.auth || spec.basic_auth || (spec.tls && spec.tls->cert) ||
+      find_listed(options.prometheus_identities, url) == nullptr ||
+      (spec.headers.empty() && !spec.tls))
+    return {};
+  return fail(
+      "{}.{}: cannot be set for a server that the operator signs in to as itself; remove it, or "
+      "give credentials of your own",
+      kPath, spec.tls ? "tls" : "headers");
 }
 
 Result<> check_label_name(const std::string& name) {
@@ -119,6 +133,7 @@ Result<> check_prometheus(const api::PrometheusSpec& spec, const Options& option
   const auto field = [](std::string_view name) { return fmt::format("{}.{}", kPath, name); };
   NA_TRY(within(field("url"), check_url(spec.url, options)));
   NA_TRY(within(field("headers"), check_headers(spec.headers)));
+  NA_TRY(check_use_of_identity(spec, options));
   if (spec.auth && spec.basic_auth)
     return fail("{}: cannot be set beside auth", field("basicAuth"));
   const sources::Dialect dialect = dialect_of(spec);

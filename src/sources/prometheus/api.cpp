@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/system.h"
 #include "base/text.h"
 #include "history/frame.h"
 #include "json/view.h"
+#include "sources/prometheus/identity.h"
 
 namespace na::sources {
 namespace {
@@ -52,6 +54,18 @@ Result<http::Response> send_within(ReplyBudget::Share& share, http::Client& http
   return response;
 }
 
+/// A header could lead a gateway to another site or tenant, and a CA could vouch for an impostor.
+Result<> add_listed_identity(std::span<const ListedServer> servers, Endpoint& endpoint) {
+  const ListedServer* listed = find_listed(servers, endpoint.url);
+  const http::Tls& tls = endpoint.tls;
+  if (listed == nullptr || !endpoint.headers.empty() || !tls.ca.empty() || !tls.certificate.empty())
+    return {};
+  if (!listed->ca_file.empty()) endpoint.tls.ca = NA_TRY(read_file(listed->ca_file));
+  if (!listed->tenant.empty()) endpoint.headers["X-Scope-OrgID"] = listed->tenant;
+  endpoint.identity = listed->identity;
+  return {};
+}
+
 }  // namespace
 
 std::string Stream::label(std::string_view name) const {
@@ -85,10 +99,15 @@ Transport with_thanos_parameters(Transport inner, StrictServer strict) {
   };
 }
 
-Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop,
+Transport direct_transport(Connector connector, Endpoint endpoint, std::stop_token stop,
                            ReplyBudget::Share* share) {
+  if (const Result<> added = add_listed_identity(connector.listed, endpoint); !added) {
+    return [added](auto&&... /*call*/) {
+      return Result<http::Response>(std::unexpect, added.error());
+    };
+  }
   StrictServer strict = endpoint.strict;
-  auto post = [&http, share, to = std::move(endpoint), until = std::move(stop)](
+  auto post = [&http = *connector.client, share, to = std::move(endpoint), until = std::move(stop)](
                   std::string_view path, const http::Parameters& parameters) {
     http::Request request{.method = "POST",
                           .url = fmt::format("{}{}", to.url.text(), path),
@@ -100,7 +119,10 @@ Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_toke
                           .proxy = "",
                           .may_connect = std::not_fn(http::is_link_local)};
     request.headers["Content-Type"] = "application/x-www-form-urlencoded";
-    return share != nullptr ? send_within(*share, http, request, until) : http.send(request, until);
+    const auto deliver = [&](http::Request& one) {
+      return share != nullptr ? send_within(*share, http, one, until) : http.send(one, until);
+    };
+    return to.identity ? to.identity->send(request, deliver, until) : deliver(request);
   };
   return with_thanos_parameters(std::move(post), std::move(strict));
 }

@@ -12,6 +12,7 @@
 #include "http/client.h"
 #include "http/url.h"
 #include "sources/prometheus/errors.h"
+#include "sources/prometheus/listed_server.h"
 #include "sources/prometheus/reply_budget.h"
 
 namespace na::sources {
@@ -25,6 +26,7 @@ struct Endpoint {
   http::Tls tls;
   std::vector<std::string> secrets;  ///< Struck from whatever the server says.
   StrictServer strict = std::make_shared<std::atomic<bool>>();
+  std::shared_ptr<Identity> identity;
 };
 
 struct Stream {
@@ -59,8 +61,10 @@ Transport with_thanos_parameters(Transport inner,
                                  StrictServer strict = std::make_shared<std::atomic<bool>>());
 
 /// It never connects to a link-local address, follows a redirect or uses a proxy. Replies
-/// count toward `share`, if there is one, which must outlive the transport.
-Transport direct_transport(http::Client& http, Endpoint endpoint, std::stop_token stop,
+/// count toward `share`, if there is one, which must outlive the transport. An endpoint that
+/// is listed in the connector, and has no header or certificate of its own, gets the listed
+/// identity.
+Transport direct_transport(Connector connector, Endpoint endpoint, std::stop_token stop,
                            ReplyBudget::Share* share = nullptr);
 
 /// The query API of Prometheus and its relatives. A partial answer is an Error.

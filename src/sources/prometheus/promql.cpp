@@ -45,8 +45,10 @@ std::vector<std::string> cluster_labels(const Dialect& dialect) {
 }
 
 bool is_label_name(std::string_view name) {
-  const auto is_allowed = [](char c) { return is_word_character(c) || c == '.'; };
-  return !name.empty() && std::ranges::all_of(name, is_allowed) &&
+  const auto is_allowed = [](char c) {
+    return is_word_character(c) || std::string_view("./-:").contains(c) || (c & 0x80) != 0;
+  };
+  return !name.empty() && std::ranges::all_of(name, is_allowed) && printable(name) == name &&
          (name.front() < '0' || name.front() > '9');
 }
 
