@@ -8,3 +8,5 @@ kubeVersion: ">=1.27.0-0"
 keywords: [autoscaling, in-place resize, right-sizing]
 annotations:
   artifacthub.io/license: Apache-2.0
+  # The default of image.repository, for an upgrade that reuses another chart's values.
+  autoscaling.plural.sh/image: localhost/neural-autoscaler

@@ -1,6 +1,6 @@
 image:
-  # No image is published: build and push your own (see the README). This default names no
-  # public registry, so it can only be an image that you loaded onto the nodes.
+  # A published chart names its own image here. In a checkout this names no public registry, so
+  # push an image of your own or load it onto the nodes (see the README).
   repository: localhost/neural-autoscaler
   # Default: the chart's appVersion.
   tag: ""
@@ -95,6 +95,32 @@ prometheus:
   allowedUrls: []
   # Lets the operator get Secrets, for Prometheus credentials. It uses only those that opt in.
   readSecrets: true
+  # Servers that the operator signs in to as itself, when an autoscaler names exactly that URL. Any
+  # autoscaler may then query them. Each has a url, and may have a caFile and a tenant.
+  #   - url: https://aps-workspaces.eu-west-1.amazonaws.com/workspaces/ws-1234
+  #     sigv4Region: eu-west-1
+  #   - url: https://prometheus.example.com
+  #     tokenFile: /var/run/prometheus/token
+  identities: []
+
+openshift:
+  # Whether pods must suit OpenShift's SCCs. `auto` asks the cluster; `helm template` cannot.
+  enabled: auto
+  # Lets autoscalers read https://thanos-querier.openshift-monitoring.svc:9091 as the operator.
+  monitoring: false
+
+# For moving from the original project, pluralsh/neural-autoscaler.
+original:
+  # The operator stands by while the original leads in the release's namespace, in
+  # neural-autoscaler-system or in one of these.
+  namespaces: []
+  # The value of `control-plane` in its Deployment's selector. `helm upgrade` finds it by itself;
+  # set it where only `helm template` runs, as under Argo CD.
+  controlPlaneLabel: ""
+
+# An autoscaler that resizes the Deployment `api` in the release's namespace.
+sample:
+  enabled: false
 
 metrics:
   enabled: true
@@ -113,7 +139,8 @@ resources:
   limits:
     memory: 1Gi
 
-# The pod's. The container always has a read-only root and no capabilities.
+# The pod's. The container always has a read-only root and no capabilities. On OpenShift, an ID of
+# 65532 is left out, so that the cluster chooses one.
 securityContext:
   runAsNonRoot: true
   runAsUser: 65532
@@ -123,6 +150,7 @@ securityContext:
 
 serviceAccount:
   create: true
+  # Default: the chart's name, or `default` if none is created.
   name: ""
   annotations: {}
 
@@ -130,10 +158,15 @@ manager:
   # Added after the chart's own flags, which they override.
   args: []
   extraEnv: []
+  extraVolumeMounts: []
+# For the operator's pod, such as a sidecar that keeps a token file fresh, and their shared volume.
+extraContainers: []
+extraVolumes: []
 
 nameOverride: ""
 fullnameOverride: neural-autoscaler
 podAnnotations: {}
+podLabels: {}
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []

@@ -6,7 +6,7 @@
 {{- if .Values.serviceAccount.create -}}
 {{ .Values.serviceAccount.name | default (include "na.name" .) }}
 {{- else -}}
-{{ required "serviceAccount.name is needed when serviceAccount.create is false" .Values.serviceAccount.name }}
+{{ .Values.serviceAccount.name | default "default" }}
 {{- end }}
 {{- end }}
 
@@ -21,11 +21,36 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
-{{/* Not empty if the operator may evict. An upgrade with --reuse-values may bring no `moves` at all. */}}
+{{/* Not empty if the operator may evict. */}}
 {{- define "na.moves" -}}
-{{- if and (.Values.moves).enabled .Values.webhook.enabled }}true{{ end -}}
+{{- if and .Values.moves.enabled .Values.webhook.enabled }}true{{ end -}}
 {{- end }}
 
 {{- define "na.patchesPods" -}}
 {{- if or .Values.annotatePods (and .Values.webhook.enabled .Values.podGroups.enabled) }}true{{ end -}}
+{{- end }}
+
+{{- define "na.image" -}}
+{{- if include "na.hasOriginalImage" . -}}
+{{ index .Chart.Annotations "autoscaling.plural.sh/image" }}:{{ .Chart.AppVersion }}
+{{- else -}}
+{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+{{- end }}
+
+{{/* Not empty on OpenShift. */}}
+{{- define "na.openshift" -}}
+{{- $said := (.Values.openshift).enabled }}
+{{- if kindIs "bool" $said | ternary $said (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}true{{ end -}}
+{{- end }}
+
+{{/* OpenShift's restricted SCC chooses the IDs itself, and refuses the chart's default ones. */}}
+{{- define "na.podSecurityContext" -}}
+{{- $context := .Values.securityContext | default dict }}
+{{- if include "na.openshift" . }}
+{{- range $field := list "runAsUser" "runAsGroup" }}
+{{- if eq (int (get $context $field)) 65532 }}{{ $context = omit $context $field }}{{ end }}
+{{- end }}
+{{- end }}
+{{- toYaml $context }}
 {{- end }}

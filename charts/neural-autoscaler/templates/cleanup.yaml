@@ -1,3 +1,4 @@
+{{- include "na.defaults" . -}}
 {{- if .Values.cleanup.enabled }}
 {{- $name := printf "%s-cleanup" (include "na.name" .) }}
 {{- $placeholders := and .Values.gpuPlaceholders.enabled .Values.gpuPlaceholders.namespace | default .Release.Namespace }}
@@ -95,13 +96,13 @@ spec:
     spec:
       restartPolicy: Never
       serviceAccountName: {{ $name }}
-      securityContext: {{- toYaml .Values.securityContext | nindent 8 }}
+      securityContext: {{- include "na.podSecurityContext" . | nindent 8 }}
       imagePullSecrets: {{- toYaml .Values.imagePullSecrets | nindent 8 }}
       nodeSelector: {{- toYaml .Values.nodeSelector | nindent 8 }}
       tolerations: {{- toYaml .Values.tolerations | nindent 8 }}
       containers:
         - name: cleanup
-          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          image: {{ include "na.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args: [cleanup, --namespace={{ .Release.Namespace }}, --placeholder-namespace={{ $placeholders }}]
           env: {{- toYaml .Values.manager.extraEnv | nindent 12 }}

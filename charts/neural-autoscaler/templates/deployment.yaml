@@ -1,3 +1,5 @@
+{{- include "na.defaults" . -}}
+{{- include "na.refuseOriginalFlags" . }}
 {{- if and (gt (int .Values.replicaCount) 1) (not .Values.leaderElect) }}
 {{- fail "replicaCount above 1 needs leaderElect" }}
 {{- end }}
@@ -13,14 +15,19 @@ spec:
   strategy: {type: Recreate}
   {{- end }}
   selector:
-    matchLabels: {{- include "na.selector" . | nindent 6 }}
+    matchLabels:
+      {{- include "na.selector" . | nindent 6 }}
+      {{- with include "na.originalSelector" . }}{{ nindent 6 . }}{{ end }}
   template:
     metadata:
-      labels: {{- include "na.labels" . | nindent 8 }}
+      labels:
+        {{- include "na.labels" . | nindent 8 }}
+        {{- with include "na.originalSelector" . }}{{ nindent 8 . }}{{ end }}
+        {{- with .Values.podLabels }}{{ toYaml . | nindent 8 }}{{ end }}
       annotations: {{- toYaml .Values.podAnnotations | nindent 8 }}
     spec:
       serviceAccountName: {{ include "na.serviceAccount" . }}
-      securityContext: {{- toYaml .Values.securityContext | nindent 8 }}
+      securityContext: {{- include "na.podSecurityContext" . | nindent 8 }}
       imagePullSecrets: {{- toYaml .Values.imagePullSecrets | nindent 8 }}
       priorityClassName: {{ .Values.priorityClassName | quote }}
       nodeSelector: {{- toYaml .Values.nodeSelector | nindent 8 }}
@@ -34,7 +41,7 @@ spec:
             matchLabels: {{- include "na.selector" . | nindent 14 }}
       containers:
         - name: manager
-          image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
+          image: {{ include "na.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - run
@@ -48,8 +55,8 @@ spec:
             - --rollout-timeout={{ .Values.rollouts.timeout }}
             - --max-concurrent-rollouts={{ ternary (int .Values.rollouts.maxConcurrent) 0 .Values.rollouts.enabled }}
             {{- if include "na.moves" . }}
-            - --max-concurrent-moves={{ int (.Values.moves.maxConcurrent | default 10) }}
-            - --move-timeout={{ .Values.moves.timeout | default "10m" }}
+            - --max-concurrent-moves={{ int .Values.moves.maxConcurrent }}
+            - --move-timeout={{ .Values.moves.timeout }}
             {{- else }}
             - --max-concurrent-moves=0
             {{- end }}
@@ -76,7 +83,7 @@ spec:
             - --placeholder-node-memory={{ .unknownNode.memory }}
             {{- end }}
             {{- end }}
-            {{- with .Values.modelPath }}
+            {{- with include "na.modelPath" . }}
             - {{ printf "--model-path=%s" . | quote }}
             {{- end }}
             {{- if .Values.leaderElect }}
@@ -88,7 +95,7 @@ spec:
             {{- if .Values.patchMinReplicas }}
             - --patch-min-replicas
             {{- end }}
-            {{- if .Values.dryRun }}
+            {{- if or .Values.dryRun (include "na.hasOriginalCrd" .) }}
             - --dry-run
             {{- end }}
             {{- if .Values.allowCrossNamespace }}
@@ -96,6 +103,20 @@ spec:
             {{- end }}
             {{- with .Values.prometheus.allowedUrls }}
             - {{ printf "--allowed-prometheus-urls=%s" (join "," .) | quote }}
+            {{- end }}
+            {{- range .Values.prometheus.identities }}
+            {{- $parts := list (printf "url=%s" .url) }}
+            {{- range $flag, $value := dict "sigv4-region" .sigv4Region "token-file" .tokenFile "ca-file" .caFile "tenant" .tenant }}
+            {{- with $value }}{{ $parts = append $parts (printf "%s=%s" $flag .) }}{{ end }}
+            {{- end }}
+            - {{ printf "--prometheus-identity=%s" (join "," $parts) | quote }}
+            {{- end }}
+            {{- if (.Values.openshift).monitoring }}
+            {{- $account := "/var/run/secrets/kubernetes.io/serviceaccount" }}
+            - --prometheus-identity=url=https://thanos-querier.openshift-monitoring.svc:9091,token-file={{ $account }}/token,ca-file={{ $account }}/service-ca.crt
+            {{- end }}
+            {{- range (.Values.original).namespaces }}
+            - {{ printf "--original-namespace=%s" . | quote }}
             {{- end }}
             {{- range .Values.ownerResources }}
             - {{ printf "--owner-resource=%s" . | quote }}
@@ -123,3 +144,12 @@ spec:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
+          {{- with .Values.manager.extraVolumeMounts }}
+          volumeMounts: {{- toYaml . | nindent 12 }}
+          {{- end }}
+        {{- with .Values.extraContainers }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      {{- with .Values.extraVolumes }}
+      volumes: {{- toYaml . | nindent 8 }}
+      {{- end }}

@@ -1,3 +1,4 @@
+{{- include "na.defaults" . -}}
 {{- if or .Values.gpuPlaceholders.enabled (include "na.moves" .) }}
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass

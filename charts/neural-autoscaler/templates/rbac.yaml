@@ -1,3 +1,4 @@
+{{- include "na.defaults" . -}}
 {{- if .Values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount
@@ -55,6 +56,11 @@ rules:
       - pods
       {{- end }}
     verbs: [patch]
+  # The original project's Lease. We stand by while it is held.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [d90e9ec2.plural.sh]
+    verbs: [get]
   {{- if .Values.policies.enabled }}
   - apiGroups: [autoscaling.plural.sh]
     resources: [neuralautoscalerpolicies]

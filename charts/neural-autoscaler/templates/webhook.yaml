@@ -1,3 +1,4 @@
+{{- include "na.defaults" . -}}
 {{- if .Values.webhook.enabled }}
 apiVersion: v1
 kind: Service
