@@ -45,7 +45,7 @@ enum class Preemptibility : std::uint8_t {
 struct Subgroup {
   std::string name;
   std::string parent;
-  std::optional<std::int64_t> min_member;     ///< If it has no children.
+  std::optional<std::int64_t> min_member;     ///< If it has no children. Unset means 0.
   std::optional<std::int64_t> min_subgroups;  ///< If it has some. Unset means all.
 };
 

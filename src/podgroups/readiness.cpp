@@ -45,11 +45,8 @@ class SubgroupTree {
 
   std::vector<Batch> batches(const model::Subgroup& subgroup, const Usable& usable, int depth) {
     const std::vector<const model::Subgroup*>& children = children_[subgroup.name];
-    if (children.empty()) {
-      // An unset minimum is 1 to older KAI, and 0 to newer, which uses it for leaves without pods.
-      const Batch& pods = pods_[subgroup.name];
-      return leaf_batches(subgroup.min_member.value_or(pods.empty() ? 0 : 1), pods, usable);
-    }
+    if (children.empty())
+      return leaf_batches(subgroup.min_member.value_or(0), pods_[subgroup.name], usable);
     if (depth == kDeepestSubgroup) return {};
     std::vector<std::vector<Batch>> ready;
     for (const model::Subgroup* child : children) {

@@ -83,6 +83,27 @@ TEST_F(Placeholders, TakeTheCardAndTheRoomOfMatchingNodes) {
   }));
 }
 
+TEST_F(Placeholders, AvoidSmallCardsByLabelsThatKarpenterKnows) {
+  const auto add = [&](const char* name, const char* card, const char* type, const char* gpu) {
+    add_full_node(name, {16'000, 64 * kGi},
+                  {{"nvidia.com/gpu.memory", card},
+                   {"node.kubernetes.io/instance-type", type},
+                   {"karpenter.k8s.aws/instance-gpu-name", gpu}});
+  };
+  add("-a", "16106127360", "g4dn.xlarge", "t4");
+  add("-b", "40960", "p4d.24xlarge", "a100");
+  add("-c", "81920", "p4de.24xlarge", "a100");
+  create({.annotations = "gpu-memory: '60000'"});
+  start_operator();
+  EVENTUALLY(shapes() == "1/1 ");
+  EXPECT_THAT(
+      placeholders().at(0)["spec"]["affinity"].dump(),
+      testing::AllOf(
+          HasSubstr(R"(gpu.memory","operator":"NotIn","values":["16106127360","40960"])"),
+          HasSubstr(R"(instance-type","operator":"NotIn","values":["g4dn.xlarge","p4d.24xlarge"])"),
+          HasSubstr(R"(instance-gpu-name","operator":"NotIn","values":["t4"])")));
+}
+
 TEST_F(Placeholders, UnchangedOnesStayThroughChangesAndARestart) {
   create({.count = 4});
   start_operator();

@@ -181,6 +181,22 @@ TEST_F(QueuedPods, SubgroupsMayBeOptional) {
   EXPECT_EQ(served(), 1);
 }
 
+TEST_F(QueuedPods, ALeafNeedsNoMemberByDefault) {
+  const std::string gated = "schedulingGates: [{name: other}]";
+  // As in an elastic PyTorchJob whose workers are held back.
+  group("subGroups: [{name: master, minMember: 1}, {name: worker}]",
+        {{1, "master"}, {.count = 2, .subgroup = "worker", .spec = gated}});
+  EXPECT_EQ(served(), 1);
+  group("subGroups: [{name: a}, {name: b}]", {{2, "a"}});
+  EXPECT_EQ(served(), 2);
+  // As in an InOrder JobSet, whose second Job does not exist yet.
+  group(
+      "minSubGroup: 1, subGroups: [{name: first}, {name: second}, {name: a, parent: first, "
+      "minMember: 2}, {name: b, parent: second, minMember: 2}]",
+      {{2, "a"}});
+  EXPECT_EQ(served(), 2);
+}
+
 /// A planner with a scheduler that binds placeholders to the idle GPUs of one unguarded node.
 class PlannerLoop : public testing::Test {
  protected:

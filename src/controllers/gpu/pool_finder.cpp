@@ -14,6 +14,31 @@ namespace {
 /// Gates are lifted on the same thread, and must not wait for one tenant's many constraints.
 constexpr int kNodeListsPerTick = 4;
 
+/// The card's own label is set only once a node has joined. Karpenter lets NotIn pass for a label
+/// that it does not know, and would buy the same small card again, so it is also told by labels
+/// that it does know.
+constexpr std::array<std::string_view, 6> kLabelsThatTellCards{
+    api::kCardLabel,
+    "node.kubernetes.io/instance-type",
+    "karpenter.k8s.aws/instance-gpu-name",
+    "eks.amazonaws.com/instance-gpu-name",
+    "karpenter.azure.com/sku-gpu-name",
+    "cloud.google.com/gke-accelerator"};
+
+/// The values of a label that no node with a larger card has. One instance type may come with
+/// several cards.
+std::vector<std::string> only_on_cards_up_to(
+    model::Amount mib, std::string_view label,
+    const std::vector<std::shared_ptr<const api::GpuNode>>& nodes) {
+  std::map<std::string, model::Amount> largest;
+  for (const auto& node : nodes) {
+    if (const auto value = node->labels.find(label); value != node->labels.end())
+      largest[value->second] = std::max(largest[value->second], node->card_mib);
+  }
+  std::erase_if(largest, [&](const auto& entry) { return entry.second > mib; });
+  return largest | std::views::keys | std::ranges::to<std::vector>();
+}
+
 /// Those where one more pod would break the constraint.
 std::vector<std::string> full_domains(const std::map<std::string, std::int64_t>& pods,
                                       json::View constraint) {
@@ -84,13 +109,15 @@ const gpu::Pool* PoolFinder::with_card_of(model::Amount mib, const gpu::Pool& po
   if (too_small.empty() || too_small.size() == pool.cards_mib.size()) return &pool;
   const auto [known, is_new] = by_least_card_.try_emplace({pool.id, too_small.size()});
   if (!is_new) return known->second;
-  std::set<std::pair<model::Amount, std::string>> labels;  // They may be in MiB or in bytes.
-  for (const auto& node : nodes_->all()) {
-    if (std::ranges::contains(too_small, node->card_mib))
-      labels.emplace(node->card_mib, node->labels.find(api::kCardLabel)->second);
-  }
-  const auto values = labels | std::views::values | std::ranges::to<std::vector>();
-  return known->second = &pool_for(api::avoiding(placement_of(pool.id), api::kCardLabel, values));
+  std::string placement = placement_of(pool.id);
+  const json::Document parsed = json::Document::parse(placement).value();
+  const auto nodes = nodes_->all([&](const model::NodeTraits& node) {
+    return node.card_mib > 0 && api::admits(parsed.root(), node);
+  });
+  for (const std::string_view label : kLabelsThatTellCards)
+    placement =
+        api::avoiding(placement, label, only_on_cards_up_to(too_small.back(), label, nodes));
+  return known->second = &pool_for(placement);
 }
 
 /// A spread constraint cannot see pods from another namespace, so its verdict is carried over as
