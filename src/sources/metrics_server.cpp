@@ -9,7 +9,7 @@ namespace {
 
 using model::Resource;
 
-constexpr kube::Kind kPodMetrics{"/apis/metrics.k8s.io/v1beta1", "pods"};
+constexpr int kUnavailable = 503;
 /// A sample from further in the future would make every honest one after it look old.
 constexpr Duration kClockSkew = 30s;
 
@@ -30,8 +30,16 @@ float decode_usage(Resource resource, json::View usage) {
 Result<PodMetrics> PodMetrics::fetch(kube::Client& client, const std::string& ns,
                                      const std::stop_token& stop, Duration timeout) {
   PodMetrics metrics;
-  const auto list = client.list({.path = kPodMetrics.in(ns), .timeout = timeout},
-                                std::bind_front(&PodMetrics::add, &metrics), stop);
+  const auto list_from = [&](const kube::Kind& kind) {
+    return client.list({.path = kind.in(ns), .timeout = timeout},
+                       std::bind_front(&PodMetrics::add, &metrics), stop);
+  };
+  auto list = list_from(kPodMetricsVersions.front());
+  // An APIService that an upgrade has left behind answers 503.
+  if (!list && (list.error().status == kube::kNotFound || list.error().status == kUnavailable)) {
+    auto other = list_from(kPodMetricsVersions.back());
+    if (other || list.error().status == kube::kNotFound) list = std::move(other);
+  }
   if (!list && list.error().status == kube::kNotFound) {
     return fail("the cluster has no metrics API; install metrics-server");
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <stop_token>
@@ -14,6 +15,11 @@ namespace na::sources {
 
 /// metrics-server scrapes every 15 to 60 seconds; a sample older than this is an echo.
 inline constexpr Duration kMetricsServerMaxAge = 2min;
+
+/// Both have the same shape. v1 is new in Kubernetes 1.37, and the metrics server decides which are
+/// served, so each is tried in turn.
+inline constexpr std::array<kube::Kind, 2> kPodMetricsVersions{
+    {{"/apis/metrics.k8s.io/v1beta1", "pods"}, {"/apis/metrics.k8s.io/v1", "pods"}}};
 
 /// One list from the metrics API, shared by every autoscaler that it covers.
 class PodMetrics {
