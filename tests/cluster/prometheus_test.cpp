@@ -154,6 +154,10 @@ TEST_F(Prometheus, AQueryOfOnesOwnIsForecastOnly) {
   EVENTUALLY(condition("Ready").status == "True");
   EXPECT_EQ(status().last_forecast->peak, 42);
   EXPECT_EQ(condition("Resized").reason, "RecommendOnly");
+  EXPECT_THAT(condition("Resized").message,
+              testing::AllOf(HasSubstr("differs from the original project"),
+                             HasSubstr("cannot say what each container needs"),
+                             HasSubstr("Remove spec.metrics.prometheus.query to resize")));
   autoscale_from(prometheus->url(), "query: 3 + 4, queryType: query, step: 1s");
   EVENTUALLY(status().last_resource_values["query"] == "7");
   autoscale_from(prometheus->url(), "query: 'sum('");

@@ -75,6 +75,21 @@ void allow_for_runs(const engine::Snapshot& snapshot, ConditionState& source) {
     source = ConditionState::good("BetweenRuns", "no run is under way");
 }
 
+ConditionState why_recommend_only(const api::ValidSpec& spec) {
+  if (!spec.has_own_query())
+    return ConditionState::waiting("RecommendOnly", "spec.resize is not set");
+  if (!spec.target)
+    return ConditionState::waiting("RecommendOnly", "a query of your own is forecast only");
+  return ConditionState::problem(
+      "RecommendOnly",
+      fmt::format("no pod is resized, because {0}.query is set beside {1}. This differs from the "
+                  "original project, which ignores the query and resizes. Here the query is "
+                  "forecast, and its one series cannot say what each container needs. Remove "
+                  "{0}.query to resize the pods, or {0}.{1} to keep only the forecast",
+                  spec.source_path(),
+                  spec.target->kind == model::kSelector ? "selector" : "targetRef"));
+}
+
 }  // namespace
 
 bool ReconcilePass::size(model::Target target, Collector& collector, bool recall) {
@@ -185,12 +200,7 @@ ReconcilePass::Restraint ReconcilePass::restraint_on(
     const model::Target& target, const std::optional<ConditionState>& fault) const {
   const api::ValidSpec& spec = *autoscaler_.spec;
   if (fault) return {Mode::kRecommendOnly, fault};
-  if (!spec.resizes) {
-    return {Mode::kRecommendOnly,
-            ConditionState::waiting("RecommendOnly", spec.has_own_query()
-                                                         ? "a query of your own is forecast only"
-                                                         : "spec.resize is not set")};
-  }
+  if (!spec.resizes) return {Mode::kRecommendOnly, why_recommend_only(spec)};
   if (spec.dry_run || context_.options.dry_run) {
     return {Mode::kRecommendOnly,
             ConditionState::waiting("DryRun", spec.dry_run ? "spec.resize.dryRun is set"
