@@ -145,6 +145,8 @@ class PodWorker {
     const bool all_limited = std::ranges::all_of(
         pod_.containers, [](const Container& c) { return c.spec.memory.limit > 0; });
     pod_memory_limit_ = all_limited ? model::total_of(pod_.containers, Resource::kMemory).limit : 0;
+    if (pod_.resources && pod_.resources->pod_level.memory.limit > 0)
+      pod_memory_limit_ = pod_.resources->pod_level.memory.limit;
   }
 
   void start() {

@@ -1,8 +1,10 @@
 #include "admin/doctor.h"
+#include "api/core/objects.h"
 #include "base/text.h"
 #include "cluster/cluster.h"
 #include "controllers/moves/held_room.h"
 #include "kube/informer.h"
+#include "scan/inventory.h"
 
 namespace na::admin {
 namespace {
@@ -65,6 +67,29 @@ Check node_autoscaler(kube::Client& kube, const Census& census) {
                   buffers ? "CapacityBuffers, if they are turned on" : "placeholder pods")};
 }
 
+/// Nothing if every node can do what the API server can, or if that cannot be read.
+std::optional<Check> lagging_nodes(kube::Client& kube) {
+  const auto server = scan::read_resize_support(kube);
+  if (!server) return std::nullopt;
+  std::vector<model::Node> lagging;
+  const auto add = [&](json::View object) {
+    model::Node node = api::decode_node(object);
+    const model::ResizeSupport own = server->on(node);
+    if (own.lower_memory_limit != server->lower_memory_limit || own.sidecars != server->sidecars)
+      lagging.push_back(std::move(node));
+  };
+  if (!kube::list_each(kube, {.path = "/api/v1/nodes"}, add) || lagging.empty())
+    return std::nullopt;
+  const model::Node& oldest = *std::ranges::min_element(lagging, {}, &model::Node::kubelet_minor);
+  return Check{
+      "Kubelet versions", Check::Outcome::kWarning,
+      fmt::format("the kubelet is older than the API server on {}, such as {} with 1.{}, so memory "
+                  "limits are not lowered there{}",
+                  counted(lagging.size(), "node"), printable(oldest.name), oldest.kubelet_minor,
+                  server->on(oldest).sidecars ? "" : ", nor native sidecars resized"),
+      "upgrade those nodes to 1.34 or later"};
+}
+
 }  // namespace
 
 Checks check_nodes(kube::Client& kube, const std::string& ns) {
@@ -93,7 +118,9 @@ Checks check_nodes(kube::Client& kube, const std::string& ns) {
                          counted(census.unmovable.size(), "workload"), census.unmovable.front()),
              "mend that cause, or use resize.strategy: InPlace"};
   }
-  return {node_autoscaler(kube, census), room, moves};
+  Checks checks{node_autoscaler(kube, census), room, moves};
+  if (auto lagging = lagging_nodes(kube)) checks.push_back(std::move(*lagging));
+  return checks;
 }
 
 }  // namespace na::admin

@@ -51,9 +51,12 @@ class Undoer {
   Changes restore(Candidate candidate) {
     constexpr int kAttempts = 5;
     const std::string path = kube::kPods.named(candidate.ns, candidate.pod.name);
+    sizing::RestoreRules rules = rules_;
+    if (const auto node = cluster_.nodes->find("", candidate.pod.node))
+      rules.support = rules.support.on(*node);
 
     for (int attempt = 1;; ++attempt) {
-      sizing::Restoration wanted = sizing::restore(candidate.pod, candidate.originals, rules_);
+      sizing::Restoration wanted = sizing::restore(candidate.pod, candidate.originals, rules);
       wanted.changes.append_range(candidate.unknown);
       if (wanted.containers == candidate.pod.containers) return std::move(wanted.changes);
       kube::Call call{"PATCH",

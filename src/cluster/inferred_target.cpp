@@ -29,6 +29,7 @@ std::vector<Container> template_from(const Pod& pod) {
                           .role = one.role,
                           .spec = one.original.value_or(one.spec),
                           .restarts_on_resize = one.restarts_on_resize,
+                          .from_pod = one.from_pod,
                           .runtime = one.runtime,
                           .zero_limit = one.zero_limit,
                           .is_default = one.is_default});

@@ -21,6 +21,34 @@ std::vector<std::string> scalable_names(const model::Target& target) {
   return names;
 }
 
+void add_boosted(const model::Vpa& vpa, model::Target& target) {
+  const auto add = [&](const std::vector<model::Container>& containers) {
+    for (const model::Container& container : containers) {
+      if (vpa.boosts(container.name) &&
+          !std::ranges::contains(target.boosted_by_vpa, container.name))
+        target.boosted_by_vpa.push_back(container.name);
+    }
+  };
+  add(target.template_containers);
+  for (const auto& pod : target.pods) add(pod->containers);
+}
+
+/// A template's only container has all of the pod-level request, but not once others are injected.
+void allow_for_injected_sharers(model::Target& target) {
+  const auto is_shared = [](const auto& pod) {
+    return pod->has_pod_level() && std::ranges::count_if(pod->containers, [](const auto& one) {
+                                     return one.role != model::Role::kInit;
+                                   }) > 1;
+  };
+  if (std::ranges::none_of(target.pods, is_shared)) return;
+  for (model::Container& container : target.template_containers) {
+    for (const model::Resource resource : model::kResources) {
+      container.spec[resource].request = container.own(resource).request;
+      container.from_pod[resource].request = false;
+    }
+  }
+}
+
 }  // namespace
 
 TargetFinder::TargetFinder(const Cluster& cluster) : cluster_(cluster) {
@@ -146,9 +174,12 @@ void TargetFinder::add_surroundings(model::Target& target) {
     target.quotas = cluster_.quotas(target.ns, target.pods.front()->priority_class);
   target.limit_ranges = index.limit_ranges;
   apply_defaults(target.limit_ranges, target.template_containers);
+  allow_for_injected_sharers(target);
   for (const std::string& name : scalable_names(target)) {
     for (auto [at, end] = index.horizontal.equal_range(name); at != end; ++at)
       target.hpas.push_back(*at->second);
+    for (auto [at, end] = index.vertical.equal_range(name); at != end; ++at)
+      add_boosted(*at->second, target);
   }
   target.largest_node = largest_node_;
   for (const auto& pod : target.pods) {
@@ -167,8 +198,9 @@ Result<model::Target> TargetFinder::find(const std::string& ns, const model::Wor
 std::optional<std::string> TargetFinder::vertical_scaler_of(const model::Target& target) {
   const auto& scalers = index_of(target.ns).vertical;
   for (const std::string& name : scalable_names(target)) {
-    const auto found = scalers.find(name);
-    if (found != scalers.end()) return found->second->name;
+    for (auto [at, end] = scalers.equal_range(name); at != end; ++at) {
+      if (!at->second->is_off) return at->second->name;
+    }
   }
   return std::nullopt;
 }

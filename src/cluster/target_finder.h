@@ -25,7 +25,8 @@ class TargetFinder {
   /// target is found even while it has none, since its absence cannot be told from that.
   Result<model::Target> outline(const std::string& ns, const model::WorkloadName& name);
 
-  /// The name of a VPA that changes the pods of this workload or its owners, if there is one.
+  /// The name of a VPA that sizes the pods of this workload or its owners, if there is one. One
+  /// that only boosts their starts shows in Target::boosted_by_vpa instead.
   std::optional<std::string> vertical_scaler_of(const model::Target& target);
 
  private:

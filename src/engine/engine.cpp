@@ -50,13 +50,28 @@ Instant last_edit_of(const std::vector<model::Baseline>& baselines) {
   return last;
 }
 
+/// The VPA sets it at creation and takes it back to that pod's first size after the start, whatever
+/// we have made of it meanwhile.
+void leave_cpu_to_vpa(const std::string& container, model::Settings& settings) {
+  const auto [own, is_new] = settings.overrides.try_emplace(container);
+  for (const Resource resource : model::kResources) {
+    const model::ResourcePolicy& policy = settings.policies[resource];
+    if (is_new) own->second[resource] = {.min = policy.min, .max = policy.max};
+  }
+  own->second.cpu.left_to_vpa = true;
+}
+
 std::shared_ptr<const model::Settings> settings_for(
     const model::Target& target, std::shared_ptr<const model::Settings> settings) {
-  if (!target.is_database() || settings->memory_is_listed || !settings->policies.memory.resized)
-    return settings;
+  const bool advises_memory =
+      target.is_database() && !settings->memory_is_listed && settings->policies.memory.resized;
+  if (!advises_memory && target.boosted_by_vpa.empty()) return settings;
   model::Settings advised = *settings;
-  advised.policies.memory.resized = false;
-  advised.policies.memory.left_to_database = true;
+  if (advises_memory) {
+    advised.policies.memory.resized = false;
+    advised.policies.memory.left_to_database = true;
+  }
+  for (const std::string& container : target.boosted_by_vpa) leave_cpu_to_vpa(container, advised);
   return shared(advised);
 }
 
@@ -87,7 +102,7 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
   usage_.refresh(target, health, now);
   if (cluster.stored.workload != target.key()) cluster.stored.start_ups.clear();
   cluster.target.start_ups = sizing::choose_boosts(usage_.start_ups(now), cluster.stored.start_ups,
-                                                   target, settings(), cluster.support);
+                                                   target, *in_force, cluster.support);
   if (settings().memory_headroom == model::MemoryHeadroom::kPerNode)
     usage_.set_memory_sharers(memory_sharers(target, *in_force));
 

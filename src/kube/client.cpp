@@ -19,6 +19,15 @@ Duration retry_after(const http::Response& response) {
   return std::chrono::seconds(std::clamp<std::int64_t>(asked, 0, kLongestRetrySeconds));
 }
 
+std::vector<std::string> causes_of(const http::Response& response) {
+  std::vector<std::string> causes;
+  if (const auto status = json::Document::parse(response.body)) {
+    for (const json::View cause : (*status)["details"]["causes"].items())
+      causes.push_back(cause["reason"].string());
+  }
+  return causes;
+}
+
 }  // namespace
 
 std::string Kind::all() const { return fmt::format("{}/{}", group_path, plural); }
@@ -84,7 +93,8 @@ Result<http::Response> Client::attempt(http::Request& request, const std::stop_t
   return response;
 }
 
-Result<http::Response> Client::exchange(http::Request request, const std::stop_token& stop) {
+Result<http::Response> Client::exchange(http::Request request, const std::stop_token& stop,
+                                        std::vector<std::string>* causes) {
   for (int attempts = 1;; ++attempts) {
     http::Response response = NA_TRY(attempt(request, stop));
     if (response.ok()) return response;
@@ -92,13 +102,14 @@ Result<http::Response> Client::exchange(http::Request request, const std::stop_t
       credentials_.forget();
     } else if (response.status != kTooManyRequests || attempts == kMostAttempts ||
                !sleep_for(retry_after(response), stop)) {
+      if (causes != nullptr) *causes = causes_of(response);
       return std::unexpected(refusal(response));
     }
   }
 }
 
 Result<json::Document> Client::send(const Call& call, const std::stop_token& stop) {
-  return json::Document::parse(NA_TRY(exchange(request_for(call), stop)).body);
+  return json::Document::parse(NA_TRY(exchange(request_for(call), stop, call.causes)).body);
 }
 
 Result<http::Response> Client::relay(const Call& call, const std::stop_token& stop) {

@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "base/time.h"
@@ -28,6 +29,8 @@ struct Call {
   std::string body;
   std::string_view content_type = "application/json";
   Duration timeout = 30s;
+  /// If `send` is refused, this gets the reason of each of the Status's `details.causes`.
+  std::vector<std::string>* causes = nullptr;
 };
 
 /// A kind of object, as the API server's paths name it.
@@ -91,7 +94,8 @@ class Client {
  private:
   http::Request request_for(const Call& call) const;
   Result<http::Response> attempt(http::Request& request, const std::stop_token& stop);
-  Result<http::Response> exchange(http::Request request, const std::stop_token& stop);
+  Result<http::Response> exchange(http::Request request, const std::stop_token& stop,
+                                  std::vector<std::string>* causes = nullptr);
 
   Config config_;
   Options options_;

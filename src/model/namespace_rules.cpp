@@ -14,11 +14,16 @@ bool Bounds::admits(Size size) const {
 }
 
 bool LimitRange::admits(const std::vector<Container>& containers, Resource resource) const {
+  return admits(Pod(), containers, resource);
+}
+
+bool LimitRange::admits(const Pod& owner, const std::vector<Container>& containers,
+                        Resource resource) const {
   const auto fits = [&](const Container& one) {
-    return container[resource].admits(one.spec[resource]);
+    return container[resource].admits(one.own(resource));
   };
   return std::ranges::all_of(containers, fits) &&
-         pod[resource].admits(total_of(containers, resource));
+         pod[resource].admits(total_of(owner, containers, resource));
 }
 
 void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& containers) {
@@ -27,8 +32,16 @@ void apply_defaults(std::span<const LimitRange> ranges, std::vector<Container>& 
       for (const Resource resource : kResources) {
         if (container.zero_limit[resource]) continue;
         Size& size = container.spec[resource];
-        if (size.request == 0) size.request = range.defaults[resource].request;
-        if (size.limit == 0) size.limit = range.defaults[resource].limit;
+        const Size own = container.own(resource);
+        const Size given = range.defaults[resource];
+        if (own.request == 0 && given.request > 0) {
+          size.request = given.request;
+          container.from_pod[resource].request = false;
+        }
+        if (own.limit == 0 && given.limit > 0) {
+          size.limit = given.limit;
+          container.from_pod[resource].limit = false;
+        }
       }
     }
   }

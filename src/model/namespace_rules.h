@@ -26,6 +26,8 @@ struct LimitRange {
 
   /// Whether admission would let a pod with these containers pass, as far as `resource` goes.
   bool admits(const std::vector<Container>& containers, Resource resource) const;
+  /// The same for a pod that may have pod-level resources.
+  bool admits(const Pod& owner, const std::vector<Container>& containers, Resource resource) const;
 };
 
 /// Fills in what admission will, when a pod is made from these containers.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/pod_level.h"
+
 namespace na::model {
 
 std::optional<StartUpTimes> start_up_of(const Pod& pod, const Container& container) {
@@ -38,12 +40,16 @@ Size total_of(const std::vector<Container>& containers, Resource resource) {
   return {total(&Size::request), total(&Size::limit)};
 }
 
+Size total_of(const Pod& pod, const std::vector<Container>& containers, Resource resource) {
+  const Size total = total_of(containers, resource);
+  if (!pod.has_pod_level()) return total;
+  const Size own = pod_level_for(pod, containers)[resource];
+  return {own.request > 0 ? own.request : total.request, own.limit > 0 ? own.limit : total.limit};
+}
+
 Size pod_total(const Pod& pod, const std::vector<Container>& containers, Resource resource) {
-  Size total = total_of(containers, resource);
+  const Size total = total_of(pod, containers, resource);
   if (!pod.resources) return total;
-  const Size own = pod.resources->pod_level[resource];
-  if (own.request > 0) total.request = own.request;
-  if (own.limit > 0) total.limit = own.limit;
   const Amount overhead = pod.resources->overhead[resource];
   return {total.request + overhead, total.limit > 0 ? total.limit + overhead : 0};
 }
@@ -57,6 +63,16 @@ Size held_by(const Pod& pod, const Container& container, Resource resource) {
 
 Size held_by(const Pod& pod, Resource resource) {
   if (pod.finished) return {};
+  if (const auto& own = pod.resources; own && own->in_force &&
+                                       own->pod_level[resource].request > 0 &&
+                                       (*own->in_force)[resource] != own->pod_level[resource]) {
+    Pod held = pod;
+    const Size granted = (*own->in_force)[resource];
+    const Size asked = pod.resize == ResizeState::kInfeasible ? granted : own->pod_level[resource];
+    held.resources->pod_level[resource] = {std::max(granted.request, asked.request),
+                                           std::max(granted.limit, asked.limit)};
+    return pod_total(held, resource);
+  }
   const auto settled = [&](const Container& one) {
     return one.granted(resource) == one.spec[resource];
   };

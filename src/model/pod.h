@@ -39,6 +39,14 @@ struct Runtime {
   bool operator==(const Runtime&) const = default;
 };
 
+/// Which parts of a container's size are not its own, but its pod's. See model/pod_level.h.
+struct FromPod {
+  bool request = false;
+  bool limit = false;
+
+  bool operator==(const FromPod&) const = default;
+};
+
 struct Container {
   std::string name;
   Role role = Role::kApp;
@@ -46,6 +54,7 @@ struct Container {
   std::optional<Sizes> in_force;  ///< What the kubelet reports having applied.
   PerResource<bool> restarts_on_resize;
   bool running = false;
+  PerResource<FromPod> from_pod;
   Runtime runtime;
   std::optional<Instant> started_at;     ///< While it runs.
   std::optional<Instant> oom_killed_at;  ///< If that is how it last ended, or it was evicted.
@@ -69,6 +78,12 @@ struct Container {
            (spec.cpu.request > boosted_from->request || spec.cpu.limit > boosted_from->limit);
   }
   Size granted(Resource resource) const { return in_force.value_or(spec)[resource]; }
+  /// What is written in the container itself.
+  Size own(Resource resource) const {
+    return {from_pod[resource].request ? 0 : spec[resource].request,
+            from_pod[resource].limit ? 0 : spec[resource].limit};
+  }
+  Sizes own() const { return {own(Resource::kCpu), own(Resource::kMemory)}; }
   bool sized_by_others(Resource resource) const {
     return resized_by_others_at[resource] && !resized_by_us[resource];
   }
@@ -85,7 +100,8 @@ constexpr bool is_held_back(ResizeState state) {
   return state != ResizeState::kNone && state != ResizeState::kInProgress;
 }
 
-/// A property that makes the API server refuse every resize of a pod.
+/// A property that makes the API server refuse every resize of a pod. Pod-level resources do
+/// so only before Kubernetes 1.36.
 enum class ResizeBlocker : std::uint8_t { kNone, kStaticPod, kWindows, kPodLevelResources };
 
 /// What an eviction would cost a pod.
@@ -98,8 +114,10 @@ enum class Mobility : std::uint8_t {
 
 /// What a pod asks for apart from its containers.
 struct PodResources {
-  PerResource<Amount> overhead;  ///< From its RuntimeClass.
-  Sizes pod_level;               ///< Each that is set stands in place of the containers' total.
+  PerResource<Amount> overhead;   ///< From its RuntimeClass.
+  Sizes pod_level;                ///< Each that is set stands in place of the containers' total.
+  std::optional<Sizes> in_force;  ///< The same, as the kubelet reports it, if it can resize them.
+  PerResource<bool> fixed;        ///< `pod_level` cannot change while this pod runs.
 };
 
 struct Pod {
@@ -142,6 +160,7 @@ struct Pod {
   /// How long after its creation it last became Ready, or stopped being so.
   std::optional<Duration> readiness_changed_after;
 
+  bool has_pod_level() const { return resources && resources->pod_level != Sizes(); }
   std::optional<Instant> readiness_changed_at() const {
     return readiness_changed_after.transform([&](Duration after) { return created_at + after; });
   }
@@ -175,6 +194,9 @@ const Container* find_container(const std::vector<Container>& containers, std::s
 /// The most that these containers take at one time, init containers included.
 Size total_of(const std::vector<Container>& containers, Resource resource);
 
+/// The same, or the pod-level size that goes with them where `pod` has one.
+Size total_of(const Pod& pod, const std::vector<Container>& containers, Resource resource);
+
 /// What the scheduler and a quota count for `pod` if it has these containers. All room, quota and
 /// savings are counted with this.
 Size pod_total(const Pod& pod, const std::vector<Container>& containers, Resource resource);
@@ -191,5 +213,12 @@ Size held_by(const Pod& pod, Resource resource);
 
 /// The class that Kubernetes gives a pod with these containers.
 Qos qos_of(const std::vector<Container>& containers);
+/// The same for a pod that may have pod-level resources, which then decide alone.
+Qos qos_of(const Pod& pod, const std::vector<Container>& containers);
+inline Qos qos_of(const Pod& pod) { return qos_of(pod, pod.containers); }
+
+/// Whether its QoS class makes each container's request and limit move together. A pod that is
+/// Guaranteed by pod-level resources leaves smaller containers free.
+bool requests_equal_limits(const Pod& pod);
 
 }  // namespace na::model

@@ -57,13 +57,15 @@ Description describe(Reason reason) {
               "a Guaranteed pod's limit is not lowered to near its usage"};
     case kMemoryLimitFixed:
       return {kInPlaceObstacle, "MemoryLimitFixed",
-              "a Guaranteed pod's memory limit can be lowered safely only from Kubernetes 1.34"};
+              "a Guaranteed pod's memory limit can be lowered safely only from Kubernetes 1.34, on "
+              "the API server and on its node"};
     case kRestartPolicy:
       return {kInPlaceObstacle, "RestartPolicy",
               "its resizePolicy is RestartContainer, so a resize would restart it"};
     case kSidecarUnsupported:
       return {kInPlaceObstacle, "SidecarUnsupported",
-              "native sidecars can be resized only from Kubernetes 1.33"};
+              "native sidecars can be resized only from Kubernetes 1.33, on the API server and on "
+              "its node"};
     case kBestEffort:
       return {kInPlaceObstacle, "BestEffort",
               "a BestEffort pod cannot gain requests, as its QoS class would change; set one in "
@@ -72,7 +74,8 @@ Description describe(Reason reason) {
     case kWindowsPod: return {kInPlaceObstacle, "WindowsPod", "Windows pods cannot be resized"};
     case kPodLevelResources:
       return {kInPlaceObstacle, "PodLevelResources",
-              "pods with pod-level resources cannot be resized"};
+              "its pod-level resources stand in the way; resizing them in place takes Kubernetes "
+              "1.36, on the API server and on its node"};
     case kNodeUnsupported:
       return {kInPlaceObstacle, "NodeUnsupported",
               "its kubelet does not report container resources; is InPlacePodVerticalScaling on?"};
@@ -141,6 +144,10 @@ Description describe(Reason reason) {
               "nothing is cut while resize.healthCheck is above its max"};
     case kHealthCheckMissing:
       return {kWait, "HealthCheckMissing", "nothing is cut while resize.healthCheck has no value"};
+    case kVpaStartupBoost:
+      return {kWait, "VPAStartupBoost",
+              "a VPA's startupBoost writes this CPU even in updateMode Off, so it is only advised; "
+              "remove startupBoost from the VPA to have it resized"};
     case kDatabaseMemory:
       return {kWait, "DatabaseMemory",
               "a database's operator derives settings from its memory, so that is only advised; "
@@ -164,7 +171,7 @@ Description describe(Reason reason) {
               "its kubelet kept deferring the resize, which was withdrawn"};
     case kInfeasible:
       return {kInPlaceObstacle, "Infeasible",
-              "its kubelet found the resize infeasible, and it was withdrawn"};
+              "the resize is infeasible on its node, and was withdrawn or refused"};
     case kResizeStuck:
       return {kInPlaceObstacle, "ResizeStuck",
               "its kubelet has not applied the resize within --resize-timeout"};

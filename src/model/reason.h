@@ -64,6 +64,7 @@ enum class Reason : std::uint8_t {
   kCanary,
   kHealthCheckFailing,
   kHealthCheckMissing,
+  kVpaStartupBoost,
   // Why it cannot get that in place.
   kGuaranteedQos,
   kLimitNearUsage,

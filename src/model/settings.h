@@ -65,6 +65,7 @@ struct ResourcePolicy {
   ScaleDown scale_down;
   ScaleDown scale_down_by_rollout = kConservativeScaleDown;
   bool left_to_database = false;  ///< That is why it is not `resized`.
+  bool left_to_vpa = false;       ///< Or that is.
 };
 
 inline constexpr PerResource<ResourcePolicy> kDefaultPolicies{
@@ -82,6 +83,7 @@ struct Override {
   std::optional<bool> enabled;
   Amount min = 0;
   Amount max = kLargestAmount;
+  bool left_to_vpa = false;  ///< It is not resized, even if it is enabled.
 };
 
 /// An autoscaler's spec with every default filled in.

@@ -46,6 +46,26 @@ std::string size_group_of(const Pod& pod, const WorkloadKind& kind, const Node* 
   return kind.traits().one_per_node && node != nullptr ? node->pool : "";
 }
 
+bool Vpa::boosts(std::string_view container) const {
+  auto found = startup_boost.find(container);
+  if (found == startup_boost.end()) found = startup_boost.find("*");
+  return found != startup_boost.end() && found->second;
+}
+
+ResizeSupport ResizeSupport::of_version(std::int64_t minor) {
+  // A 1.33 server refuses a lower memory limit, and kubelets before 1.34 do not check a container's
+  // usage first.
+  return {.sidecars = minor >= 33, .lower_memory_limit = minor >= 34, .pod_level = minor >= 36};
+}
+
+ResizeSupport ResizeSupport::on(const Node& node) const {
+  if (node.kubelet_minor == 0) return *this;
+  const ResizeSupport kubelet = of_version(node.kubelet_minor);
+  // Only the API server refuses pods for their pod-level resources.
+  return {subresource, sidecars && kubelet.sidecars,
+          lower_memory_limit && kubelet.lower_memory_limit, pod_level};
+}
+
 bool Target::is_database() const {
   const auto is_one = [](const WorkloadName& owner) { return owner.kind.is_database(); };
   return std::ranges::any_of(lineage, is_one) || std::ranges::any_of(members, is_one);

@@ -96,6 +96,8 @@ struct Node {
   /// When it was last under memory pressure, or evicted a pod for memory; the latest instant while
   /// that lasts.
   Instant short_of_memory_at;
+  std::uint8_t kubelet_minor = 0;  ///< The 34 of v1.34.3; 0 if that is not known.
+  bool is_linux = true;            ///< By its label.
 };
 
 /// What a pod has in common with its replacement. See NewPodSize::size_group.
@@ -126,7 +128,12 @@ struct NodeShare {
 /// A VerticalPodAutoscaler.
 struct Vpa {
   std::string name;
-  std::string target;  ///< "Kind/name", of any kind. Empty if it changes nothing.
+  std::string target;   ///< "Kind/name", of any kind. Empty if it changes nothing.
+  bool is_off = false;  ///< Its `updateMode`. It then changes only CPU, by `startupBoost`.
+  /// Whether it boosts a container, by name, with "*" for any other.
+  std::map<std::string, bool, std::less<>> startup_boost;
+
+  bool boosts(std::string_view container) const;
 };
 
 /// What a container's JVMs report of themselves. Each figure is the highest of its pods'.
@@ -183,6 +190,7 @@ struct Target {
   bool runs_to_completion = false;    ///< Its pods end when their work is done.
   std::vector<StartUpCpu> start_ups;  ///< The engine fills this in.
   HealthCheck health_check;
+  std::vector<std::string> boosted_by_vpa;  ///< Containers whose CPU a VPA's `startupBoost` writes.
 
   std::string key() const { return workload_key(ns, {kind, name}); }
   /// Whether it is a selector or a custom owner, and so is known only by its pods.
@@ -210,6 +218,13 @@ struct alignas(4) ResizeSupport {  // So that an atomic one needs no lock.
   bool subresource = true;
   bool sidecars = true;
   bool lower_memory_limit = true;
+  bool pod_level = false;  ///< Whether a pod that has pod-level resources can be resized at all.
+
+  /// What is left of it on a node, whose kubelet may be older than the API server.
+  ResizeSupport on(const Node& node) const;
+  ResizeSupport on(const NodeRoom* host) const { return host != nullptr ? on(host->node) : *this; }
+  /// For an API server or a kubelet of Kubernetes 1.`minor`.
+  static ResizeSupport of_version(std::int64_t minor);
 };
 
 }  // namespace na::model

@@ -131,7 +131,7 @@ void add_boosts(const model::Pod& pod, const AdmissionInput& admission,
 
 void apply_constraints_at_creation(sizing::PodPlan& plan, std::span<const model::LimitRange> ranges,
                                    std::span<const sizing::GrowthLimit> growth_limits) {
-  const bool guaranteed = qos_of(plan.pod->containers) == model::Qos::kGuaranteed;
+  const bool guaranteed = requests_equal_limits(*plan.pod);
   for (sizing::ResourcePlan& item : plan.items)
     item.decision.needed_limit = guaranteed ? 0 : item.decision.next.limit;
   sizing::apply_constraints(plan, ranges, growth_limits);
@@ -148,8 +148,14 @@ void apply_constraints_at_creation(sizing::PodPlan& plan, std::span<const model:
 }
 
 std::vector<Container> size_new_pod(const model::Pod& pod, const AdmissionInput& admission) {
-  if (pod.resize_blocker == model::ResizeBlocker::kPodLevelResources) return pod.containers;
-  const bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
+  // The pod-level size has to hold the containers that later webhooks inject. We are asked again
+  // once they have.
+  const auto is_to_come = [&](const model::Baseline& baseline) {
+    return find_container(pod.containers, baseline.container) == nullptr;
+  };
+  if (pod.has_pod_level() && std::ranges::any_of(admission.stored.baselines, is_to_come))
+    return pod.containers;
+  const bool guaranteed = requests_equal_limits(pod);
   sizing::PodPlan plan{std::make_shared<model::Pod>(pod)};
   for (const Container& container : plan.pod->containers) {
     for (const Resource resource : model::kResources) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "model/pod_level.h"
 #include "new_pods/admission.h"
 #include "new_pods/go_runtime.h"
 #include "new_pods/safe_to_start.h"
@@ -39,6 +40,16 @@ struct Refused {
   bool cut = false;
 };
 
+/// What a pod like this one has beside these containers, before we have sized it.
+std::optional<model::PodResources> resources_as_written(const model::Pod& like,
+                                                        const std::vector<Container>& containers) {
+  if (!like.resources) return std::nullopt;
+  const model::PodResources free_to_change{like.resources->overhead, like.resources->pod_level};
+  return model::PodResources{
+      free_to_change.overhead,
+      pod_level_for({.containers = like.containers, .resources = free_to_change}, containers)};
+}
+
 class NewPodSizer {
  public:
   NewPodSizer(const model::Target& target, const sizing::Plan& plan,
@@ -64,9 +75,11 @@ class NewPodSizer {
         injected.runtime = container.runtime;
         injected.runtime.go = {};
         injected.zero_limit = container.zero_limit;
+        injected.from_pod = container.from_pod;
       }
     }
-    if (!target.pods.empty()) new_pod_->resources = target.pods.front()->resources;
+    if (!target.pods.empty())
+      new_pod_->resources = resources_as_written(*target.pods.front(), new_pod_->containers);
   }
 
   NewPods run() {
@@ -104,7 +117,7 @@ class NewPodSizer {
     });
   }
 
-  bool guaranteed() const { return qos_of(new_pod_->containers) == model::Qos::kGuaranteed; }
+  bool guaranteed() const { return requests_equal_limits(*new_pod_); }
 
   Amount oom_floor(const Container& container, Resource resource) const {
     const auto floor =
@@ -126,7 +139,8 @@ class NewPodSizer {
     Refused refused;
     for (const sizing::PodPlan& pod : plan_) {
       const sizing::ResourcePlan* item = pod.find(container.name, resource);
-      if (item != nullptr && item->refusal &&
+      // What one node cannot give, another may.
+      if (item != nullptr && item->refusal && item->refusal->reason != model::Reason::kInfeasible &&
           (item->refusal->about_size || watched_ == Watched::kNo))
         (item->refusal->grew ? refused.growth : refused.cut) = true;
     }
@@ -213,8 +227,8 @@ class NewPodSizer {
                                     static_cast<double>(item->decision.recommended.request) * 1.25);
       limit = std::max(limit, std::min(item->decision.next.limit, clear));
     }
-    if (guaranteed() || written.limit == 0 || limit <= written.limit ||
-        refused_of(container, Resource::kMemory).growth)
+    if (qos_of(*new_pod_) == model::Qos::kGuaranteed || written.limit == 0 ||
+        limit <= written.limit || refused_of(container, Resource::kMemory).growth)
       return;
     chosen_[""][{&container, Resource::kMemory}] = {.paced = {written.request},
                                                     .recommended = written.request,

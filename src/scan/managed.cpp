@@ -9,7 +9,7 @@ using model::Reason;
 using model::Resource;
 
 /// What keeps a Guaranteed pod's limit, and so its request, where it is even with `limits: Follow`.
-std::optional<Reason> why_follow_fails(const engine::Snapshot& snapshot,
+std::optional<Reason> why_follow_fails(const engine::Snapshot& snapshot, const model::Pod& pod,
                                        const sizing::ResourcePlan& item) {
   if (item.resource == Resource::kCpu)
     return snapshot.runs ? std::optional(Reason::kJobRunning) : std::nullopt;
@@ -20,8 +20,9 @@ std::optional<Reason> why_follow_fails(const engine::Snapshot& snapshot,
       std::ranges::contains(snapshot.cluster.target.jvms, item.container->name,
                             &model::JvmMetrics::container);
   if (runtime.heap_unknown || heap_in_image) return Reason::kHeapUnknown;
-  return snapshot.cluster.support.lower_memory_limit ? std::nullopt
-                                                     : std::optional(Reason::kMemoryLimitFixed);
+  return snapshot.cluster.support.on(snapshot.cluster.target.node_of(pod)).lower_memory_limit
+             ? std::nullopt
+             : std::optional(Reason::kMemoryLimitFixed);
 }
 
 bool has_short_runs(const estimate::RunsOutlook& runs, const sizing::ResourcePlan& item) {
@@ -34,7 +35,9 @@ std::optional<Reason> why_unmanaged(const engine::Snapshot& snapshot, const mode
                                     const sizing::ResourcePlan& item) {
   const model::Target& target = snapshot.cluster.target;
   const model::Settings& settings = *snapshot.settings;
-  if (item.decision.reason == Reason::kDatabaseMemory) return item.decision.reason;
+  if (item.decision.reason == Reason::kDatabaseMemory ||
+      item.decision.reason == Reason::kVpaStartupBoost)
+    return item.decision.reason;
   if (!item.coexists && sizing::scaled_on(target, item.container->name, item.resource) != nullptr)
     return Reason::kHorizontalAutoscaler;
   if (snapshot.runs && has_short_runs(*snapshot.runs, item)) return Reason::kShortRuns;
@@ -42,9 +45,10 @@ std::optional<Reason> why_unmanaged(const engine::Snapshot& snapshot, const mode
       sizing::obstacle_to(pod, *item.container, item.resource, target, snapshot.cluster.support);
   const bool is_replaced = snapshot.runs || (rolls_out(settings.strategy) &&
                                              target.update.kind == model::Update::Kind::kRolling);
-  if (obstacle && (!is_replaced || obstacle == Reason::kPodLevelResources)) return obstacle;
-  if (qos_of(pod.containers) != model::Qos::kGuaranteed) return std::nullopt;
-  if (const auto reason = why_follow_fails(snapshot, item)) return reason;
+  if (obstacle && !is_replaced) return obstacle;
+  if (qos_of(pod) != model::Qos::kGuaranteed) return std::nullopt;
+  if (!requests_equal_limits(pod)) return Reason::kPodLevelResources;
+  if (const auto reason = why_follow_fails(snapshot, pod, item)) return reason;
   return settings.limits == model::LimitPolicy::kKeep ? std::optional(Reason::kGuaranteedQos)
                                                       : std::nullopt;
 }
@@ -76,10 +80,10 @@ void add_pod(const engine::Snapshot& snapshot, const engine::Decision& decision,
       share.managed[resource] += request;
     }
   }
-  share.leave_out(
-      "PodOverhead",
-      "init containers, pod-level resources and a RuntimeClass's overhead are not sized",
-      only(resource, beyond_containers));
+  share.leave_out("PodOverhead",
+                  "init containers, a pod-level request beyond the containers' and a "
+                  "RuntimeClass's overhead are not sized",
+                  only(resource, beyond_containers));
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "model/pod_level.h"
+
 namespace na::simulator {
 namespace {
 
@@ -86,12 +88,17 @@ Pod Cluster::new_pod(const Workload& workload, const std::string& key, const std
           .restart_stamp = spec.update.restart_stamp};
   pod.containers.append_range(workload.injected);
   apply_defaults(limit_ranges, pod.containers);
+  if (workload.pod_level != model::Sizes()) {
+    pod.resources = {.pod_level = workload.pod_level};
+    pod.resize_blocker = model::ResizeBlocker::kPodLevelResources;
+    inherit_pod_level(workload.pod_level, pod.containers);
+  }
 
   const std::vector<Container> written = pod.containers;
   const Pod* gone = gone_before_replacement(workload, key);
   if (webhook) {
-    pod.containers =
-        webhook({workload, pod, quotas_now(gone), pod.daemon ? room_on(node, gone) : std::nullopt});
+    set_containers(pod, webhook({workload, pod, quotas_now(gone),
+                                 pod.daemon ? room_on(node, gone) : std::nullopt}));
   }
   pod.sized_at_creation = pod.containers != written;
   for (const auto& [container, as_written] : std::views::zip(pod.containers, written)) {
@@ -105,6 +112,14 @@ void Cluster::start_pod(Workload& workload, const std::string& key, Pod pod) {
     container.in_force = container.spec;
     container.running = true;
     container.started_at = workload.recorded ? std::nullopt : std::optional(pod.created_at);
+  }
+  if (pod.resources && pod.has_pod_level()) {
+    const auto node = nodes.find(pod.node);
+    const int kubelet = node != nodes.end() ? node->second.node.kubelet_minor : 0;
+    const bool resizable =
+        support.pod_level && (kubelet == 0 || model::ResizeSupport::of_version(kubelet).pod_level);
+    pod.resources->fixed = {!resizable, !resizable};
+    if (resizable) pod.resources->in_force = pod.resources->pod_level;
   }
   Replica* replica = workload.find(key);
   if (replica == nullptr) {
@@ -130,15 +145,18 @@ void Cluster::update_pod(Replica& replica, Pod pod) {
 
 void Cluster::resize(Replica& replica, const std::vector<Container>& wanted, Instant now) {
   Pod pod = *replica.pod;
-  for (const auto& [container, as_wanted] : std::views::zip(pod.containers, wanted)) {
+  std::vector<Container> containers = pod.containers;
+  for (const auto& [container, as_wanted] : std::views::zip(containers, wanted)) {
     for (const Resource resource : model::kResources) {
       if (container.spec[resource] == as_wanted.spec[resource]) continue;
+      if (pod.has_pod_level() && !container.original) container.original = container.spec;
       container.spec[resource] = as_wanted.spec[resource];
       container.boosted_from = as_wanted.boosted_from;
       container.resized_by_us[resource] = true;
       container.resized_by_others_at[resource].reset();
     }
   }
+  set_containers(pod, std::move(containers));
   pod.resized_at = align_down(now, 1s) + 1s;
   update_pod(replica, std::move(pod));
 }

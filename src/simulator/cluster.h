@@ -28,6 +28,7 @@ struct Workload {
   /// Its kind, name, template, update strategy and HPAs. The rest is filled in by `target_of`.
   model::Target spec;
   std::vector<model::Container> injected;  ///< Added to each pod, after the template's.
+  model::Sizes pod_level;                  ///< Its template's `spec.resources`.
   /// Its usage was recorded, so each pod is named by its replica's key and no start is in it.
   bool recorded = false;
 

@@ -55,6 +55,7 @@ void answer_resize(model::Pod& pod, const model::NodeRoom* node, KubeletFault fa
   pod.resize = answer;
   if (answer != ResizeState::kNone) return;
   for (Container& container : pod.containers) container.in_force = container.spec;
+  if (pod.resources && pod.resources->in_force) pod.resources->in_force = pod.resources->pod_level;
 }
 
 int run_containers(model::Pod& pod, const Demand& demand, const std::vector<Container>* cgroups,

@@ -23,8 +23,8 @@ bool can_boost(const StartUpCpu& start, const model::Target& target,
     const model::Container* own = find_container(pod->containers, start.container);
     if (!pod->running || own == nullptr) return true;
     return is_resized(*own, first_container(target, pod->containers), Resource::kCpu, settings) &&
-           !obstacle_to(*pod, *own, Resource::kCpu, target, support) &&
-           (!scaled || qos_of(pod->containers) != model::Qos::kGuaranteed);
+           !obstacle_to(*pod, *own, Resource::kCpu, target, support) && !pod->has_pod_level() &&
+           (!scaled || qos_of(*pod) != model::Qos::kGuaranteed);
   });
 }
 

@@ -69,7 +69,14 @@ void fit_growth(PodPlan& plan, const GrowthLimit& growth_limit) {
                        : std::max(base.*part, round_down(item.resource, size.*part - over));
     };
     Size fitted = within(item, {reach(&Size::request), reach(&Size::limit)});
-    if (qos_of(pod.containers) == model::Qos::kGuaranteed) fitted.limit = fitted.request;
+    if (requests_equal_limits(pod)) fitted.limit = fitted.request;
+    // A pod-level request can grow for a container's limit, and a pod-level limit for a request.
+    if (pod.has_pod_level()) {
+      size = grown_to(fitted);
+      const Size after = pod_total(pod, held, item.resource);
+      const Size most = ceiling[item.resource];
+      if (after.request > most.request || after.limit > most.limit) fitted = item.before();
+    }
     restrict_to(item, fitted, growth_limit.reason, growth_limit.name);
     size = grown_to(item.decision.next);
   }

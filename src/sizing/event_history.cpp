@@ -260,8 +260,8 @@ void EventHistory::record_result(const PodPlan& plan, bool refused, Instant now)
   for (const ResourcePlan& item : plan.items) {
     if (!item.refusal) continue;
     auto& of_container = pods_[uid].refusals[item.container->name];
-    const bool accepted = !refused && item.changes() && item.decision.reason != Reason::kRefused &&
-                          item.grows() == item.refusal->grew;
+    const bool accepted =
+        !refused && item.changes() && !item.is_refused() && item.grows() == item.refusal->grew;
     of_container[item.resource] = accepted ? nullptr : item.refusal;
     if (!of_container.cpu && !of_container.memory) pods_[uid].refusals.erase(item.container->name);
   }

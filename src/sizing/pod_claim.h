@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/pod_level.h"
 #include "sizing/pod_context.h"
 #include "sizing/resource_claim.h"
 

@@ -169,7 +169,7 @@ std::optional<SizeInput> PodContext::size_input(const Container& container, Reso
       .resize = resize,
       .guaranteed = guaranteed,
       .fixed_headroom = settings.headroom_percent.has_value(),
-      .may_lower_limit = resource == Resource::kCpu || support.lower_memory_limit,
+      .may_lower_limit = resource == Resource::kCpu || may_lower_memory_limit,
       .follow = follows ? ratio_to_follow(container, resource, target) : std::nullopt,
       .runtime = container.runtime,
       .withdraw = !(theirs && on_pod) && (hopeless || overdue(pod_events.pending_since)),

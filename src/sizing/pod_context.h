@@ -36,7 +36,7 @@ struct PodContext {
   const model::Target& target;
   const model::Settings& settings;
   const EventHistory& events;
-  model::ResizeSupport support;
+  model::ResizeSupport support;  ///< The API server's.
   Instant now;
   std::optional<Instant> rolled_at;  ///< Since when pods have had sizes from the webhook.
   const model::Pod& pod;
@@ -48,7 +48,8 @@ struct PodContext {
   const PodEvents& pod_events = events.of(pod);
   const model::NodeRoom* host = target.node_of(pod);  ///< Null if its node is not known.
   std::string_view first_container = sizing::first_container(target, pod.containers);
-  bool guaranteed = qos_of(pod.containers) == model::Qos::kGuaranteed;
+  bool guaranteed = requests_equal_limits(pod);
+  bool may_lower_memory_limit = support.on(host).lower_memory_limit;
   // Set by the input rules.
   bool held_back = false;
   Blocked blocked;
@@ -59,7 +60,7 @@ struct PodContext {
 
   /// What keeps it from ever being resized in place, if anything.
   std::optional<Reason> obstacle_to(const ResourcePlan& plan) const {
-    return sizing::obstacle_to(pod, *plan.container, plan.resource, target, support);
+    return sizing::obstacle_to(pod, *plan.container, plan.resource, target, host, support);
   }
   /// The HPA that its request is left to, or null.
   const model::Hpa* hpa_on(const ResourcePlan& plan) const {

@@ -49,6 +49,8 @@ struct Refusal {
   int count = 1;  ///< In a row.
   Instant retry_at;
   bool of_limit = true;  ///< False if it may have been the request alone that was refused.
+  /// kInfeasible if it was for the pod's node, as a kubelet would have said before Kubernetes 1.36.
+  Reason reason = Reason::kRefused;
 };
 
 /// What a container's latest memory sample is made of.
@@ -83,6 +85,8 @@ struct ResourcePlan {
   bool grows() const {
     return decision.next.request > before().request || decision.next.limit > before().limit;
   }
+  /// Whether the API server's refusal is what holds it back.
+  bool is_refused() const { return refusal && decision.reason == refusal->reason; }
   /// What the container's `boosted_from` must be before this change is made.
   std::optional<model::Size> boost_record() const {
     if (resource != model::Resource::kCpu || !changes()) return container->boosted_from;

@@ -139,4 +139,11 @@ Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_siz
           now + doubled(1min, count, 15min)};
 }
 
+Refusal infeasible_on_node(const ResourcePlan& item, std::string message, Instant now) {
+  Refusal refusal = refusal_of(item, std::move(message), true, now);
+  refusal.reason = Reason::kInfeasible;
+  refusal.retry_at = now + doubled(15min, refusal.count, kDay);
+  return refusal;
+}
+
 }  // namespace na::sizing

@@ -38,4 +38,8 @@ void forget_refusals_overcome(const model::Pod& pod, KubeletRefusals& kubelet_re
 /// For the change that `item` asks for now. The wait grows with each refusal in a row.
 Refusal refusal_of(const ResourcePlan& item, std::string message, bool about_size, Instant now);
 
+/// The same for a change that the API server finds infeasible on the pod's node. Nodes do not grow,
+/// so the wait is as long as after a kubelet's verdict.
+Refusal infeasible_on_node(const ResourcePlan& item, std::string message, Instant now);
+
 }  // namespace na::sizing

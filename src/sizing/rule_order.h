@@ -46,6 +46,7 @@
 #include "sizing/rules/owner_reverts.h"
 #include "sizing/rules/pacing.h"
 #include "sizing/rules/pending_resize.h"
+#include "sizing/rules/pod_level_resources.h"
 #include "sizing/rules/quota_and_node_room.h"
 #include "sizing/rules/recommend_only.h"
 #include "sizing/rules/resize_trouble.h"
@@ -139,6 +140,7 @@ inline constexpr auto kResourceRules = std::to_array<ResourceRule>({
 /// 6. What admission and the node allow. New pods go through these too.
 inline constexpr auto kConstraintRules = std::to_array<ConstraintRule>({
     {"LimitRange", rules::limit_range},
+    {"PodLevelResources", rules::pod_level_resources},
     {"QuotaAndNodeRoom", rules::quota_and_node_room},
     {"LimitRatio", rules::limit_ratio},
     {"StayBurstable", rules::stay_burstable},

@@ -18,18 +18,23 @@ bool is_named(const Container& container, std::string_view first, const model::S
 bool would_gain_limit(const Pod& pod, const model::LimitRange& range) {
   return std::ranges::any_of(pod.containers, [&](const Container& container) {
     return std::ranges::any_of(model::kResources, [&](Resource resource) {
-      return range.defaults[resource].limit > 0 && container.spec[resource].limit == 0 &&
+      return range.defaults[resource].limit > 0 && container.own(resource).limit == 0 &&
              !container.zero_limit[resource];
     });
   });
 }
 
-std::optional<Reason> pod_obstacle(const Pod& pod, const model::Target& target) {
+std::optional<Reason> pod_obstacle(const Pod& pod, const model::Target& target,
+                                   const model::NodeRoom* host, model::ResizeSupport support) {
   if (pod.resize_blocker == model::ResizeBlocker::kStaticPod) return Reason::kStaticPod;
-  if (pod.resize_blocker == model::ResizeBlocker::kPodLevelResources)
+  if (pod.resize_blocker == model::ResizeBlocker::kWindows ||
+      (host != nullptr && !host->node.is_linux))
+    return Reason::kWindowsPod;
+  // On 1.35 the feature gate may be on, and then the pod's status shows it.
+  if (pod.resize_blocker == model::ResizeBlocker::kPodLevelResources && !support.pod_level &&
+      !(pod.resources && pod.resources->in_force))
     return Reason::kPodLevelResources;
-  if (pod.resize_blocker == model::ResizeBlocker::kWindows) return Reason::kWindowsPod;
-  if (qos_of(pod.containers) == model::Qos::kBestEffort) return Reason::kBestEffort;
+  if (qos_of(pod) == model::Qos::kBestEffort) return Reason::kBestEffort;
   if (std::ranges::none_of(pod.containers, [](const auto& c) { return c.in_force.has_value(); })) {
     return Reason::kNodeUnsupported;
   }
@@ -62,8 +67,10 @@ model::ResourcePolicy policy_for(const Container& container, std::string_view fi
   model::ResourcePolicy policy = settings.policies[resource];
   const auto own = settings.overrides.find(container.name);
   if (own == settings.overrides.end()) return policy;
-  const auto [enabled, min, max] = own->second[resource];
+  const auto [enabled, min, max, left_to_vpa] = own->second[resource];
   policy.resized = enabled.value_or(policy.resized && is_named(container, first, settings));
+  policy.left_to_vpa = left_to_vpa && policy.resized;
+  policy.resized = policy.resized && !left_to_vpa;
   policy.min = min;
   policy.max = max;
   return policy;
@@ -95,10 +102,18 @@ const model::Hpa* scaled_on(const model::Target& target, std::string_view contai
 
 std::optional<Reason> obstacle_to(const Pod& pod, const Container& container, Resource resource,
                                   const model::Target& target, model::ResizeSupport support) {
+  return obstacle_to(pod, container, resource, target, target.node_of(pod), support);
+}
+
+std::optional<Reason> obstacle_to(const Pod& pod, const Container& container, Resource resource,
+                                  const model::Target& target, const model::NodeRoom* host,
+                                  model::ResizeSupport support) {
   if (container.zero_limit[resource]) return Reason::kZeroLimit;
-  if (const auto obstacle = pod_obstacle(pod, target)) return obstacle;
+  if (const auto obstacle = pod_obstacle(pod, target, host, support)) return obstacle;
   if (container.restarts_on_resize[resource]) return Reason::kRestartPolicy;
-  if (container.role == model::Role::kSidecar && !support.sidecars) {
+  if (container.from_pod[resource].request && pod.resources && pod.resources->fixed[resource])
+    return Reason::kPodLevelResources;
+  if (container.role == model::Role::kSidecar && !support.on(host).sidecars) {
     return Reason::kSidecarUnsupported;
   }
   return std::nullopt;
@@ -111,7 +126,8 @@ std::optional<std::string_view> obstacle_to_coexist(const Pod& pod, const Contai
   if (settings.strategy == model::Strategy::kRollout ||
       obstacle_to(pod, container, Resource::kCpu, target, support))
     return "the pod could not grow back in place";
-  if (qos_of(pod.containers) == model::Qos::kGuaranteed)
+  if (pod.has_pod_level()) return "the HPA counts its pod-level request";
+  if (qos_of(pod) == model::Qos::kGuaranteed)
     return "a Guaranteed pod's limit would fall too, and hide load from the HPA";
   return std::nullopt;
 }

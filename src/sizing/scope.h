@@ -41,6 +41,10 @@ const model::Hpa* scaled_on(const model::Target& target, std::string_view contai
 std::optional<Reason> obstacle_to(const model::Pod& pod, const model::Container& container,
                                   model::Resource resource, const model::Target& target,
                                   model::ResizeSupport support);
+/// The same for a caller that has looked up the pod's node, which is null if it is not known.
+std::optional<Reason> obstacle_to(const model::Pod& pod, const model::Container& container,
+                                  model::Resource resource, const model::Target& target,
+                                  const model::NodeRoom* host, model::ResizeSupport support);
 
 /// Why this container's CPU request cannot follow the load beside an HPA, if it cannot.
 std::optional<std::string_view> obstacle_to_coexist(const model::Pod& pod,

@@ -53,7 +53,7 @@ struct SizeInput {
   model::ResizeState resize = model::ResizeState::kNone;
   bool guaranteed = false;
   bool fixed_headroom = false;
-  bool may_lower_limit = true;  ///< As far as the cluster's version goes.
+  bool may_lower_limit = true;  ///< As far as Kubernetes's version goes.
   /// With `limits: Follow`, the size whose ratio of limit to request is kept.
   std::optional<model::Size> follow;
   model::Runtime runtime;  ///< What the running process believes.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/pod_level.h"
 #include "sizing/size_input.h"
 
 namespace na::sizing {
@@ -38,7 +39,14 @@ Restoration::Change change_for(const model::Pod& pod, const Container& container
   Restoration::Change change{container.name, resource, from, (*original.sizes)[resource]};
   Size& to = change.to;
   if (rules.never_lower) to = {std::max(to.request, from.request), std::max(to.limit, from.limit)};
+  // A limit that several containers share never falls, and is no one container's to report.
+  if (container.from_pod[resource].limit && pod.containers.size() > 1)
+    to.limit = std::max(to.limit, from.limit);
   if (to == from) return change;
+  if (pod.resources && pod.has_pod_level() &&
+      ((!rules.support.pod_level && !pod.resources->in_force) ||
+       within_pod_level(pod, container, resource, to) != to))
+    return {container.name, resource, from, from, std::string(explain(Reason::kPodLevelResources))};
   if (pod.running && container.restarts_on_resize[resource])
     return {container.name, resource, from, from, std::string(explain(Reason::kRestartPolicy))};
   if (container.role == model::Role::kSidecar && !rules.support.sidecars)
@@ -70,7 +78,7 @@ Restoration restore(const model::Pod& pod, std::span<const Original> originals,
         result.changes.push_back(std::move(change));
     }
   }
-  if (qos_of(result.containers) == qos_of(pod.containers)) return result;
+  if (qos_of(pod, result.containers) == qos_of(pod)) return result;
   result.containers = pod.containers;
   for (Restoration::Change& change : result.changes) {
     change.to = change.from;

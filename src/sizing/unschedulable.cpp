@@ -29,7 +29,7 @@ Plan plan_unschedulable(const model::Target& target, const model::Settings& sett
     if (pod->lacks_node == model::PerResource<bool>() || !pod->sized_at_creation || pod->deleting ||
         now - pod->created_at < settings.resize_timeout)
       continue;
-    const bool guaranteed = qos_of(pod->containers) == model::Qos::kGuaranteed;
+    const bool guaranteed = requests_equal_limits(*pod);
     PodPlan plan{pod};
     for (const model::Container& container : pod->containers) {
       for (const Resource resource : model::kResources) {

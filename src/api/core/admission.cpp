@@ -6,6 +6,7 @@
 #include "api/core/scheduling.h"
 #include "base/text.h"
 #include "json/value.h"
+#include "model/pod_level.h"
 
 namespace na::api {
 namespace {
@@ -36,6 +37,40 @@ Value operation(const std::string& path, const Value& value) {
   return {{"op", "add"}, {"path", path}, {"value", value}};
 }
 
+void write_changes(Resource resource, model::Size from, model::Size to, Value& resources) {
+  if (to.request != from.request)
+    resources["requests"][name_of(resource)] = format(resource, to.request);
+  if (to.limit != from.limit) resources["limits"][name_of(resource)] = format(resource, to.limit);
+}
+
+/// A container that a later webhook has injected may need what we took from the pod before that.
+void make_room_for(const std::vector<Container>& containers, model::Sizes& pod_level) {
+  for (const Resource resource : model::kResources) {
+    model::Size& size = pod_level[resource];
+    const bool equal = size.request == size.limit;
+    if (size.request > 0)
+      size.request = std::max(size.request, total_of(containers, resource).request);
+    if (size.limit == 0) continue;
+    for (const Container& container : containers)
+      size.limit = std::max({size.limit, size.request, container.own(resource).limit});
+    if (equal) size.request = size.limit;
+  }
+}
+
+void patch_pod_level(json::View spec, const std::vector<Container>& present,
+                     const std::vector<Container>& wanted, bool sized_before, Value& patch) {
+  const model::Sizes from = decode_pod_level(spec);
+  if (from == model::Sizes()) return;
+  model::Sizes to = pod_level_for(
+      {.containers = present, .resources = model::PodResources{.pod_level = from}}, wanted);
+  if (sized_before) make_room_for(wanted, to);
+  if (to == from) return;
+  Value resources = copy_of(spec["resources"]);
+  for (const Resource resource : model::kResources)
+    write_changes(resource, from[resource], to[resource], resources);
+  patch.push_back(operation("/spec/resources", resources));
+}
+
 /// Returns what the container had.
 Value patch_container(json::View object, const std::string& path, const Container& from,
                       const Container& to, Value& patch) {
@@ -46,17 +81,18 @@ Value patch_container(json::View object, const std::string& path, const Containe
     for (const char* part : {"requests", "limits"}) {
       if (const json::View had = object["resources"][part][name]) original[part][name] = had.text();
     }
-    if (to.spec[resource].request != from.spec[resource].request)
-      resources["requests"][name] = format(resource, to.spec[resource].request);
-    if (to.spec[resource].limit != from.spec[resource].limit)
-      resources["limits"][name] = format(resource, to.spec[resource].limit);
+    if (const model::Size had = from.spec[resource]; had != from.own(resource)) {
+      original["requests"][name] = format(resource, had.request);
+      if (had.limit > 0) original["limits"][name] = format(resource, had.limit);
+    }
+    write_changes(resource, from.own(resource), to.own(resource), resources);
     if (to.runtime.go[resource] == from.runtime.go[resource]) continue;
     const size_t index = find_variable(object, kGoVariables[resource]).value();
     original["env"][kGoVariables[resource]] = object["env"].items()[index]["value"].text();
     patch.push_back(operation(fmt::format("{}/env/{}/value", path, index),
                               std::to_string(to.runtime.go[resource])));
   }
-  if (to.spec != from.spec) patch.push_back(operation(path + "/resources", resources));
+  if (to.own() != from.own()) patch.push_back(operation(path + "/resources", resources));
   return original;
 }
 
@@ -95,6 +131,7 @@ std::string new_pod_patch(json::View pod, const std::vector<Container>& wanted) 
   const std::vector<Container> present = decode_containers(pod["spec"]);
   Value patch = Value::array();
   Value record = record_of(pod);
+  patch_pod_level(pod["spec"], present, wanted, !record.empty(), patch);
   size_t next = 0;
   for (const char* list : {"containers", "initContainers"}) {
     const std::vector<json::View> objects = pod["spec"][list].items();

@@ -25,8 +25,8 @@ std::optional<model::WorkloadName> second_owner_by_name(json::View pod);
 std::vector<std::string> already_sized(json::View pod);
 
 /// A JSON patch that gives a pod the sizes and Go variables of `wanted`, a copy of its containers,
-/// and records what it had. Empty if nothing differs, or if the record would take the pod's
-/// annotations past their size limit.
+/// with the pod-level size that goes with them, and records what it had. Empty if nothing differs,
+/// or if the record would take the pod's annotations past their size limit.
 std::string new_pod_patch(json::View pod, const std::vector<model::Container>& wanted);
 
 /// `patch`, which may be empty, with our gate added if the pod joins a GatedPodGroup and is

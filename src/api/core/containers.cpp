@@ -4,6 +4,7 @@
 
 #include "api/core/runtime.h"
 #include "base/text.h"
+#include "model/pod_level.h"
 
 namespace na::api {
 namespace {
@@ -26,6 +27,20 @@ Container decode_container(json::View object, model::Role role, json::View volum
   container.runtime = decode_runtime(object, volumes);
   container.image = static_cast<std::uint32_t>(stable_hash(object["image"].text()));
   return container;
+}
+
+std::vector<Container> decode_own_containers(json::View spec) {
+  std::vector<Container> containers;
+  for (const json::View item : spec["containers"].items()) {
+    containers.push_back(decode_container(item, model::Role::kApp, spec["volumes"]));
+  }
+  for (const json::View item : spec["initContainers"].items()) {
+    const bool is_sidecar = item["restartPolicy"].text() == "Always";
+    containers.push_back(decode_container(
+        item, is_sidecar ? model::Role::kSidecar : model::Role::kInit, spec["volumes"]));
+  }
+  containers.shrink_to_fit();
+  return containers;
 }
 
 }  // namespace
@@ -53,17 +68,20 @@ model::Sizes decode_sizes(json::View resources) {
 }
 
 std::vector<Container> decode_containers(json::View spec) {
-  std::vector<Container> containers;
-  for (const json::View item : spec["containers"].items()) {
-    containers.push_back(decode_container(item, model::Role::kApp, spec["volumes"]));
-  }
-  for (const json::View item : spec["initContainers"].items()) {
-    const bool is_sidecar = item["restartPolicy"].text() == "Always";
-    containers.push_back(decode_container(
-        item, is_sidecar ? model::Role::kSidecar : model::Role::kInit, spec["volumes"]));
-  }
-  containers.shrink_to_fit();
+  std::vector<Container> containers = decode_own_containers(spec);
+  if (spec["resources"]) inherit_pod_level(decode_pod_level(spec), containers);
   return containers;
+}
+
+model::Sizes decode_pod_level(json::View spec) {
+  const json::View resources = spec["resources"];
+  model::Sizes sizes = decode_sizes(resources);
+  for (const Resource resource : model::kResources) {
+    if (sizes[resource].limit == 0 || resources["requests"][name_of(resource)]) continue;
+    const model::Amount requested = total_of(decode_own_containers(spec), resource).request;
+    if (requested > 0) sizes[resource].request = requested;
+  }
+  return sizes;
 }
 
 json::View controller_of(json::View metadata) {

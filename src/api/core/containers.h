@@ -16,8 +16,10 @@ inline constexpr std::string_view kRestartAnnotation = "kubectl.kubernetes.io/re
 std::optional<model::Amount> decode_amount(model::Resource resource, json::View quantity);
 model::PerResource<model::Amount> decode_amounts(json::View amounts);
 model::Sizes decode_sizes(json::View resources);
-/// From a pod's spec.
+/// From a pod's spec, with what they inherit from its pod-level resources.
 std::vector<model::Container> decode_containers(json::View spec);
+/// A pod's `spec.resources`, with the requests that the API server gives it by default.
+model::Sizes decode_pod_level(json::View spec);
 
 /// The owner reference of an object's controller, or an empty view.
 json::View controller_of(json::View metadata);

@@ -54,6 +54,24 @@ Instant memory_pressure_at(json::View node) {
   return at < created + kJoining ? Instant() : at;
 }
 
+/// Vendors add to it, as in "33+" and "33.4-eks-1". 0 if there is no number.
+std::int64_t leading_number(std::string_view text) {
+  return parse_integer(text.substr(0, text.find_first_not_of("0123456789"))).value_or(0);
+}
+
+std::uint8_t kubelet_minor_of(json::View node) {
+  const std::string_view version = node["status"]["nodeInfo"]["kubeletVersion"].text();
+  if (!version.starts_with("v1.")) return 0;
+  return static_cast<std::uint8_t>(
+      std::min<std::int64_t>(leading_number(version.substr(3)), UINT8_MAX));
+}
+
+/// A factor of 1 is how a container's policy switches off a boost that the whole pod has.
+bool is_a_boost(json::View startup_boost) {
+  const json::View cpu = startup_boost["cpu"];
+  return cpu["factor"].number() > 1 || decode_amount(Resource::kCpu, cpu["quantity"]) > 0;
+}
+
 }  // namespace
 
 model::LimitRange decode_limit_range(json::View object) {
@@ -93,27 +111,35 @@ model::Quota decode_quota(json::View object) {
 model::Node decode_node(json::View object) {
   const json::View metadata = object["metadata"];
   const json::View type = metadata["labels"]["node.kubernetes.io/instance-type"];
-  return {metadata["name"].string(), (type ? type : metadata["name"]).string(),
-          decode_amounts(object["status"]["allocatable"]), memory_pressure_at(object)};
+  const json::View os = metadata["labels"][kOsLabel];
+  return {metadata["name"].string(),
+          (type ? type : metadata["name"]).string(),
+          decode_amounts(object["status"]["allocatable"]),
+          memory_pressure_at(object),
+          kubelet_minor_of(object),
+          !os || os.text() == "linux"};
 }
 
 model::Vpa decode_vpa(json::View object) {
-  const bool active = object["spec"]["updatePolicy"]["updateMode"].text() != "Off";
-  return {object["metadata"]["name"].string(),
-          active ? kind_and_name(object["spec"]["targetRef"]) : ""};
+  const json::View spec = object["spec"];
+  model::Vpa vpa{.name = object["metadata"]["name"].string(),
+                 .is_off = spec["updatePolicy"]["updateMode"].text() == "Off"};
+  if (spec["startupBoost"]) vpa.startup_boost["*"] = is_a_boost(spec["startupBoost"]);
+  for (const json::View policy : spec["resourcePolicy"]["containerPolicies"].items()) {
+    if (policy["startupBoost"])
+      vpa.startup_boost[policy["containerName"].string()] = is_a_boost(policy["startupBoost"]);
+  }
+  if (!vpa.is_off || !vpa.startup_boost.empty()) vpa.target = kind_and_name(spec["targetRef"]);
+  return vpa;
 }
 
 model::ResizeSupport decode_resize_support(json::View version, json::View core_resources) {
-  const std::string_view minor_text = version["minor"].text();  // Some vendors write "33+".
-  const std::int64_t minor =
-      parse_integer(minor_text.substr(0, minor_text.find_first_not_of("0123456789"))).value_or(0);
   const auto is_resize = [](json::View resource) {
     return resource["name"].text() == "pods/resize";
   };
-  return {.subresource = std::ranges::any_of(core_resources["resources"].items(), is_resize),
-          .sidecars = minor >= 33,
-          // 1.33 refuses, and earlier kubelets do not check usage first.
-          .lower_memory_limit = minor >= 34};
+  auto support = model::ResizeSupport::of_version(leading_number(version["minor"].text()));
+  support.subresource = std::ranges::any_of(core_resources["resources"].items(), is_resize);
+  return support;
 }
 
 }  // namespace na::api

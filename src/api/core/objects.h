@@ -19,6 +19,7 @@ model::PolicyMetadata decode_policy_metadata(json::View object);
 
 model::LimitRange decode_limit_range(json::View object);
 model::Quota decode_quota(json::View object);
+inline constexpr std::string_view kOsLabel = "kubernetes.io/os";
 model::Node decode_node(json::View object);
 model::Vpa decode_vpa(json::View object);
 

@@ -5,25 +5,37 @@
 #include "api/core/scheduling.h"
 #include "base/text.h"
 #include "json/value.h"
+#include "model/pod_level.h"
 
 namespace na::api {
+namespace {
+
+/// Null if nothing differs.
+json::Value changed_resources(const model::Sizes& from, const model::Sizes& to) {
+  json::Value resources;
+  for (const model::Resource resource : model::kResources) {
+    if (to[resource].request != from[resource].request)
+      resources["requests"][name_of(resource)] = format(resource, to[resource].request);
+    if (to[resource].limit != from[resource].limit)
+      resources["limits"][name_of(resource)] = format(resource, to[resource].limit);
+  }
+  return resources;
+}
+
+}  // namespace
 
 std::string resize_patch(const model::Pod& pod, const std::vector<model::Container>& wanted) {
   json::Value patch{{"metadata", {{"uid", pod.uid}, {"resourceVersion", pod.version}}}};
   // The server insists on the pod's own order of containers.
   for (size_t i = 0; i < wanted.size(); ++i) {
-    json::Value resources;
-    for (const model::Resource resource : model::kResources) {
-      const model::Size from = pod.containers.at(i).spec[resource];
-      const model::Size to = wanted[i].spec[resource];
-      if (to.request != from.request)
-        resources["requests"][name_of(resource)] = format(resource, to.request);
-      if (to.limit != from.limit)
-        resources["limits"][name_of(resource)] = format(resource, to.limit);
-    }
+    const json::Value resources = changed_resources(pod.containers.at(i).own(), wanted[i].own());
     if (resources.is_null()) continue;
     patch["spec"][wanted[i].role == model::Role::kApp ? "containers" : "initContainers"].push_back(
         {{"name", wanted[i].name}, {"resources", resources}});
+  }
+  if (pod.resources) {
+    json::Value resources = changed_resources(pod.resources->pod_level, pod_level_for(pod, wanted));
+    if (!resources.is_null()) patch["spec"]["resources"] = std::move(resources);
   }
   return json::dump(patch);
 }

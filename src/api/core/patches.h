@@ -7,8 +7,9 @@
 
 namespace na::api {
 
-/// A strategic merge patch that gives `pod` the sizes in `wanted`, a copy of its containers. The
-/// server refuses it if the pod has changed or been replaced since it was read.
+/// A strategic merge patch that gives `pod` the sizes in `wanted`, a copy of its containers, and
+/// the pod-level size that goes with them. The server refuses it if the pod has changed or been
+/// replaced since it was read.
 std::string resize_patch(const model::Pod& pod, const std::vector<model::Container>& wanted);
 
 /// On a pod that we resize though it is not as its template says: by container, the `requests` and

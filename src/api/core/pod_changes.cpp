@@ -13,6 +13,18 @@ namespace {
 
 using model::Container;
 
+/// Whether a manager's fields of a pod's spec include this request or limit, wherever it is
+/// written.
+bool sets_size(json::View spec, const Container& container, model::Resource resource) {
+  const json::View list =
+      spec[container.role == model::Role::kApp ? "f:containers" : "f:initContainers"];
+  const json::View own = list[fmt::format(R"(k:{{"name":"{}"}})", container.name)]["f:resources"];
+  const std::string key = fmt::format("f:{}", name_of(resource));
+  const model::FromPod from_pod = container.from_pod[resource];
+  return (from_pod.request ? spec["f:resources"] : own)["f:requests"][key] ||
+         (from_pod.limit ? spec["f:resources"] : own)["f:limits"][key];
+}
+
 void add_resize(json::View entry, model::Pod& pod) {
   const json::View spec = entry["fieldsV1"]["f:spec"];
   // Before 1.32 there is no subresource to tell a resize by. Only a pod's creator owns its
@@ -25,14 +37,8 @@ void add_resize(json::View entry, model::Pod& pod) {
   if (ours) pod.resized_at = std::max(pod.resized_at, at);
 
   for (Container& container : pod.containers) {
-    const json::View list =
-        spec[container.role == model::Role::kApp ? "f:containers" : "f:initContainers"];
-    const json::View fields =
-        list[fmt::format(R"(k:{{"name":"{}"}})", container.name)]["f:resources"];
-
     for (const model::Resource resource : model::kResources) {
-      const std::string key = fmt::format("f:{}", name_of(resource));
-      if (!fields["f:requests"][key] && !fields["f:limits"][key]) continue;
+      if (!sets_size(spec, container, resource)) continue;
       std::optional<Instant>& theirs = container.resized_by_others_at[resource];
       if (ours) container.resized_by_us[resource] = true;
       if (!ours) theirs = std::max(theirs, at);

@@ -127,16 +127,65 @@ std::string rejection_of(json::View status) {
 
 std::optional<model::PodResources> resources_of(json::View spec) {
   if (!spec["overhead"] && !spec["resources"]) return std::nullopt;
-  return model::PodResources{decode_amounts(spec["overhead"]), decode_sizes(spec["resources"])};
+  return model::PodResources{decode_amounts(spec["overhead"]), decode_pod_level(spec)};
+}
+
+/// The kubelet's figures include the pod's overhead, and some are read back from a cgroup with
+/// rounding. So they are used only while a resize may be under way.
+model::Sizes pod_level_in_force(json::View object, const model::Pod& pod,
+                                const model::PodResources& own) {
+  const json::View status = object["status"];
+  model::Sizes sizes = own.pod_level;
+  const auto generation = object["metadata"]["generation"].integer();
+  if (pod.resize == ResizeState::kNone && status["observedGeneration"].integer() >= generation)
+    return sizes;
+  const model::Sizes reported = decode_sizes(status["resources"]);
+  const auto allocated = decode_amounts(status["allocatedResources"]);
+  for (const model::Resource resource : model::kResources) {
+    const auto take = [&](model::Amount from_status, model::Amount& amount) {
+      if (amount > 0 && from_status > own.overhead[resource])
+        amount = from_status - own.overhead[resource];
+    };
+    take(allocated[resource] > 0 ? allocated[resource] : reported[resource].request,
+         sizes[resource].request);
+    take(reported[resource].limit, sizes[resource].limit);
+  }
+  return sizes;
+}
+
+/// A started pod has `status.resources` only if both its kubelet and the API server can resize
+/// pod-level resources.
+void add_pod_level_status(json::View object, model::Pod& pod) {
+  if (!pod.resources || !pod.has_pod_level()) return;
+  if (object["status"]["containerStatuses"].items().empty()) return;
+  model::PodResources& own = *pod.resources;
+  if (object["status"]["resources"]) own.in_force = pod_level_in_force(object, pod, own);
+  for (const model::Resource resource : model::kResources) {
+    const model::Size granted = own.in_force.value_or(own.pod_level)[resource];
+    own.fixed[resource] = !own.in_force;
+    for (Container& container : pod.containers) {
+      // A new pod-level size restarts such a container, if it inherits any of that.
+      const model::Size written = container.own(resource);
+      if (container.restarts_on_resize[resource] && (written.request == 0 || written.limit == 0))
+        own.fixed[resource] = true;
+      if (!container.in_force) continue;
+      // The kubelet shows what a container inherits only now and then.
+      model::Size& size = (*container.in_force)[resource];
+      if (written.request == 0)
+        size.request = container.from_pod[resource].request ? granted.request : 0;
+      if (container.from_pod[resource].limit) size.limit = granted.limit;
+    }
+  }
 }
 
 model::ResizeBlocker resize_blocker_of(json::View object) {
   if (object["metadata"]["annotations"]["kubernetes.io/config.mirror"]) {
     return model::ResizeBlocker::kStaticPod;
   }
-  if (!object["spec"]["resources"].members().empty())
-    return model::ResizeBlocker::kPodLevelResources;
-  if (object["spec"]["os"]["name"].text() == "windows") return model::ResizeBlocker::kWindows;
+  const json::View spec = object["spec"];
+  if (spec["os"]["name"].text() == "windows" || spec["nodeSelector"][kOsLabel].text() == "windows")
+    return model::ResizeBlocker::kWindows;
+  if (!spec["resources"].members().empty()) return model::ResizeBlocker::kPodLevelResources;
   return model::ResizeBlocker::kNone;
 }
 
@@ -198,6 +247,7 @@ model::Pod decode_pod(json::View object) {
   pod.starting = pod.running && !pod.ready;
   add_start(status, pod);
   add_resize_state(object, pod);
+  add_pod_level_status(object, pod);
   add_eviction(status, pod);
   add_changes(metadata, pod);
   return pod;

@@ -5,6 +5,7 @@
 #include "api/core/objects.h"
 #include "api/core/patches.h"
 #include "base/log.h"
+#include "model/pod_level.h"
 #include "sizing/refusals.h"
 
 namespace na::controllers {
@@ -14,6 +15,23 @@ using model::Reason;
 using sizing::ResourcePlan;
 
 constexpr int kUnprocessable = 422;
+
+/// From Kubernetes 1.36, admission refuses what the kubelet used to find Infeasible.
+bool blames_the_node(const std::string& cause) {
+  return cause == "NodeCapacity" || cause == "UnsupportedPlatform";
+}
+
+/// The server may add a pod-level request by default, so one that was not set is not compared.
+bool has_sizes(const model::Pod& stored, const std::vector<model::Container>& containers,
+               const model::Sizes& pod_level) {
+  const auto own = [](const model::Container& one) { return one.own(); };
+  return std::ranges::equal(stored.containers, containers, {}, own, own) &&
+         std::ranges::all_of(model::kResources, [&](model::Resource resource) {
+           return pod_level[resource] == model::Size() ||
+                  (stored.resources &&
+                   stored.resources->pod_level[resource] == pod_level[resource]);
+         });
+}
 
 }  // namespace
 
@@ -55,7 +73,9 @@ Result<> PodResize::run() {
 Result<> PodResize::record_originals() {
   // The template of other targets is their newest pod's, and may say nothing of this one later.
   const model::KindTraits& kind = target_.kind.traits();
-  const bool has_template = kind.has_template || !kind.pods_through.empty();
+  // How a pod-level request moves depends on what the containers came with.
+  const bool has_template =
+      (kind.has_template || !kind.pods_through.empty()) && !pod_.has_pod_level();
   bool needed = false;
   for (const ResourcePlan& item : plan_.items) {
     model::Container& container = pod_.containers.at(item.container - plan_.pod->containers.data());
@@ -90,11 +110,13 @@ Result<> PodResize::patch(const sizing::PodPlan& plan, bool dry_run) {
       .body = api::resize_patch(pod_, wanted),
       .content_type = kube::kStrategicPatch};
   if (dry_run) call.parameters["dryRun"] = "All";
+  call.causes = &causes_;
   const model::Pod stored = api::decode_pod(NA_TRY(context_.kube.send(call, stop_)).root());
-  if (!std::ranges::equal(stored.containers, wanted, {}, &model::Container::spec,
-                          &model::Container::spec))
+  if (!has_sizes(stored, wanted, pod_level_for(pod_, wanted))) {
+    causes_.clear();
     return std::unexpected(
         Error{"the API server stored other sizes than those asked for", kUnprocessable});
+  }
   if (!dry_run) pod_.version = stored.version;
   return {};
 }
@@ -126,8 +148,8 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
     if (about_size && NA_TRY(accepted())) continue;
     const model::Amount limit = std::min(item.decision.needed_limit, item.decision.next.limit);
     const bool with_request = item.decision.next.request != item.before().request;
-    sizing::Refusal refusal_of_item = sizing::refusal_of(item, message, about_size, now_);
-    item.hold(Reason::kRefused);
+    sizing::Refusal refusal_of_item = refusal_of(item, message, about_size);
+    item.hold(refusal_of_item.reason);
     // A rescue's limit may pass without its request.
     if (about_size && with_request) {
       tried.decision.next = {item.before().request, std::max(limit, item.before().limit)};
@@ -141,9 +163,15 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
 }
 
 void PodResize::refuse(ResourcePlan& item, const std::string& message, bool about_size) const {
-  item.refusal =
-      std::make_shared<const sizing::Refusal>(sizing::refusal_of(item, message, about_size, now_));
-  item.hold(Reason::kRefused);
+  item.refusal = std::make_shared<const sizing::Refusal>(refusal_of(item, message, about_size));
+  item.hold(item.refusal->reason);
+}
+
+sizing::Refusal PodResize::refusal_of(const ResourcePlan& item, const std::string& message,
+                                      bool about_size) const {
+  return std::ranges::any_of(causes_, blames_the_node)
+             ? sizing::infeasible_on_node(item, message, now_)
+             : sizing::refusal_of(item, message, about_size, now_);
 }
 
 }  // namespace na::controllers

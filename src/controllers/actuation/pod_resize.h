@@ -29,6 +29,9 @@ class PodResize {
   Result<> record_originals();
   Result<> patch(const sizing::PodPlan& plan, bool dry_run);
   Result<> drop_refused_changes(const Error& refusal);
+  /// For the refusal that the server gave last.
+  sizing::Refusal refusal_of(const sizing::ResourcePlan& item, const std::string& message,
+                             bool about_size) const;
   void refuse(sizing::ResourcePlan& item, const std::string& message, bool about_size) const;
 
   Context& context_;
@@ -37,7 +40,8 @@ class PodResize {
   model::ResizeSupport support_;
   Instant now_;
   const std::stop_token& stop_;
-  model::Pod pod_ = *plan_.pod;  ///< At the version that our own writes have left.
+  model::Pod pod_ = *plan_.pod;      ///< At the version that our own writes have left.
+  std::vector<std::string> causes_;  ///< Of the latest refusal of a resize.
 };
 
 }  // namespace na::controllers

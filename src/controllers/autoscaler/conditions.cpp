@@ -37,14 +37,16 @@ std::optional<ConditionState> trouble_with(const sizing::PodPlan& plan,
   if (const auto failure = failures.find(plan.pod->uid); failure != failures.end())
     return ConditionState::problem("Refused", failure->second);
   for (const sizing::ResourcePlan& item : plan.items) {
-    if (item.decision.reason == model::Reason::kRefused)
-      return ConditionState::problem("Refused", item.refusal->message);
+    if (item.is_refused())
+      return ConditionState::problem(std::string(name_of(item.decision.reason)),
+                                     item.refusal->message);
   }
   if (auto trouble = kubelet_trouble(*plan.pod)) return trouble;
   std::optional<ConditionState> caveat;
   for (const sizing::ResourcePlan& item : plan.items) {
     const model::Reason reason = item.decision.reason;
-    const bool yields = reason == model::Reason::kHorizontalAutoscaler;
+    const bool yields =
+        reason == model::Reason::kHorizontalAutoscaler || reason == model::Reason::kVpaStartupBoost;
     if (!yields && !is_obstacle(reason)) continue;
     ConditionState condition =
         explain_hold(reason, item.bound_by, item.container->name, item.resource);

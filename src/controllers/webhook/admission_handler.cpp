@@ -4,6 +4,7 @@
 #include "api/core/objects.h"
 #include "cluster/owners.h"
 #include "controllers/webhook/registration.h"
+#include "model/pod_level.h"
 #include "new_pods/admission.h"
 #include "sizing/growth_limits.h"
 #include "sizing/scope.h"
@@ -83,8 +84,9 @@ std::string AdmissionHandler::patch_for(const std::string& ns, json::View object
       sizes->settings.get(),
       std::string(sizing::first_container(
           {}, workload != nullptr ? workload->containers : pod.containers))};
-  pod.containers = size_new_pod(pod, admission);
-  std::string patch = api::new_pod_patch(object, pod.containers);
+  std::vector<model::Container> sized = size_new_pod(pod, admission);
+  std::string patch = api::new_pod_patch(object, sized);
+  set_containers(pod, std::move(sized));
   return patch.empty() || dry_run || sized_pods_appear(ns, owners, pod) ? patch : "";
 }
 

@@ -8,8 +8,8 @@ namespace na::sizing::rules {
 /// whole pod, so a fault that is not ours blocks every change.
 inline void hold_unless_admitted(PodPlan& plan, const model::LimitRange& range) {
   for (const Resource resource : model::kResources) {
-    if (range.admits(plan.result(), resource)) continue;
-    const bool ours = range.admits(plan.pod->containers, resource);
+    if (range.admits(*plan.pod, plan.result(), resource)) continue;
+    const bool ours = range.admits(*plan.pod, plan.pod->containers, resource);
     for (ResourcePlan& item : plan.items) {
       if (!item.changes() || (ours && item.resource != resource)) continue;
       item.hold(Reason::kLimitRange);
@@ -38,10 +38,10 @@ inline void hold_unless_specified(PodPlan& plan, const GrowthLimit& quota) {
 /// The last word: whatever the API server would still refuse is not asked for.
 inline void admission(PodPlan& plan, const Constraints& constraints) {
   for (const model::LimitRange& range : constraints.limit_ranges) hold_unless_admitted(plan, range);
-  const model::Qos qos = qos_of(plan.pod->containers);
+  const model::Qos qos = qos_of(*plan.pod);
   if (qos == model::Qos::kBestEffort) {
     for (const GrowthLimit& one : constraints.growth_limits) hold_unless_specified(plan, one);
-  } else if (qos_of(plan.result()) != qos) {
+  } else if (qos_of(*plan.pod, plan.result()) != qos) {
     for (ResourcePlan& item : plan.items) {
       if (item.changes()) item.hold(Reason::kLimitRange);
     }

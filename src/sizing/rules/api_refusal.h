@@ -22,7 +22,8 @@ inline void api_refusal(ResourceDraft& draft, const PodContext& context) {
   const bool new_rescue = is_rescue(wanted.reason) && !is_rescue(refusal->recommended.reason);
   const bool much_smaller = refusal->about_size && 2 * plan.distance() < refusal->distance;
   if (new_kill || new_rescue || much_smaller) return;
-  refusal->of_limit ? plan.hold(Reason::kRefused) : plan.hold_request(Reason::kRefused);
+  refusal->of_limit ? plan.hold(refusal->reason) : plan.hold_request(refusal->reason);
+  if (refusal->reason == Reason::kInfeasible) plan.bound_by = "node " + context.pod.node;
 }
 
 }  // namespace na::sizing::rules

@@ -25,7 +25,8 @@ inline void claim_on_node(std::span<ResourceDraft> drafts, PodContext& context) 
     const std::ptrdiff_t place = plan.container - context.pod.containers.data();
     if (plan.resource != Resource::kCpu || place >= PodClaim::kMostContainers ||
         !is_resized(*plan.container, context.first_container, plan.resource, context.settings) ||
-        context.hpa_on(plan) != nullptr || context.obstacle_to(plan))
+        context.hpa_on(plan) != nullptr || context.obstacle_to(plan) ||
+        !follows_container(context.pod, *plan.container, plan.resource))
       continue;
     const ResourceClaim own =
         draft.input ? claim_within_ranges(*draft.input, context.target,

@@ -8,9 +8,7 @@ namespace na::sizing::rules {
 inline void fixed_size(ResourceDraft& draft, const PodContext& context) {
   if (!draft.ours) return;
   const std::optional<Reason> obstacle = context.obstacle_to(draft.plan);
-  if (obstacle != Reason::kStaticPod && obstacle != Reason::kPodLevelResources &&
-      obstacle != Reason::kZeroLimit)
-    return;
+  if (obstacle != Reason::kStaticPod && obstacle != Reason::kZeroLimit) return;
   draft.plan.hold(*obstacle);
   draft.ours = false;
 }

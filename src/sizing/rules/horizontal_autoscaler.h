@@ -25,13 +25,15 @@ inline void horizontal_autoscaler(ResourceDraft& draft, const PodContext& contex
   plan.bound_by = "HorizontalPodAutoscaler " + hpa->name;
   if (!draft.why_yields.empty()) plan.bound_by += fmt::format(" ({})", draft.why_yields);
   if (plan.decision.reason != Reason::kWithdrawn) {
-    if (plan.resource == Resource::kCpu) plan.decision.needed_limit = 0;
+    // A Guaranteed pod's request rises with its limit, at the pod level too.
+    const bool guaranteed = qos_of(context.pod) == model::Qos::kGuaranteed;
+    if (plan.resource == Resource::kCpu || guaranteed) plan.decision.needed_limit = 0;
     plan.hold_request(Reason::kHorizontalAutoscaler);
     const Size has = plan.before();
     if (plan.changes()) {
       plan.decision.reason = plan.decision.recommended.reason;
     } else if (draft.input->estimate.oom_floor > std::max(has.request, has.limit) &&
-               (draft.input->guaranteed || has.limit == 0)) {
+               (guaranteed || has.limit == 0)) {
       plan.decision.reason = Reason::kOomUnderHpa;
     }
   }

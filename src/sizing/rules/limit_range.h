@@ -30,7 +30,7 @@ inline void fit_range(PodPlan& plan, const model::LimitRange& range) {
   }
   GrowthLimit below_max{Reason::kLimitRange, bound_name(range)};
   for (const Resource resource : model::kResources) {
-    const Size total = total_of(plan.pod->containers, resource);
+    const Size total = total_of(*plan.pod, plan.pod->containers, resource);
     const Amount max = range.pod[resource].max;
     below_max.room[resource] = {max - total.request, max - total.limit};
   }

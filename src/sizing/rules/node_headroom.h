@@ -12,7 +12,8 @@ inline std::optional<model::OwnMargin> why_own_margin(const ResourceDraft& draft
   if (context.share == nullptr || context.host == nullptr || !in.policy.resized ||
       context.host->node.allocatable.memory == 0 || in.spec.request == 0 ||
       context.settings.strategy == model::Strategy::kRollout || context.target.runs_to_completion ||
-      context.hpa_on(draft.plan) != nullptr || context.obstacle_to(draft.plan))
+      context.hpa_on(draft.plan) != nullptr || context.obstacle_to(draft.plan) ||
+      !follows_container(context.pod, *draft.plan.container, Resource::kMemory))
     return kNotResizedInPlace;
   if (in.guaranteed || (in.follow && in.follow->limit == in.follow->request))
     return kLimitIsRequest;

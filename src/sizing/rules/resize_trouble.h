@@ -21,6 +21,7 @@ inline void resize_trouble(ResourcePlan& plan, const PodContext& context) {
   Replacement& replacement = *plan.replacement;
   if (!rolls_out(context.settings.strategy) || replacement.need != Need::kNone) return;
   const bool hopeless = reason == Reason::kNodeTooSmall || reason == Reason::kInfeasible ||
+                        (reason == Reason::kPodLevelResources && plan.shortfall() > 0) ||
                         (context.pod.resize == model::ResizeState::kInfeasible && pending);
   const bool wants_more = plan.changes() || replacement.paced.request > granted.request || pending;
   if (reason == Reason::kIneffective) {

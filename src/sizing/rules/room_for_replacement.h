@@ -18,6 +18,9 @@ inline void room_for_replacement(ResourcePlan& plan, const PodContext& context) 
   for (const model::Container& container : pod.containers) {
     if (container.role != model::Role::kInit) spare -= container.granted(plan.resource).request;
   }
+  // What a pod-level request has beyond its containers stays beyond them.
+  if (pod.resources && pod.resources->pod_level[plan.resource].request > 0 && granted > 0)
+    spare = 0;
   const model::Amount inherited =
       pod.daemon && context.target.update.surge > 0 ? 0 : granted + spare;
   model::Amount room = host->free[plan.resource];

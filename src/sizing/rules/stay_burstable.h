@@ -6,8 +6,8 @@ namespace na::sizing::rules {
 
 /// Requests that reach their limits everywhere would make the pod Guaranteed.
 inline void stay_burstable(PodPlan& plan, const Constraints& constraints) {
-  if (!plan.changes() || qos_of(plan.pod->containers) != model::Qos::kBurstable ||
-      qos_of(plan.result()) != model::Qos::kGuaranteed)
+  if (!plan.changes() || qos_of(*plan.pod) != model::Qos::kBurstable ||
+      qos_of(*plan.pod, plan.result()) != model::Qos::kGuaranteed)
     return;
   const bool limits_are_free = constraints.limit_ranges.empty() &&
                                !std::ranges::contains(constraints.growth_limits,

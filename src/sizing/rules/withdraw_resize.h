@@ -12,7 +12,7 @@ inline bool is_in_the_way(const ResourcePlan& plan, const PodContext& context) {
       pod.resize == model::ResizeState::kError || plan.changes() ||
       plan.before().request == granted.request || context.obstacle_to(plan))
     return false;
-  if (plan.resource == Resource::kMemory && !context.support.lower_memory_limit &&
+  if (plan.resource == Resource::kMemory && !context.may_lower_memory_limit &&
       plan.before().limit > granted.limit && context.guaranteed)
     return false;
   const bool infeasible = pod.resize == model::ResizeState::kInfeasible;
@@ -29,7 +29,7 @@ inline void withdraw_resize(ResourceDraft& draft, const PodContext& context) {
   if (!context.held_back || !is_in_the_way(plan, context)) return;
   const Size granted = plan.container->granted(plan.resource);
   const Size asked = plan.before();
-  const bool may_lower = plan.resource == Resource::kCpu || context.support.lower_memory_limit;
+  const bool may_lower = plan.resource == Resource::kCpu || context.may_lower_memory_limit;
   const bool limit_stays =
       asked.limit == 0 || granted.limit == 0 || (!may_lower && granted.limit < asked.limit);
   plan.decision.next = {granted.request, limit_stays ? asked.limit : granted.limit};

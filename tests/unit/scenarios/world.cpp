@@ -42,6 +42,11 @@ void add_sizes(World::Facts& facts, const std::string& prefix,
   }
 }
 
+void add_pod_level(World::Facts& facts, const std::string& prefix, const model::Pod& pod) {
+  if (!pod.resources) return;
+  add_sizes(facts, prefix, {{.name = "pod", .spec = pod.resources->pod_level}});
+}
+
 void add_reasons(World::Facts& facts, const std::string& prefix, const sizing::PodPlan& plan) {
   for (const sizing::ResourcePlan& item : plan.items) {
     const std::string name =
@@ -84,7 +89,9 @@ World::World(json::View scenario)
     : now_(kMonday),
       autoscaler_(simulation_.add({.spec = {.name = "api"}}, settings_with(scenario["resize"]))) {
   const std::int64_t minor = scenario["kubernetes"].integer().value_or(34);
-  cluster_.support = {.sidecars = minor >= 33, .lower_memory_limit = minor >= 34};
+  cluster_.support = model::ResizeSupport::of_version(minor);
+  node_.node.kubelet_minor =
+      static_cast<std::uint8_t>(scenario["kubelets"].integer().value_or(minor));
   if (scenario["node"]) node_.node.allocatable = api::decode_amounts(scenario["node"]);
   cluster_.largest_node = scenario["largestNode"] ? api::decode_amounts(scenario["largestNode"])
                                                   : node_.node.allocatable;
@@ -104,6 +111,11 @@ void World::add_objects(json::View objects) {
     if (kind == "LimitRange") cluster_.limit_ranges.push_back(api::decode_limit_range(object));
     if (kind == "ResourceQuota") cluster_.quotas.push_back(api::decode_quota(object));
     if (kind == "HorizontalPodAutoscaler") workload_.spec.hpas = {api::decode_hpa(object)};
+    if (kind != "VerticalPodAutoscaler") continue;
+    for (const Container& container : workload_.spec.template_containers) {
+      if (api::decode_vpa(object).boosts(container.name))
+        workload_.spec.boosted_by_vpa.push_back(container.name);
+    }
   }
 }
 
@@ -111,6 +123,7 @@ void World::set_workload(json::View workload) {
   model::Target& spec = workload_.spec;
   spec.kind = api::decode_workload_name(workload).value_or(model::WorkloadName{}).kind;
   spec.template_containers = api::decode_containers(workload);
+  workload_.pod_level = api::decode_pod_level(workload);
   spec.update.kind = model::Update::Kind::kRolling;
   spec.update.surge = spec.has_size_groups() ? 0 : 1;
   const auto count = static_cast<size_t>(workload["replicas"].integer().value_or(1));
@@ -314,11 +327,13 @@ World::Facts World::facts() const {
        controllers::recommendations_of(autoscaler_.snapshot, autoscaler_.decision, now_))
     add_memory_status(facts, container, now_);
   add_sizes(facts, "new.", new_pod(0).containers);
+  add_pod_level(facts, "new.", new_pod(0));
   for (size_t i = 0; i < workload_.replicas.size(); ++i) {
     const model::Pod& pod = *workload_.find(std::to_string(i))->pod;
     add_sizes(facts, fmt::format("new{}.", i), new_pod(i).containers);
     for (const std::string& prefix : {std::string(), fmt::format("{}.", i)}) {
       add_sizes(facts, prefix, pod.containers);
+      add_pod_level(facts, prefix, pod);
       for (const sizing::PodPlan& plan : autoscaler_.decision.resizes) {
         if (plan.pod->uid == pod.uid) add_reasons(facts, prefix, plan);
       }
