@@ -7,6 +7,7 @@ JOBS ?= $(shell nproc)
 MODEL ?= autogluon/chronos-2-small
 # The demo and run-local use a downloaded model if there is one.
 MODEL_PATH ?= $(patsubst %/config.json,%,$(lastword $(wildcard $(CURDIR)/models/*/config.json)))
+PAGE := src/report/page
 OLD_KUBERNETES := 1.29.4 1.32.3 1.33.4
 
 export PATH := $(ENV)/bin:$(PATH)
@@ -64,7 +65,7 @@ lint: build/build.ninja ## Check format, clang-tidy, includes, scripts, Python, 
 	$(ENV)/bin/clang-format --dry-run --Werror $(CPP_FILES)
 	hack/check-includes.sh
 	$(ENV)/bin/shellcheck hack/*.sh .ci/run
-	cd src/report/page && $(ENV)/bin/biome ci --error-on-warnings
+	cd $(PAGE) && $(ENV)/bin/biome ci --error-on-warnings
 	$(ENV)/bin/ruff format --check --no-cache hack tests
 	$(ENV)/bin/ruff check --no-cache hack tests
 	$(mypy) hack/*.py
@@ -95,7 +96,7 @@ chart: build $(DEPS)/plot/.ready ## Draw docs/benchmarks.svg from the sets of us
 
 format: $(ENV)/.ready ## Format the code
 	$(ENV)/bin/clang-format -i $(CPP_FILES)
-	cd src/report/page && $(ENV)/bin/biome check --write
+	cd $(PAGE) && $(ENV)/bin/biome check --write
 	$(ENV)/bin/ruff format --no-cache hack tests
 
 generate: build/build.ninja ## Regenerate the CRDs and their reference page
@@ -109,6 +110,17 @@ $(ENV)/.ready: hack/packages.txt
 	@hack/create-env.sh $(ENV) $$(grep -v '^#' $<)
 	@touch $@
 
+$(DEPS)/node/.ready:
+	@hack/create-env.sh $(@D) nodejs=24.16.0=h3d65ac4_0
+	@touch $@
+
+# The report's chart library. npm checks it against the hash in the lock file.
+$(DEPS)/page/.ready: $(PAGE)/package.json $(PAGE)/package-lock.json | $(DEPS)/node/.ready
+	@mkdir -p $(@D)
+	@cp $^ $(@D)
+	cd $(@D) && PATH="$(abspath $(DEPS))/node/bin:$$PATH" npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier
+	@touch $@
+
 $(DEPS)/plot/.ready:
 	@hack/create-env.sh $(@D) python=3.12 matplotlib-base=3.11.2
 	@touch $@
@@ -117,7 +129,7 @@ $(DEPS)/kubernetes-%/.ready:
 	@hack/create-env.sh $(@D) kubernetes-server=$*
 	@touch $@
 
-build/build.ninja: $(ENV)/.ready CMakePresets.json
+build/build.ninja: $(ENV)/.ready $(DEPS)/page/.ready CMakePresets.json
 	$(ENV)/bin/cmake --preset release
 	@touch $@
 

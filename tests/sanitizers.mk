@@ -32,6 +32,6 @@ fuzz: build-asan/build.ninja ## Fuzz every parser, for FUZZ_SECONDS each
 	    -print_final_stats=1 -artifact_prefix=build-asan/ build-asan/corpus/$$name $$(ls -d tests/fuzz/seeds/$$name 2>/dev/null); \
 	done
 
-build-%/build.ninja: $(ENV)/.ready CMakePresets.json
+build-%/build.ninja: $(ENV)/.ready $(DEPS)/page/.ready CMakePresets.json
 	$(ENV)/bin/cmake --preset $*
 	@touch $@

@@ -5,10 +5,15 @@
 
 namespace na::report {
 
-/// Hourly for 14 days. More would blur a chart, and make a report too large to send.
-inline constexpr size_t kChartPoints = 340;
+/// Where the number of containers is not known: 20 minutes apart over 14 days.
+inline constexpr size_t kChartPoints = 1024;
 
-/// As the report's page reads it, in units of `per_unit` millicores or bytes.
+/// The most points for each chart of a report on so many containers. Over 14 days they are 5
+/// minutes apart for up to 250, 20 for 1,000 and never more than 80, so that a fleet's charts fit
+/// in memory and its report can be sent.
+size_t chart_points_for(size_t containers);
+
+/// As page/series.js reads it, in units of `per_unit` millicores or bytes.
 json::Value chart_json(const backtest::Chart& chart, double per_unit);
 
 }  // namespace na::report

@@ -3,10 +3,12 @@
 namespace na::report {
 namespace {
 
+using std::string_view_literals::operator""sv;
+
 /// Put together by CMake.
 constexpr std::string_view kPage =
 #include <page.inc>
-    ;
+    ""sv;
 
 }  // namespace
 
