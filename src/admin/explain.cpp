@@ -113,7 +113,7 @@ Result<scan::ScanResult> backtest(kube::Client& kube, const ExplainOptions& opti
                                   backtest::WorkloadBacktest::Options backtest,
                                   report::Fleet& fleet) {
   http::Client http;
-  backtest.chart_points = options.with_charts ? report::kChartPoints : 0;
+  backtest.chart_points = options.with_charts ? report::chart_points_for(1) : 0;
   const auto scanner = NA_TRY(scan::Scanner::start(
       NA_TRY(scan::open_prometheus(options.prometheus, kube, http)), {std::move(backtest)}));
   auto scanned = scanner->scan_workload(target);
@@ -144,6 +144,24 @@ void add_chains(const model::Target& target, const api::ContainerStatus& status,
             : settings.policies[resource];
     finding->chain =
         explain_steps({resource, *figures, settings, policy, why_unchanged, wall_clock()});
+  }
+}
+
+/// The page shows each chain beside a backtest, and takes its label from this first step.
+void add_source_steps(const api::Autoscaler* autoscaler, report::Fleet& fleet) {
+  const backtest::Step source =
+      autoscaler != nullptr
+          ? backtest::Step{"Source", "live",
+                           "the operator's own figures, from the status of NeuralAutoscaler " +
+                               autoscaler->name}
+          : backtest::Step{"Source", "backtest",
+                           "what the operator would decide for today's pods, worked out from "
+                           "their history in Prometheus"};
+  for (backtest::Review& review : fleet.reviews) {
+    for (const Resource resource : model::kResources) {
+      std::optional<backtest::Finding>& finding = review.findings[resource];
+      if (finding && !finding->chain.empty()) finding->chain.insert(finding->chain.begin(), source);
+    }
   }
 }
 
@@ -193,6 +211,7 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
   if (hpa) fleet.hpas.emplace_back(*hpa).patch = scan::average_value_patch(kube, *target);
   for (const api::ContainerStatus& container : containers)
     add_chains(*target, container, settings, why_nothing_changes(autoscaler.get()), fleet);
+  if (options.with_charts) add_source_steps(autoscaler.get(), fleet);
   return fleet;
 }
 
