@@ -1,5 +1,6 @@
 """Drives the report as its reader would, with real mouse, key and touch events."""
 
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -170,6 +171,9 @@ class Page:
         """One finger, through each of these places."""
         events = [("touchMove" if i else "touchStart", [place]) for i, place in enumerate(places)]
         for kind, points in [*events, ("touchEnd", [])]:
+            if kind == "touchEnd" and len(places) > 1:
+                # Lifted while it moves, it would fling, and the next tap would only stop that.
+                time.sleep(0.15)
             self.browser.execute_cdp_cmd(
                 "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points}
             )

@@ -4,6 +4,8 @@
 namespace na::test {
 namespace {
 
+using testing::AllOf;
+
 using ReportPage = PrometheusTest;
 
 TEST_F(ReportPage, ExplainSaysWhichFiguresAreLive) {
