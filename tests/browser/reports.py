@@ -164,6 +164,7 @@ def as_scan(replayed: Report) -> Report:
         size_container(container, index)
     hold_back(data["containers"][1])
     data["containers"][2]["cpu"]["raisesRisk"] = True
+    data["containers"][2]["cpu"]["rules"]["ours"]["short"] = 0.05
     data["containers"][3]["oomKills"] = [BURST]
     data |= {"baseline": "today", "teamLabel": "team"} | cluster_sections()
     add_totals(data)

@@ -150,6 +150,8 @@ function chainOf(chain) {
 function backtestOf(container, resource, live) {
   const finding = container[resource];
   const { rules, meanUsage, peak, wouldApply } = finding;
+  const used = (value) =>
+    quantity(resource, value).replace(/^[1-9]\d*$/, (cores) => counted(Number(cores), "core"));
   // The table scores what was applied, so it must not end with what we only wanted.
   const scored = { ...rules, ours: { ...rules.ours, applied: wouldApply } };
   return [
@@ -161,7 +163,7 @@ function backtestOf(container, resource, live) {
         { class: "source" },
         badge(live),
         live ? "" : "A simulation over the recorded usage. ",
-        `It used ${quantity(resource, meanUsage)} on average, and ${quantity(resource, peak)} at its peak.`,
+        `It used ${used(meanUsage)} on average, and ${used(peak)} at its peak.`,
       ),
       sizeBoxes(container, resource),
     ),

@@ -18,11 +18,13 @@ export function drawNodes({ nodes, prices, baseline }) {
   const strategyName = (rule) => (rule === "today" ? before : (STRATEGIES[rule] ?? rule));
   const price = (value) => money(value, prices.currency);
   const saves = ({ monthlySaving }) =>
-    el(
-      "b",
-      { class: monthlySaving >= 0 ? "good" : "bad" },
-      `${price(Math.abs(monthlySaving))} a month ${monthlySaving >= 0 ? "less" : "more"}`,
-    );
+    Math.abs(monthlySaving) < 0.005
+      ? "the same cost"
+      : el(
+          "b",
+          { class: monthlySaving >= 0 ? "good" : "bad" },
+          `${price(Math.abs(monthlySaving))} a month ${monthlySaving >= 0 ? "less" : "more"}`,
+        );
   const { today, InPlace, InPlaceOrMove } = nodes.totals;
   setChildren(
     byId("nodes-headline"),

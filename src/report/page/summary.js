@@ -75,6 +75,11 @@ function keyFigures(report, containers, totals) {
     return figure(style, price, `a month ${direction}${share} ${words}`);
   };
   const raised = containers.filter(raisesRisk).length;
+  const cpuRisks = containers
+    .filter(({ cpu }) => cpu?.raisesRisk)
+    .map(({ cpu }) => cpu.rules.ours.short);
+  const worst =
+    cpuRisks.length > 0 ? `; for CPU, to at most ${percent(Math.max(...cpuRisks))}` : "";
   return [
     totals.template && totals.today && gain("today", "than the templates, already today"),
     totals.fixed && gain("fixed", "with fixed sizes in Git, and no operator"),
@@ -82,7 +87,7 @@ function keyFigures(report, containers, totals) {
       figure(
         "warn",
         number(raised),
-        `container${raised === 1 ? "" : "s"} whose risk we would raise`,
+        `container${raised === 1 ? "" : "s"} whose risk we would raise${worst}`,
       ),
   ];
 }

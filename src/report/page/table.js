@@ -9,10 +9,12 @@ import {
   inSentence,
   money,
   number,
+  percent,
   quantity,
   RESOURCES,
   RULES,
   resourcesOf,
+  riskOf,
   rulesIn,
   setChildren,
   setOptions,
@@ -45,7 +47,10 @@ function tagsOf(container) {
   return [
     about("underSized", "bad", (names) => `short of ${names}`),
     container.oomKills.length > 0 && tag("bad", counted(container.oomKills.length, "OOM kill")),
-    about("raisesRisk", "warn", (names) => `raises ${names} risk`),
+    resourcesWith(container, "raisesRisk").map((resource) => {
+      const risk = riskOf(resource, container[resource].rules.ours);
+      return tag("warn", `raises ${inSentence(resource)} risk to ${percent(risk)}`);
+    }),
     about("heldBy", "quiet", (names) => `${names} held back`),
     about("lostTo", "quiet", (names) => `we lose on ${names}`),
   ];
