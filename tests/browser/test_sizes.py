@@ -47,7 +47,9 @@ def test_a_held_container_shows_what_we_want_and_would_apply(page: Page, scan: R
 
 def test_a_row_whose_risk_we_would_raise_is_flagged(page: Page, scan: Report) -> None:
     page.open(scan)
-    assert "1 container whose risk we would raise; for CPU, to at most 5%" in page.text("#key-figures")
+    assert "1 container whose risk we would raise; for CPU, to at most 5%" in page.text(
+        "#key-figures"
+    )
     page.click("#view-raises-risk")
     assert page.rows() == ["shop-staging/Deployment/api/app"]
     assert "raises CPU risk to 5%" in page.text(".row .name")
