@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kube/with_headers.h"
+#include "kube/client.h"
 
 namespace na::cli {
 
@@ -11,8 +11,7 @@ struct ClusterFlags {
 
 /// A command's connection, with the user's own rights.
 struct Connection {
-  explicit Connection(kube::Config found)
-      : config(std::move(found)), client(config, kube::with_headers({100}, config.user)) {}
+  explicit Connection(kube::Config found) : config(std::move(found)), client(config, {100}) {}
 
   /// `given`, or else the one that kubectl would use.
   std::string namespace_or_default(const std::string& given) const {

@@ -73,6 +73,7 @@ http::Request Client::request_for(const Call& call) const {
   if (!call.body.empty()) request.headers["Content-Type"] = call.content_type;
   if (!config_.user.impersonate.empty()) {
     request.headers["Impersonate-User"] = config_.user.impersonate;
+    request.more_headers = config_.user.impersonation_details;
   }
   return request;
 }

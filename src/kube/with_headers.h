@@ -6,16 +6,13 @@
 
 namespace na::kube {
 
-/// Options for a client that adds `headers` to each call, beside all that the kubeconfig's user
-/// impersonates. With any header, a call cannot be stopped once it is sent, so this is for commands
-/// and not for watches.
-inline Client::Options with_headers(Client::Options options, const User& user,
-                                    http::HeaderList headers = {}) {
-  headers.append_range(user.impersonation_details);
+/// Options for a client that adds `headers` to each call. With any header, a call cannot be stopped
+/// once it is sent, so this is for commands and not for watches.
+inline Client::Options with_headers(Client::Options options, http::HeaderList headers) {
   if (headers.empty()) return options;
   options.transport = [added = std::move(headers),
                        client = std::make_shared<http::Client>()](http::Request request) {
-    request.more_headers = added;
+    request.more_headers.append_range(added);
     return client->send(request);
   };
   return options;

@@ -75,8 +75,7 @@ class ServiceAccess {
     if (flags_.headers.empty()) return through_api_server(service, kube_, nullptr);
     const kube::Config config = NA_TRY(flags_.find_cluster());
     const auto own = std::make_shared<kube::Client>(
-        config,
-        kube::with_headers({100}, config.user, {flags_.headers.begin(), flags_.headers.end()}));
+        config, kube::with_headers({100}, {flags_.headers.begin(), flags_.headers.end()}));
     return through_api_server(service, *own, own);
   }
 
