@@ -34,6 +34,11 @@ resizeTimeout: 5m
 # start is boosted.
 # podGroups brings that right; set this to keep it when they or the webhook are off.
 annotatePods: false
+# Lets whoever has the `admin` role in a namespace create autoscalers, pause and undo there. Set
+# prometheus.allowedUrls with it.
+namespaceAdmins: false
+# The label of a workload, or else of its namespace, that names its team. Empty means `team`.
+teamLabel: ""
 # Custom kinds that stand between a targetRef and its pods, such as
 # core.strimzi.io/v1beta2/strimzipodsets for a Kafka. The operator may then list and watch them.
 ownerResources: []

@@ -9,6 +9,7 @@
 #include "cluster/cluster.h"
 #include "controllers/webhook/registration.h"
 #include "kube/informer.h"
+#include "sources/metrics_server.h"
 
 namespace na::admin {
 namespace {
@@ -153,8 +154,9 @@ class ClusterDoctor {
     const auto served = kube_.get(std::string(cluster::kAutoscalers.group_path));
     const std::string listed = served ? (*served)["resources"].dump() : "";
     std::vector<std::string_view> missing;
-    for (const std::string_view plural : {"neuralautoscalers", "neuralautoscalerpolicies",
-                                          "neuralautoscalerpauses", "gatedpodgroups"}) {
+    for (const std::string_view plural :
+         {"neuralautoscalers", "neuralautoscalerpolicies", "neuralautoscalerpauses",
+          "neuralautoscalernamespacepauses", "gatedpodgroups"}) {
       if (!listed.contains(string_literal(plural))) missing.push_back(plural);
     }
     if (missing.empty()) return {kName, kOk, "all are installed"};
@@ -201,9 +203,10 @@ class ClusterDoctor {
 
   Check metrics_api() {
     constexpr const char* kName = "Metrics API";
-    const auto list = kube_.get(
-        kube::Kind{"/apis/metrics.k8s.io/v1beta1", "pods"}.in(ns_.empty() ? "kube-system" : ns_));
-    if (list) return {kName, kOk, "it lists pods' usage"};
+    const std::string ns = ns_.empty() ? "kube-system" : ns_;
+    const auto list = kube_.get(sources::kPodMetricsVersions.front().in(ns));
+    if (list || kube_.get(sources::kPodMetricsVersions.back().in(ns)))
+      return {kName, kOk, "it lists pods' usage"};
     if (list.error().status == kube::kForbidden) return {kName, kSkipped, "you may not read it"};
     if (list.error().status == kube::kNotFound) {
       return {kName, kWarning, "the cluster has none",

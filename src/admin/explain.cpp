@@ -180,7 +180,8 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
                 autoscaler->spec.error().message);
   }
 
-  const model::Settings settings = autoscaler ? *autoscaler->spec->settings : model::Settings();
+  const model::Settings settings =
+      target->annotations.applied_to(autoscaler ? *autoscaler->spec->settings : model::Settings());
   report::Fleet fleet{.title = fmt::format("{} in {}", format(options.workload), options.ns),
                       .promise = report::promise_of(settings)};
   std::vector<api::ContainerStatus> containers;

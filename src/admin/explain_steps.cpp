@@ -30,7 +30,8 @@ Step margin_step(const Reasoning& r) {
   const api::Recommendation& figures = r.figures;
   const auto rule = model::reason_named(figures.need_rule);
   if (rule == model::Reason::kNodeHeadroom || rule == model::Reason::kFileCache ||
-      rule == model::Reason::kHpaMinimum || rule == model::Reason::kHpaScalePoint)
+      rule == model::Reason::kWindow || rule == model::Reason::kHpaMinimum ||
+      rule == model::Reason::kHpaScalePoint)
     return {"With margin", figures.need, std::string(explain(*rule))};
   const bool on_peak = figures.need_rule != name_of(model::Reason::kForecast);
   const double base = value_of(on_peak ? figures.peak : figures.forecast);
@@ -88,6 +89,17 @@ void add_memory_steps(const Reasoning& r, std::vector<Step>& chain) {
 Step bound_step(const char* name, model::Amount bound, bool binds, Resource resource) {
   if (bound == model::kLargestAmount) return {name, "none", ""};
   return {name, format(resource, bound), binds ? "this decides" : "not reached"};
+}
+
+Step fixed_step(const api::FixedStatus& fixed) {
+  std::string why = fmt::format("for a manifest, from {} days", fixed.days.value_or(0));
+  if (fixed.risk_percent)
+    why += fmt::format("; its risk was {}% on days that it was not computed from",
+                       *fixed.risk_percent);
+  if (!fixed.limit.empty()) why += "; limit " + fixed.limit;
+  if (const auto held_by = model::reason_named(fixed.held_by))
+    why += "; " + sizing::FixedSize{.held_by = held_by}.note();
+  return {"Fixed size", fixed.request, why};
 }
 
 Step next_step(const Reasoning& r) {
@@ -152,6 +164,7 @@ std::vector<Step> explain_steps(const Reasoning& reasoning) {
     chain.emplace_back("New pods", figures.new_pod_request,
                        "what the webhook gives them, while the autoscaler resizes pods");
   }
+  if (figures.fixed) chain.push_back(fixed_step(*figures.fixed));
   return chain;
 }
 

@@ -48,11 +48,17 @@ void add_pod_extra(const model::Pod& pod, Resource resource, Recommender rule,
   for (const auto& [outcome, share] : shares) outcome->pod_extra = extra * share / all_shares;
 }
 
+WorkloadBacktest::Options with_annotations(WorkloadBacktest::Options options,
+                                           const model::Target& target) {
+  options.settings = target.annotations.applied_to(options.settings);
+  return options;
+}
+
 }  // namespace
 
 WorkloadBacktest::WorkloadBacktest(const model::Target& present,
                                    const std::vector<model::Container>& today, Options options)
-    : options_(std::move(options)),
+    : options_(with_annotations(std::move(options), present)),
       simulated_(present, today, options_.settings, options_.forecasters, options_.support) {
   const auto pod = std::ranges::find_if(present.pods, &model::Pod::running);
   const std::vector<model::Container> written =
@@ -178,8 +184,9 @@ std::optional<Finding> WorkloadBacktest::finding_of(const Track& track,
     const model::Reason reason = item->decision.reason;
     using enum model::Reason;
     if (!is_obstacle(reason) &&
-        !std::ranges::contains(
-            std::array{kHorizontalAutoscaler, kRuntimeHeap, kDatabaseMemory, kShortRuns}, reason))
+        !std::ranges::contains(std::array{kHorizontalAutoscaler, kRuntimeHeap, kDatabaseMemory,
+                                          kVpaStartupBoost, kShortRuns},
+                               reason))
       continue;
     finding.hold = name_of(reason);
     finding.hold_explained = explain(reason);

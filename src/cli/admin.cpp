@@ -61,7 +61,9 @@ Result<> check_exists(const AdminOptions& options, const api::PauseSpec& scope,
 
 Result<> pause_and_say(const api::PauseSpec& scope, kube::Client& client) {
   const bool acknowledged = NA_TRY(within("cannot pause", admin::pause(client, scope)));
-  fmt::println(stderr, "Paused {}; `neural-autoscaler resume` ends that. {}", scope.scope(),
+  fmt::println(stderr, "Paused {}{}{}; `neural-autoscaler resume` ends that. {}",
+               scope.cuts_only ? "cuts in " : "", scope.scope(),
+               scope.until ? " until " + format_rfc3339(*scope.until) : "",
                acknowledged ? "The operator has stopped."
                             : "No operator has answered; one that starts will obey it.");
   return {};
@@ -133,9 +135,12 @@ Result<> run_doctor(const AdminOptions& options) {
 
 Result<> run_pause(const AdminOptions& options) {
   const auto connection = NA_TRY(connect(options.cluster));
-  const api::PauseSpec scope = NA_TRY(scope_of(options, *connection));
+  api::PauseSpec scope = NA_TRY(scope_of(options, *connection));
+  if (options.pause_for) scope.until = align_down(wall_clock() + *options.pause_for, 1s);
+  scope.cuts_only = options.cuts_only;
   NA_TRY(check_exists(options, scope, connection->client));
   NA_TRY(pause_and_say(scope, connection->client));
+  if (scope.cuts_only) return {};
   // An operator that runs has done this already.
   if (const Result<> restored = restore_minimums_and_say(scope, connection->client); !restored)
     print_problem("warning", restored.error().message);
@@ -149,7 +154,7 @@ Result<> run_resume(const AdminOptions& options) {
   for (const api::Pause& pause : ended) fmt::println(stderr, "Resumed {}.", pause.spec.scope());
   const auto lineage =
       options.workload ? std::vector{*options.workload} : std::vector<model::WorkloadName>();
-  for (const api::Pause& pause : NA_TRY(admin::list_pauses(connection->client))) {
+  for (const api::Pause& pause : NA_TRY(admin::list_pauses(connection->client, scope.ns))) {
     if (!pause.spec.covers(scope.ns, lineage)) continue;
     return fail("it is still paused with {}; resume that as a whole", pause.spec.scope());
   }

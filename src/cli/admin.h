@@ -15,6 +15,8 @@ struct AdminOptions {
   std::optional<model::WorkloadName> workload;
   scan::PrometheusFlags prometheus;
   std::string reason;
+  std::optional<Duration> pause_for;
+  bool cuts_only = false;
   bool never_lower = false;
   bool dry_run = false;
   report::Format format = report::Format::kTable;

@@ -52,7 +52,12 @@ std::shared_ptr<AdminOptions> add_scope(Flags& flags) {
 Action define_pause(Flags& flags) {
   const auto options = add_scope(flags);
   flags.add_text("--reason", "TEXT", options->reason, "For whoever finds the pause");
-  flags.set_example("pause --reason \"incident 412\"\npause deploy/api -n shop");
+  flags.add("--for", "DURATION", options->pause_for, duration_of_at_least(1s),
+            "End by itself after this long, such as 2h. Default: never");
+  flags.add_switch("--cuts-only", options->cuts_only,
+                   "Stop only cuts; growth, rescues and new pods' sizes go on");
+  flags.set_example(
+      "pause --reason \"incident 412\"\npause deploy/api -n shop --for 2h --cuts-only");
   return [options] { return run_pause(*options); };
 }
 

@@ -34,6 +34,7 @@ struct Replayer {
   const ReplayOptions& options;
   model::Settings settings;
   forecast::Factory forecasters;
+  size_t file_count = 1;
 
   bool draws() const { return options.format == report::Format::kHtml; }
 
@@ -44,6 +45,8 @@ struct Replayer {
     Replayed replayed;
     for (const std::string& warning : warnings)
       replayed.warnings.push_back(fmt::format("{}: {}", input.file.string(), warning));
+    // The other files are taken to hold as many series as this one.
+    const size_t points = draws() ? report::chart_points_for(file_count * traces.size()) : 0;
     for (const history::Trace& trace : traces) {
       const bool alone = traces.size() == 1;
       backtest::Bands bands;
@@ -55,16 +58,16 @@ struct Replayer {
                        report::render_decisions(trace, ours)));
       }
       replayed.add(score(trace, ours, bands, alone ? input.name.string() : trace.name,
-                         alone ? input.set : input.name.string()));
+                         alone ? input.set : input.name.string(), points));
     }
     return replayed;
   }
 
   Replayed score(const history::Trace& trace, const backtest::Requests& ours,
-                 const backtest::Bands& bands, const std::string& name,
-                 const std::string& set) const {
+                 const backtest::Bands& bands, const std::string& name, const std::string& set,
+                 size_t chart_points) const {
     const Duration step = settings.horizon.step;
-    auto findings = review_trace(trace, ours, bands, step, draws() ? report::kChartPoints : 0);
+    auto findings = review_trace(trace, ours, bands, step, chart_points);
     add_fixed_sizes(trace, settings, findings);
     if (options.tune_vpa) try_vpa_tunings(trace, step, findings);
     Replayed scored;
@@ -187,7 +190,8 @@ Result<> run_replay(const ReplayOptions& options) {
   std::optional<chronos::ImmediateModelClient> model_client;
   const Replayer replayer{
       options, settings,
-      model ? forecast::with_model(model_client.emplace(*model)) : forecast::without_model};
+      model ? forecast::with_model(model_client.emplace(*model)) : forecast::without_model,
+      inputs.size()};
 
   auto results = replay_all(replayer, inputs);
   if (model_client && model_client->failures() > 0) {

@@ -123,6 +123,11 @@ class Operator {
                                                     minimums_.tick(stop);
                                                     pauses_.tick(stop);
                                                   }));
+    tickers_.push_back(controllers::start_ticking(context_.options.quick_interval(), acts,
+                                                  [this](const std::stop_token& stop) {
+                                                    telemetry_.set_cluster(cluster_.nodes->all());
+                                                    context_.change_events.flush(kube_, stop);
+                                                  }));
     if (!context_.options.policies) return;
     policies_.emplace(context_);
     tickers_.push_back(controllers::start_ticking(
@@ -222,8 +227,6 @@ Result<> run_operator(const RunOptions& options) {
   const auto model = NA_TRY(load_model(model_flags, model::ForecastModel::kAuto));
   const kube::Config config =
       NA_TRY(kube::find_config(options.cluster.kubeconfig, options.cluster.context));
-  if (!config.user.impersonation_details.empty())
-    return fail("`run` cannot use a kubeconfig with as-uid, as-groups or as-user-extra");
   log::info("starting", {{"version", std::string(version())},
                          {"server", config.server.text()},
                          {"model", model ? model->name() : "none"}});

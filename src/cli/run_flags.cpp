@@ -1,5 +1,6 @@
 #include "cli/run_flags.h"
 
+#include "api/crd/policy.h"
 #include "cli/run.h"
 #include "cli/shared_flags.h"
 
@@ -138,6 +139,8 @@ Action define_run(Flags& flags) {
       "Give starting containers more CPU, which takes the right to patch pods. On unless =false");
   flags.add_switch("--patch-min-replicas", controller.patch_min_replicas,
                    "Let replicasAhead raise the minReplicas of an HPA that is not KEDA's");
+  flags.add("--team-label", "LABEL", controller.team_label, api::parse_label_key,
+            "The label of a workload or its namespace that names its team. Default: team");
   flags.add_switch("--allow-cross-namespace", controller.allow_cross_namespace,
                    "Let an autoscaler read and resize a workload in another namespace");
   flags.add("--allowed-prometheus-urls", "URLS", controller.allowed_prometheus_urls, parse_urls,

@@ -127,7 +127,12 @@ Result<> run_scan(const ScanOptions& options) {
   const scan::Inventory inventory = NA_TRY(take_inventory(connection->client, options.filter));
   if (inventory.targets.empty() && inventory.skipped.empty())
     return fail("no workload matches; check --namespace, --selector and --context");
-  if (options.format == report::Format::kHtml) backtest.chart_points = report::kChartPoints;
+  if (options.format == report::Format::kHtml) {
+    size_t containers = 0;
+    for (const model::Target& target : inventory.targets)
+      containers += backtest::typical_containers(target).size();
+    backtest.chart_points = report::chart_points_for(containers);
+  }
 
   http::Client http;
   const scan::Prometheus prometheus =

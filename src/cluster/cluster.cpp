@@ -48,6 +48,7 @@ Result<> Cluster::load_owner_resource(kube::Client& client, ApiResource resource
 Cluster::Cluster()
     : autoscalers(kAutoscalers, api::decode_autoscaler),
       pauses(kPauses, api::decode_pause, kube::Presence::kOptional),
+      namespace_pauses(kNamespacePauses, api::decode_pause, kube::Presence::kOptional),
       pods(kube::kPods, api::decode_pod),
       nodes({"/api/v1", "nodes"}, api::decode_node),
       hpas(kHpas, api::decode_hpa),
@@ -67,8 +68,8 @@ void Cluster::for_each_kind(this auto& self, const auto& visit) {
   for (auto& [kind, informer] : self.workloads_) visit(informer);
   for (auto& custom : self.custom_owners_) visit(custom.informer);
   [&](auto&... informer) { (visit(informer), ...); }(self.pods, self.autoscalers, self.pauses,
-                                                     self.nodes, self.hpas, self.vpas,
-                                                     self.limit_ranges_, self.quotas_);
+                                                     self.namespace_pauses, self.nodes, self.hpas,
+                                                     self.vpas, self.limit_ranges_, self.quotas_);
 }
 
 void Cluster::watch(kube::Client& client) {
@@ -114,16 +115,33 @@ std::optional<std::string_view> Cluster::stale_kind() const {
   return first;
 }
 
+std::vector<std::shared_ptr<const api::Pause>> Cluster::all_pauses() const {
+  auto all = pauses->all();
+  all.append_range(namespace_pauses->all());
+  return all;
+}
+
+std::vector<std::shared_ptr<const api::Pause>> Cluster::pauses_of(Stops stops) const {
+  auto all = all_pauses();
+  std::erase_if(all, [&](const auto& pause) {
+    return pause->spec.cuts_only != (stops == Stops::kCuts) ||
+           pause->spec.has_expired(wall_clock());
+  });
+  return all;
+}
+
 std::shared_ptr<const api::Pause> Cluster::pause_of(std::string_view ns,
                                                     std::span<const model::WorkloadName> owners,
                                                     const model::LabelSet& labels) const {
-  const auto covering =
-      pauses->all([&](const api::Pause& pause) { return pause.spec.covers(ns, owners, labels); });
-  return covering.empty() ? nullptr : covering.front();
+  for (const auto& pause : pauses_of(Stops::kEverything)) {
+    if (pause->spec.covers(ns, owners, labels)) return pause;
+  }
+  return nullptr;
 }
 
-std::shared_ptr<const api::Pause> Cluster::pause_of(const model::Target& target) const {
-  for (const auto& pause : pauses->all()) {
+std::shared_ptr<const api::Pause> Cluster::pause_of(const model::Target& target,
+                                                    Stops stops) const {
+  for (const auto& pause : pauses_of(stops)) {
     const api::PauseSpec& spec = pause->spec;
     if (spec.covers(target.ns, target.lineage) || spec.covers(target.ns, target.members))
       return pause;

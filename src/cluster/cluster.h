@@ -19,6 +19,8 @@ inline constexpr kube::Kind kAutoscalers{"/apis/autoscaling.plural.sh/v1alpha1",
                                          "neuralautoscalers"};
 
 inline constexpr kube::Kind kPauses{kAutoscalers.group_path, "neuralautoscalerpauses"};
+inline constexpr kube::Kind kNamespacePauses{kAutoscalers.group_path,
+                                             "neuralautoscalernamespacepauses"};
 inline constexpr kube::Kind kPolicies{kAutoscalers.group_path, "neuralautoscalerpolicies"};
 
 inline constexpr kube::Kind kHpas{"/apis/autoscaling/v2", "horizontalpodautoscalers"};
@@ -38,6 +40,8 @@ struct ApiResource {
   /// It refers to this.
   kube::Kind kind() const { return {group_path, plural}; }
 };
+
+enum class Stops : std::uint8_t { kEverything, kCuts };
 
 /// The objects of a cluster that bear on sizes.
 class Cluster {
@@ -66,12 +70,17 @@ class Cluster {
   /// Whether this autoscaler still exists with the same spec.
   bool is_current(const api::Autoscaler& autoscaler) const;
 
-  /// Null if none covers this pod, which is given by its owners and labels.
+  /// Of both kinds, expired ones too.
+  std::vector<std::shared_ptr<const api::Pause>> all_pauses() const;
+  /// Those in force that stop everything, or else those that stop only cuts.
+  std::vector<std::shared_ptr<const api::Pause>> pauses_of(Stops stops) const;
+  /// Null if no pause of everything covers this pod, which is given by its owners and labels.
   std::shared_ptr<const api::Pause> pause_of(std::string_view ns,
                                              std::span<const model::WorkloadName> owners,
                                              const model::LabelSet& labels) const;
   /// Null if none covers this workload, or any of its pods by their labels.
-  std::shared_ptr<const api::Pause> pause_of(const model::Target& target) const;
+  std::shared_ptr<const api::Pause> pause_of(const model::Target& target,
+                                             Stops stops = Stops::kEverything) const;
 
   /// Nothing for a node that is not known. Pods of the DaemonSet `without` count as gone.
   std::optional<model::NodeRoom> host(const std::string& node,
@@ -90,6 +99,7 @@ class Cluster {
 
   kube::Informer<api::Autoscaler> autoscalers;
   kube::Informer<api::Pause> pauses;
+  kube::Informer<api::Pause> namespace_pauses;
   kube::Informer<model::Pod, PodStore> pods;
   kube::Informer<model::Node> nodes;
   kube::Informer<model::Hpa> hpas;

@@ -49,6 +49,20 @@ void allow_for_injected_sharers(model::Target& target) {
   }
 }
 
+/// A misspelt name would leave the container without the bound that it was meant to have.
+void check_annotated_containers(model::Target& target) {
+  const auto check = [&](const std::string& name) {
+    const auto has_it = [&](const auto& pod) { return find_container(pod->containers, name); };
+    // Without pods, an injected container cannot be seen.
+    if (!name.empty() && !target.pods.empty() && std::ranges::none_of(target.pods, has_it) &&
+        find_container(target.template_containers, name) == nullptr)
+      target.annotations.error = "the workload has no container " + excerpt(name);
+  };
+  std::ranges::for_each(target.annotations.excluded, check);
+  std::ranges::for_each(target.annotations.bounds, check,
+                        &model::SizingAnnotations::Bound::container);
+}
+
 }  // namespace
 
 TargetFinder::TargetFinder(const Cluster& cluster) : cluster_(cluster) {
@@ -131,6 +145,9 @@ Result<model::Target> TargetFinder::outline(const std::string& ns,
     target.template_containers = std::move(workload->containers);
     target.uid = std::move(workload->uid);
     target.version = workload->version;
+    target.template_has_pod_level = workload->has_pod_level;
+    target.annotations = std::move(workload->annotations);
+    target.labels = std::move(workload->policy_metadata.labels);
     target.update = workload->update;
     target.custom_owners = std::move(workload->custom_owners);
     target.quotas = cluster_.quotas(ns, workload->priority_class);
@@ -182,6 +199,7 @@ void TargetFinder::add_surroundings(model::Target& target) {
       add_boosted(*at->second, target);
   }
   target.largest_node = largest_node_;
+  check_annotated_containers(target);
   for (const auto& pod : target.pods) {
     if (const auto node = nodes_.find(pod->node); node != nodes_.end())
       target.nodes.try_emplace(pod->node, cluster_.host(*node->second));

@@ -37,6 +37,11 @@ struct ConditionState {
   }
 
   bool holds() const { return kind == Kind::kGood || kind == Kind::kCaveat; }
+  /// Whether it is the one to report, of two.
+  bool outranks(const ConditionState& other) const {
+    return holds() != other.holds() ? other.holds()
+                                    : kind == Kind::kProblem && other.kind != Kind::kProblem;
+  }
   bool warns() const { return kind == Kind::kCaveat || kind == Kind::kProblem; }
 };
 

@@ -7,6 +7,7 @@
 
 #include "base/time.h"
 #include "cluster/cluster.h"
+#include "controllers/actuation/change_events.h"
 #include "controllers/actuation/rollout_slots.h"
 #include "controllers/actuation/room_reservations.h"
 #include "controllers/actuation/room_sharing.h"
@@ -40,6 +41,7 @@ struct Options {
   std::string placeholder_image;
   bool patch_min_replicas = false;
   bool start_up_boost = true;
+  std::string team_label = "team";
   std::vector<sources::ListedServer> prometheus_identities;
 
   Duration turn_length = 500ms;  ///< In the ActuationQueue.
@@ -79,6 +81,7 @@ struct Context {
   std::function<bool()> leading;
   RolloutSlots rollouts;
   HandBacks hand_backs;
+  ChangeEvents change_events;
   RoomReservations room{cluster};
   RoomSharing sharing{cluster};
   RolloutSlots moves;

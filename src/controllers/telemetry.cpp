@@ -44,6 +44,7 @@ struct Figures {
   std::optional<api::Totals> totals;
   std::vector<SeriesFigures> series;
   std::optional<std::int64_t> replica_floor;
+  std::string team;
 };
 
 /// By a hash of the UID, which is quicker to search by and a tenth of the size.
@@ -67,8 +68,9 @@ SeriesFigures figures_of(const std::string& container, model::Resource resource,
 /// are written straight as text, since a large cluster has 200,000.
 class AutoscalerGauges {
  public:
-  AutoscalerGauges(const FiguresByUid& reports, std::mutex& mutex, const http::Writer& out)
-      : reports_(reports), mutex_(mutex), out_(out) {}
+  AutoscalerGauges(const FiguresByUid& reports, const api::Labels& teams, std::mutex& mutex,
+                   const http::Writer& out)
+      : reports_(reports), teams_(teams), mutex_(mutex), out_(out) {}
 
   void write() const {
     add("ready", "1 if the autoscaler's Ready condition is true.",
@@ -82,6 +84,17 @@ class AutoscalerGauges {
               &api::Totals::requested);
     add_total("workload_recommended", "What is recommended for its pods, in cores or bytes.",
               &api::Totals::recommended);
+    add_total("workload_baseline", "What its pods would request with their templates' sizes.",
+              &api::Totals::baseline);
+    add_total("workload_applicable", "What its pods would request once resized, within the rules.",
+              &api::Totals::applicable);
+    add("workload_info", "Always 1. Join on it to group by team.",
+        [this](const Figures& one, const Line& line) {
+          const auto of_namespace = one.team.empty() ? teams_.find(one.ns) : teams_.end();
+          line(fmt::format(R"(,team="{}")",
+                           of_namespace != teams_.end() ? of_namespace->second : one.team),
+               1);
+        });
     add("workload_room_kept", "The cores that its pods hold above that, for their nodes' peaks.",
         [](const Figures& one, const Line& line) {
           if (one.totals) line("", static_cast<double>(one.totals->cpu_kept) / 1e3);
@@ -161,6 +174,7 @@ class AutoscalerGauges {
   }
 
   const FiguresByUid& reports_;
+  const api::Labels& teams_;
   std::mutex& mutex_;
   const http::Writer& out_;
 };
@@ -184,6 +198,12 @@ struct Telemetry::Metrics {
   prometheus::Family<prometheus::Gauge>& nodes =
       family(registry, prometheus::BuildGauge(), "nodes",
              "Nodes whose room is planned, and those on which the pods' forecasts do not fit.");
+  prometheus::Gauge& cluster_nodes =
+      family(registry, prometheus::BuildGauge(), "cluster_nodes", "All nodes of the cluster.")
+          .Add({});
+  prometheus::Family<prometheus::Gauge>& allocatable =
+      family(registry, prometheus::BuildGauge(), "cluster_allocatable",
+             "What all nodes can give to pods, in cores or bytes.");
   prometheus::Family<prometheus::Counter>& admissions =
       family(registry, prometheus::BuildCounter(), "admissions_total",
              "New pods that the webhook has seen, by outcome.");
@@ -239,6 +259,7 @@ struct Telemetry::Metrics {
 
   std::mutex mutex;
   FiguresByUid reports;
+  api::Labels teams;
 };
 
 Telemetry::Telemetry() : metrics_(std::make_unique<Metrics>()) {
@@ -286,6 +307,21 @@ void Telemetry::count_move(std::string_view outcome) {
 void Telemetry::set_nodes(std::int64_t planned, std::int64_t short_of_room) {
   metrics_->nodes.Add({{"state", "planned"}}).Set(static_cast<double>(planned));
   metrics_->nodes.Add({{"state", "short"}}).Set(static_cast<double>(short_of_room));
+}
+
+void Telemetry::set_cluster(const std::vector<std::shared_ptr<const model::Node>>& nodes) {
+  metrics_->cluster_nodes.Set(static_cast<double>(nodes.size()));
+  for (const model::Resource resource : model::kResources) {
+    double total = 0;
+    for (const auto& node : nodes) total += static_cast<double>(node->allocatable[resource]);
+    metrics_->allocatable.Add({{"resource", std::string(name_of(resource))}})
+        .Set(total / amounts_per_unit(resource));
+  }
+}
+
+void Telemetry::set_teams(std::map<std::string, std::string> teams) {
+  const std::scoped_lock lock(metrics_->mutex);
+  metrics_->teams = std::move(teams);
 }
 
 void Telemetry::count_admission(std::string_view outcome) {
@@ -341,6 +377,7 @@ void Telemetry::report(const api::Autoscaler& autoscaler, const api::Status& sta
                   ready != nullptr && ready->status == "True",
                   {problems.begin(), problems.end()},
                   status.totals};
+  figures.team = status.team;
   if (status.replicas_ahead) figures.replica_floor = status.replicas_ahead->floor;
   figures.series.reserve(2 * status.containers.size());
   for (const auto& [name, cpu, memory] : status.containers) {
@@ -373,7 +410,7 @@ void Telemetry::keep_only(const std::unordered_set<std::string_view>& uids) {
 
 void Telemetry::render(const http::Writer& write) const {
   write(prometheus::TextSerializer().Serialize(metrics_->registry.Collect()));
-  AutoscalerGauges(metrics_->reports, metrics_->mutex, write).write();
+  AutoscalerGauges(metrics_->reports, metrics_->teams, metrics_->mutex, write).write();
 }
 
 }  // namespace na::controllers

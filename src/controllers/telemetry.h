@@ -23,6 +23,9 @@ class Telemetry {
   void count_rollout(std::string_view outcome);
   void count_move(std::string_view outcome);
   void set_nodes(std::int64_t planned, std::int64_t short_of_room);
+  void set_cluster(const std::vector<std::shared_ptr<const model::Node>>& nodes);
+  /// By namespace, for workloads that have no team label of their own.
+  void set_teams(std::map<std::string, std::string> teams);
   void count_admission(std::string_view outcome);
   void count_gate_lifted();
   void count_placeholder(std::string_view event);

@@ -43,7 +43,7 @@ struct Section {
 };
 
 constexpr auto kSections = std::to_array<Section>({
-    {"usage", 4,
+    {"usage", estimate::kUsageVersion,
      [](Archive& archive, const Parts& parts) {
        parts.usage.archive_model_and_clock(archive);
        parts.usage.archive_estimators(archive, parts.saved_at);
@@ -55,6 +55,8 @@ constexpr auto kSections = std::to_array<Section>({
     {"runs", 1, [](Archive& archive, const Parts& parts) { parts.usage.archive_runs(archive); }},
     {"start-ups", 1,
      [](Archive& archive, const Parts& parts) { parts.usage.archive_start_ups(archive); }},
+    {"before-window", 1,
+     [](Archive& archive, const Parts& parts) { parts.usage.archive_before_window(archive); }},
 });
 
 struct StoredSection {

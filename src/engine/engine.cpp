@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "engine/busy_times.h"
 #include "sizing/boost.h"
 #include "sizing/scope.h"
 
@@ -90,20 +91,23 @@ void Engine::remember_template(model::Target& target) {
 Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& health, Instant now) {
   remember_template(cluster.target);
   const model::Target& target = cluster.target;
-  std::shared_ptr<const model::Settings> in_force = settings_for(target, usage_.settings());
+  const std::shared_ptr<const model::Settings> annotated =
+      target.annotations.empty() ? usage_.settings()
+                                 : shared(target.annotations.applied_to(settings()));
+  std::shared_ptr<const model::Settings> in_force = settings_for(target, annotated);
   const auto recent_memory = [&](const model::Pod& pod, const model::Container& container) {
     const estimate::ReplicaStats* known =
         usage_.replica(pod.name, container.name, Resource::kMemory);
     return known != nullptr ? known->load().recent_peak() : 0;
   };
   // First, since a pod that was killed and has gone is about to be forgotten.
-  events_.observe(target, settings(), recent_memory, now);
-  events_.cuts.observe({target, usage_.pressure(), now}, settings(), health.healthy);
+  events_.observe(target, *annotated, recent_memory, now);
+  events_.cuts.observe({target, usage_.pressure(), now}, *annotated, health.healthy);
   usage_.refresh(target, health, now);
   if (cluster.stored.workload != target.key()) cluster.stored.start_ups.clear();
   cluster.target.start_ups = sizing::choose_boosts(usage_.start_ups(now), cluster.stored.start_ups,
                                                    target, *in_force, cluster.support);
-  if (settings().memory_headroom == model::MemoryHeadroom::kPerNode)
+  if (annotated->memory_headroom == model::MemoryHeadroom::kPerNode)
     usage_.set_memory_sharers(memory_sharers(target, *in_force));
 
   std::vector<std::vector<Snapshot::ContainerEstimates>> estimates(target.pods.size());
@@ -113,19 +117,21 @@ Snapshot Engine::snapshot(ClusterState cluster, const estimate::SourceHealth& he
     const estimate::PodKey key = pod->name;
     const std::string_view first = sizing::first_container(target, pod->containers);
     for (const auto& [container, of_container] : std::views::zip(pod->containers, of_pod)) {
-      if (!sizing::is_selected(container, first, settings())) continue;
+      if (!sizing::is_selected(container, first, *annotated)) continue;
       for (const Resource resource : model::kResources)
         of_container[resource] = usage_.estimate(*pod, key, container, resource, health);
     }
   }
-  return {std::move(cluster),
-          std::move(in_force),
-          std::move(estimates),
-          usage_.summaries(),
-          events_,
-          now >= shrink_again_at_,
-          usage_.load(health),
-          usage_.runs(last_edit_of(events_.baselines()))};
+  Snapshot snapshot{std::move(cluster),
+                    std::move(in_force),
+                    std::move(estimates),
+                    usage_.summaries(),
+                    events_,
+                    now >= shrink_again_at_,
+                    usage_.load(health),
+                    usage_.runs(last_edit_of(events_.baselines()))};
+  apply_windows_and_pauses(snapshot, usage_, now);
+  return snapshot;
 }
 
 void Engine::record(const Decision& decision, const Results& results, Instant now) {

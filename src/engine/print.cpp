@@ -43,6 +43,9 @@ class Printer {
   }
   void print(Instant at) { print(at.time_since_epoch()); }
   void print(const model::WorkloadKind& kind) { line(kind.qualified_name()); }
+  void print(const model::LabelSet& labels) {
+    for (const auto& [key, value] : labels.entries()) field(key, value);
+  }
   /// It points into a pod that is printed too.
   void print(const model::Container* container) { line(container->name); }
   /// Nothing in the engine reads it.

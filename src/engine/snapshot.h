@@ -27,6 +27,7 @@ struct ClusterState {
   std::string creation_failure;  ///< Why pods with the stored sizes could not start, if so.
   bool may_evict = false;        ///< See moves::MoveInput.
   bool may_patch_hpas = false;
+  bool cuts_paused = false;
 };
 
 /// All that one decision is made from. It refers to nothing that can change, so it may be kept,
@@ -43,6 +44,7 @@ struct Snapshot {
   bool may_shrink_unschedulable = true;  ///< False if that has just been tried.
   horizontal::LoadOutlook load;
   std::optional<estimate::RunsOutlook> runs;  ///< Set if its pods run to completion.
+  std::optional<model::WindowEffect> window;
 };
 
 }  // namespace na::engine

@@ -89,6 +89,11 @@ void Estimator::summarise_days(const model::Settings& settings) {
   fixed_ = days.fixed_need(settings).value_or(FixedNeed());
 }
 
+double Estimator::usual_need(const model::Settings& settings) const {
+  return lasting_peak() *
+         (resource_ == model::Resource::kCpu ? headroom(settings) : kLastingMargin);
+}
+
 std::optional<FixedNeed> Estimator::fixed_need() const {
   if (fixed_.days == 0) return std::nullopt;
   FixedNeed fixed = fixed_;

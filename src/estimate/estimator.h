@@ -110,6 +110,8 @@ class Estimator {
   /// The share of steps that were short over about the last week, where a share is promised.
   virtual std::optional<double> observed_risk() const { return std::nullopt; }
 
+  /// The busiest replica's peak of the last week, with the margin of a size that does not move.
+  double usual_need(const model::Settings& settings) const;
   /// From the peaks of half hours, scaled to the busiest replica. Nothing with under two days.
   std::optional<FixedNeed> fixed_need() const;
 

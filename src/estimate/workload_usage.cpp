@@ -84,6 +84,7 @@ Estimator& WorkloadUsage::estimator_for(const Key& key) {
 
 void WorkloadUsage::observe(const history::Frame& frame, const model::Target* present) {
   if (frame.readings.empty() || (present == nullptr && frame.at < history_start_)) return;
+  follow_windows(frame.at);
   if (present != nullptr) follow_runs(*present);
   if (present != nullptr) pressure_.add(frame);
   const std::optional<history::Frame> steady = take_start_ups(frame, present);
@@ -277,6 +278,7 @@ std::optional<Instant> WorkloadUsage::latest_at() const {
 
 void WorkloadUsage::clear() {
   estimators_.clear();
+  before_window_.reset();
   signals_ = {};
   if (load_) load_->forget_samples();
   if (runs_) *runs_ = {};
@@ -302,6 +304,10 @@ void WorkloadUsage::archive_model_and_clock(Archive& archive) {
 }
 
 void WorkloadUsage::archive_load(Archive& archive) { archive_if_present(archive, load_); }
+
+void WorkloadUsage::archive_before_window(Archive& archive) {
+  archive_if_present(archive, before_window_);
+}
 
 void WorkloadUsage::archive_runs(Archive& archive) {
   archive_if_present(archive, runs_);

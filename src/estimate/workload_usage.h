@@ -13,6 +13,9 @@
 
 namespace na::estimate {
 
+/// Of what `WorkloadUsage::archive_estimators` writes.
+inline constexpr std::int64_t kUsageVersion = 4;
+
 /// How far the samples can be trusted at the time of a decision.
 struct SourceHealth {
   Instant fresh_since;  ///< A pod with no sample since then is left alone.
@@ -60,6 +63,8 @@ class WorkloadUsage {
                                         const model::Container& container, model::Resource resource,
                                         const SourceHealth& health) const;
   std::vector<SeriesSummary> summaries() const;
+  /// See Estimator. In a window whose usage is ignored, it is what it was when that opened.
+  double usual_need(const std::string& container, model::Resource resource) const;
   /// Of the typical replica, over its containers. For memory, those are the ones that were last
   /// given to `set_memory_sharers`.
   WeekOfPeaks peaks(model::Resource resource, Instant now) const;
@@ -98,10 +103,23 @@ class WorkloadUsage {
   void archive_load(Archive& archive);
   void archive_runs(Archive& archive);
   void archive_start_ups(Archive& archive) { archive(start_ups_); }
+  void archive_before_window(Archive& archive);
 
  private:
   using Key = std::pair<std::string, model::Resource>;
 
+  /// History as it was when a window opened whose usage is to be ignored.
+  struct BeforeWindow {
+    std::string bytes;
+    std::int64_t version = kUsageVersion;
+    Instant at;
+    model::ForecastModel model{};
+    std::map<std::string, model::PerResource<double>> usual_needs;  ///< By container.
+  };
+
+  void follow_windows(Instant at);
+  void set_history_aside(Instant at);
+  void restore_history();
   Estimator& estimator_for(const Key& key);
   void follow_hpa(const model::Target& target, Instant now);
   void share_load();
@@ -125,6 +143,7 @@ class WorkloadUsage {
   /// Whether they all did when it last had any. History is recorded as runs while that is unknown.
   std::optional<bool> has_runs_;
   StartUps start_ups_;
+  std::unique_ptr<BeforeWindow> before_window_;
   history::LatestPressure pressure_;
   std::vector<std::string> memory_sharers_;
   Instant latest_at_ = Instant::min();

@@ -30,6 +30,13 @@ Description describe(Reason reason) {
               "with no samples for long, it goes back up to its original size or the day's peak"};
     case kHandedBack:
       return {kNeed, "HandedBack", "it is no longer ours to size, so what we cut is given back"};
+    case kWindow: return {kNeed, "Window", "a window asks for more"};
+    case kInWindow:
+      return {kWait, "InWindow", "nothing is cut in a window, nor for 30 minutes after"};
+    case kCutsPaused: return {kWait, "CutsPaused", "cuts are paused"};
+    case kInvalidAnnotation:
+      return {kWait, "InvalidAnnotation",
+              "nothing is cut until the workload's annotation is mended"};
     case kSmallChange: return {kWait, "SmallChange", "the change is too small to be worth making"};
     case kRecentlyLimited:
       return {kWait, "RecentlyLimited", "a limit hid demand in the last few minutes"};

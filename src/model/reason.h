@@ -104,6 +104,11 @@ enum class Reason : std::uint8_t {
   kRolloutStalled,
   kNewPodsRefused,
   kRolloutRepeated,
+  // What people have asked for.
+  kWindow,
+  kInWindow,
+  kCutsPaused,
+  kInvalidAnnotation,
 };
 
 enum class ReasonCategory : std::uint8_t {

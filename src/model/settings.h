@@ -6,9 +6,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/time.h"
 #include "model/resource.h"
+#include "model/window.h"
 
 namespace na::model {
 
@@ -114,6 +116,7 @@ struct Settings {
   bool memory_is_listed = false;
   std::optional<Duration> canary_wait;
   bool start_up_boost = true;
+  std::vector<Window> windows;
 };
 
 /// One copy for all that are equal, as a fleet's mostly are. Safe to call from any thread.

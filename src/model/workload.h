@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/annotations.h"
 #include "model/hpa.h"
 #include "model/kinds.h"
 #include "model/labels.h"
@@ -99,6 +100,8 @@ struct Workload {
   PolicyMetadata policy_metadata;  ///< Kept only for top-level kinds.
   std::vector<std::string>
       custom_owners;  ///< "Kind/name" of all its owners of kinds that are not known.
+  SizingAnnotations annotations;
+  bool has_pod_level = false;  ///< Its template has pod-level resources.
 };
 
 struct Node {
@@ -202,6 +205,9 @@ struct Target {
   bool runs_to_completion = false;    ///< Its pods end when their work is done.
   std::vector<StartUpCpu> start_ups;  ///< The engine fills this in.
   HealthCheck health_check;
+  SizingAnnotations annotations;
+  LabelSet labels;  ///< The workload's own.
+  bool template_has_pod_level = false;
   std::vector<std::string> boosted_by_vpa;  ///< Containers whose CPU a VPA's `startupBoost` writes.
 
   std::string key() const { return workload_key(ns, {kind, name}); }

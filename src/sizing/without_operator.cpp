@@ -71,16 +71,19 @@ class FixedSizer {
 
  private:
   std::optional<Reason> why_unchanged() const {
+    if (!in_.target.annotations.error.empty()) return Reason::kInvalidAnnotation;
+    if (const auto own = settings_.overrides.find(written_.name);
+        own != settings_.overrides.end() && own->second[resource_].enabled == false)
+      return Reason::kRecommendOnly;
     if (scaled_on(in_.target, written_.name, resource_) != nullptr &&
         !(in_.converts_hpa && can_convert_hpa(in_.target, resource_)))
       return Reason::kHorizontalAutoscaler;
     if (written_.zero_limit[resource_]) return Reason::kZeroLimit;
     if (resource_ == Resource::kMemory && !settings_.memory_is_listed && in_.target.is_database())
       return Reason::kDatabaseMemory;
-    if (const auto& pods = in_.target.pods; !pods.empty()) {
-      const auto& own = pods.front()->resources;
-      if (own && own->pod_level != model::Sizes()) return Reason::kPodLevelResources;
-    }
+    if (in_.target.template_has_pod_level ||
+        (!in_.target.pods.empty() && in_.target.pods.front()->has_pod_level()))
+      return Reason::kPodLevelResources;
     return std::nullopt;
   }
 

@@ -16,7 +16,7 @@ START = 1767571200  # 5 January 2026, at midnight UTC.
 DAY = 86400
 MI = 2**20
 # Between samples. A small report keeps each of them.
-STEP = 1200
+STEP = 300
 # One sample, at noon on 9 January, has four times the usual CPU.
 BURST = START + 4 * DAY + DAY // 2
 # Each name is a part of another, as a filter must tell them apart.

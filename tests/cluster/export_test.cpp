@@ -192,6 +192,10 @@ TEST_F(Export, TakesTheOperatorsSizesAndScanStillComparesWithTheTemplate) {
   EXPECT_THAT(na({"export", "-n", ns, "--from-status", "-o", "csv"}).out,
               HasSubstr("Deployment/api,app,cpu,2,590m,,0.00%,8,change"));
 
+  EXPECT_THAT(
+      na({"explain", "api", "-n", ns}).out,
+      testing::ContainsRegex("Fixed size +590m +for a manifest, from 8 days; its risk was 0%"));
+
   const json::Document report =
       must(json::Document::parse(na({"scan", "-n", ns, "-p", proxy_url(), "-o", "json"}).out));
   EXPECT_EQ(report["baseline"].text(), "template");

@@ -33,7 +33,7 @@ class GettingStarted : public PrometheusTest {
     own->nodes().set_demand(ns, [](auto&&...) { return Usage{500, mebibytes(100)}; });
     EVENTUALLY(pod().running);
     start_prometheus();
-    record(pod().name, {500, mebibytes(100)}, 5 * kDay, -5min, {}, 1min);
+    record(pod().name, {500, mebibytes(100)}, 8 * kDay, -5min, {}, 2min);
     publish_service(own->plane(), ns);
     for (const char* folder : {"charts", "config"})
       std::filesystem::create_directory_symlink(sandbox::source_file(folder), files / folder);
@@ -87,6 +87,7 @@ TEST_F(GettingStarted, EveryCommandOfThePageDoesWhatItSays) {
   EXPECT_THAT(requests,
               ElementsAre(2000, testing::AllOf(testing::Ge(500), testing::Le(600)), 2000));
   EXPECT_THAT(said, testing::ContainsRegex("Recommendation +600m"));
+  EXPECT_THAT(said, testing::ContainsRegex("\\+ +cpu: 6[0-9]0m")) << "export's diff";
   EXPECT_THAT(must(read_file(files / "report.html")), HasSubstr("Deployment/api"));
   EXPECT_THAT(must(own->plane().kubectl(
                   {"get", "crd,mutatingwebhookconfigurations,clusterroles", "-o=name"})),

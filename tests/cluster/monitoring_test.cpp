@@ -21,7 +21,7 @@ class Monitoring : public PrometheusTest {
 
   size_t results_of(std::string query) {
     for (const auto& [variable, value] :
-         {std::pair{"$namespace", ".*"}, {"$__rate_interval", "1m"}}) {
+         {std::pair{"$namespace", ".*"}, {"$team", ".*"}, {"$__rate_interval", "1m"}}) {
       while (query.contains(variable))
         query.replace(query.find(variable), std::strlen(variable), value);
     }
@@ -56,7 +56,7 @@ TEST_F(Monitoring, EveryQueryOfTheDashboardAndTheAlertsRunsOnTheOperatorsMetrics
       EVENTUALLY(results_of(target["expr"].string()) > 0) << target["expr"].text();
   }
 
-  const std::string manual = must(read_file(sandbox::source_file("docs/operations.md")));
+  const std::string manual = must(read_file(sandbox::source_file("docs/monitoring.md")));
   for (const json::View rule : rules["spec"]["groups"].items().at(0)["rules"].items()) {
     std::string_view query = rule["expr"].text();
     EXPECT_EQ(results_of(std::string(query)) > 0, query.contains("_problem")) << query;

@@ -47,7 +47,7 @@ def test_nothing_is_loaded_from_where_it_was_built(prefix):
 
 def test_licences_come_with_it(prefix):
     assert (prefix / SHARE / "LICENSE").read_text() == (CHECKOUT / "LICENSE").read_text()
-    for package in ("libcurl", "nlohmann_json", "onnxruntime-cpp", "openssl"):
+    for package in ("libcurl", "nlohmann_json", "onnxruntime-cpp", "openssl", "uplot"):
         assert {path.name for path in (prefix / SHARE / "licenses" / package).iterdir()} > {
             "PACKAGE"
         }

@@ -123,6 +123,9 @@ spec:
   value:
     a/b: c
     autoscaling.plural.sh/original-resources: '{"proxy":{"requests":{"cpu":"1"},"env":{"GOMAXPROCS":"1"}}}'
+    autoscaling.plural.sh/sized-at-creation: >-
+      Neural Autoscaler changed container proxy's cpu request from 1 to 1500m, to suit what this
+      workload's pods have needed.
 )")
                                                         .root()
                                                         .dump());

@@ -116,6 +116,21 @@ TEST_F(Checkpoint, KeepsWhatIsKnownOfReleasesFileCacheAndAReset) {
   EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 3000 * kMi);
 }
 
+TEST_F(Checkpoint, KeepsTheHistoryFromBeforeAWindow) {
+  set_pods(1);
+  original =
+      engine::Engine({.windows = {{.start = now + 3 * kDay, .length = 6h, .ignores_usage = true}}});
+  feed({&original}, 3 * kDay);
+  const model::Amount usual = decision(original, 0, Resource::kMemory).recommended.request;
+  for (int step = 0; step < 12; ++step)
+    original.observe({now += 5min, {{"api-0000", "app", {1, 3000.0 * kMi}}}}, &target);
+
+  engine::Engine restored = loaded(saved());
+  EXPECT_GT(decision(restored, 0, Resource::kMemory).recommended.request, 3000 * kMi);
+  feed({&restored}, 8h);
+  EXPECT_LT(decision(restored, 0, Resource::kMemory).recommended.request, usual * 11 / 10);
+}
+
 TEST_F(Checkpoint, StaysNearEightKibibytesAndCutsNoForgottenPodBelowItsLoad) {
   set_pods(12);
   feed({&original}, 14 * kDay);

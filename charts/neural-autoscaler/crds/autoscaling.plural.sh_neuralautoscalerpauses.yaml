@@ -29,6 +29,15 @@ spec:
         - name: Reason
           type: string
           jsonPath: .spec.reason
+        - name: Cuts-Only
+          type: boolean
+          jsonPath: .spec.cutsOnly
+        - name: Until
+          type: string
+          jsonPath: .spec.until
+        - name: Expired
+          type: boolean
+          jsonPath: .status.expired
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -51,6 +60,13 @@ spec:
                 reason:
                   description: For whoever finds it.
                   type: string
+                until:
+                  description: "When it expires. Default: never."
+                  type: string
+                  format: date-time
+                cutsOnly:
+                  description: Stop only cuts. Growth, rescues and new pods' sizes go on.
+                  type: boolean
             status:
               description: What the operator saw and did.
               type: object
@@ -58,3 +74,6 @@ spec:
                 observedGeneration:
                   description: The generation that the operator has stopped for.
                   type: integer
+                expired:
+                  description: Its time is over, so it has no effect.
+                  type: boolean

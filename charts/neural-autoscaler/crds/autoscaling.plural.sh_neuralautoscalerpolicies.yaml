@@ -31,16 +31,32 @@ spec:
           jsonPath: .status.totals.cpuRequested
         - name: CPU-Advised
           type: string
-          jsonPath: .status.totals.cpuRecommended
+          jsonPath: .status.totals.cpuApplicable
         - name: Memory
           type: string
           jsonPath: .status.totals.memoryRequested
         - name: Memory-Advised
           type: string
-          jsonPath: .status.totals.memoryRecommended
+          jsonPath: .status.totals.memoryApplicable
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: CPU-Baseline
+          type: string
+          jsonPath: .status.totals.cpuBaseline
+          priority: 1
+        - name: Memory-Baseline
+          type: string
+          jsonPath: .status.totals.memoryBaseline
+          priority: 1
+        - name: Priority
+          type: integer
+          jsonPath: .spec.priority
+          priority: 1
+        - name: Shadowed
+          type: integer
+          jsonPath: .status.shadowed
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -134,6 +150,11 @@ spec:
                   type: array
                   items:
                     type: string
+                priority:
+                  description: "Of several policies that select a workload, the highest has it, and of those the oldest. Default: 0."
+                  type: integer
+                  minimum: -1000000.0
+                  maximum: 1000000.0
                 template:
                   description: The spec of each NeuralAutoscaler, less its target.
                   type: object
@@ -370,7 +391,7 @@ spec:
                           description: "A container's name, or * for all, native sidecars included. Default: the template's first."
                           type: string
                         minChangePercent:
-                          description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 5 for memory."
+                          description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 2 for memory."
                           type: number
                           minimum: 0.0
                           maximum: 100.0
@@ -541,6 +562,67 @@ spec:
                                   enum:
                                     - Pod
                                     - Node
+                        windows:
+                          description: Busy times, dated or recurring, in which nothing is cut.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                description: Shown in the status.
+                                type: string
+                                minLength: 1
+                              timeZone:
+                                description: "Such as Europe/Berlin. Default: UTC."
+                                type: string
+                              start:
+                                description: When a dated window opens, such as 2027-11-26 or 2027-11-26T08:00.
+                                type: string
+                              end:
+                                description: When it closes. A date alone includes that day.
+                                type: string
+                              schedule:
+                                description: When a recurring window opens, as in a CronJob.
+                                type: string
+                              duration:
+                                description: How long it stays open. It is needed with schedule, and may replace end.
+                                type: string
+                                pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
+                              lead:
+                                description: "How long before it opens pods grow and cuts stop. Default: 30m."
+                                type: string
+                                pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
+                              cpu:
+                                description: "More CPU. Default: only no cuts."
+                                type: object
+                                properties:
+                                  extraPercent:
+                                    description: Request this much more than the usual peak and its margin.
+                                    type: number
+                                    minimum: 0.0
+                                    maximum: 10000.0
+                                  min:
+                                    description: Request at least this, in each container that is resized.
+                                    x-kubernetes-int-or-string: true
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
+                              memory:
+                                description: "More memory. Default: only no cuts."
+                                type: object
+                                properties:
+                                  extraPercent:
+                                    description: Request this much more than the usual peak and its margin.
+                                    type: number
+                                    minimum: 0.0
+                                    maximum: 10000.0
+                                  min:
+                                    description: Request at least this, in each container that is resized.
+                                    x-kubernetes-int-or-string: true
+                                    pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
+                              ignoreUsage:
+                                description: "Forget its usage once it closes. Default: true, unless it comes every week."
+                                type: boolean
                         containers:
                           description: Switches and bounds for single containers.
                           type: array
@@ -613,7 +695,10 @@ spec:
                   description: Those whose NeuralAutoscaler is Ready.
                   type: integer
                 yielded:
-                  description: Those left to one written by hand, or to an earlier policy.
+                  description: Those left to one written by hand, or to another policy.
+                  type: integer
+                shadowed:
+                  description: Of those, the ones that another policy has.
                   type: integer
                 optedOut:
                   description: Those annotated autoscaling.plural.sh/opt-out, or in a namespace that is.
@@ -658,8 +743,133 @@ spec:
                     memoryApplicable:
                       description: The same for memory.
                       type: string
+                observedRiskPercent:
+                  description: The mean of its containers' observedRiskPercent, for CPU.
+                  type: number
+                daysShortPercent:
+                  description: The mean of its containers' daysShortPercent, for memory.
+                  type: number
+                nodes:
+                  description: The nodes that the whole cluster has now.
+                  type: integer
+                byNamespace:
+                  description: The same for each of the 200 largest namespaces.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        description: The namespace or team.
+                        type: string
+                      workloads:
+                        description: How many of this policy's it has.
+                        type: integer
+                      totals:
+                        description: Sums over the pods of its NeuralAutoscalers.
+                        type: object
+                        properties:
+                          cpuRequested:
+                            description: The CPU that they request.
+                            type: string
+                          cpuRecommended:
+                            description: The CPU recommended for them.
+                            type: string
+                          memoryRequested:
+                            description: The memory that they request.
+                            type: string
+                          memoryRecommended:
+                            description: The memory recommended for them.
+                            type: string
+                          cpuKept:
+                            description: The CPU that they hold above that, as room for their nodes' peaks.
+                            type: string
+                          memoryKept:
+                            description: "The same for memory, with `headroom: Node`."
+                            type: string
+                          cpuBlocked:
+                            description: The CPU that they lack because their nodes are full.
+                            type: string
+                          memoryBlocked:
+                            description: The same for memory.
+                            type: string
+                          cpuBaseline:
+                            description: The CPU that they would request with their templates' sizes.
+                            type: string
+                          memoryBaseline:
+                            description: The same for memory.
+                            type: string
+                          cpuApplicable:
+                            description: "The CPU that they would request once resized: the recommendation, as far as QoS, HPAs and the other rules allow it."
+                            type: string
+                          memoryApplicable:
+                            description: The same for memory.
+                            type: string
+                      observedRiskPercent:
+                        description: The mean of its containers' observedRiskPercent, for CPU.
+                        type: number
+                      daysShortPercent:
+                        description: The mean of its containers' daysShortPercent, for memory.
+                        type: number
+                byTeam:
+                  description: The same for each of the 200 largest teams.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        description: The namespace or team.
+                        type: string
+                      workloads:
+                        description: How many of this policy's it has.
+                        type: integer
+                      totals:
+                        description: Sums over the pods of its NeuralAutoscalers.
+                        type: object
+                        properties:
+                          cpuRequested:
+                            description: The CPU that they request.
+                            type: string
+                          cpuRecommended:
+                            description: The CPU recommended for them.
+                            type: string
+                          memoryRequested:
+                            description: The memory that they request.
+                            type: string
+                          memoryRecommended:
+                            description: The memory recommended for them.
+                            type: string
+                          cpuKept:
+                            description: The CPU that they hold above that, as room for their nodes' peaks.
+                            type: string
+                          memoryKept:
+                            description: "The same for memory, with `headroom: Node`."
+                            type: string
+                          cpuBlocked:
+                            description: The CPU that they lack because their nodes are full.
+                            type: string
+                          memoryBlocked:
+                            description: The same for memory.
+                            type: string
+                          cpuBaseline:
+                            description: The CPU that they would request with their templates' sizes.
+                            type: string
+                          memoryBaseline:
+                            description: The same for memory.
+                            type: string
+                          cpuApplicable:
+                            description: "The CPU that they would request once resized: the recommendation, as far as QoS, HPAs and the other rules allow it."
+                            type: string
+                          memoryApplicable:
+                            description: The same for memory.
+                            type: string
+                      observedRiskPercent:
+                        description: The mean of its containers' observedRiskPercent, for CPU.
+                        type: number
+                      daysShortPercent:
+                        description: The mean of its containers' daysShortPercent, for memory.
+                        type: number
                 conditions:
-                  description: Ready.
+                  description: Ready; and Shadowed, while another policy has some of its workloads.
                   type: array
                   items:
                     type: object

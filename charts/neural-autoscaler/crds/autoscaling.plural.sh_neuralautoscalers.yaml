@@ -36,6 +36,18 @@ spec:
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
           priority: 1
+        - name: Mode
+          type: string
+          jsonPath: .status.mode
+          priority: 1
+        - name: Request
+          type: string
+          jsonPath: .status.request
+          priority: 1
+        - name: Shortfall
+          type: string
+          jsonPath: .status.shortfall
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -356,7 +368,7 @@ spec:
                       description: "A container's name, or * for all, native sidecars included. Default: the template's first."
                       type: string
                     minChangePercent:
-                      description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 5 for memory."
+                      description: "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for CPU and 2 for memory."
                       type: number
                       minimum: 0.0
                       maximum: 100.0
@@ -527,6 +539,67 @@ spec:
                               enum:
                                 - Pod
                                 - Node
+                    windows:
+                      description: Busy times, dated or recurring, in which nothing is cut.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            description: Shown in the status.
+                            type: string
+                            minLength: 1
+                          timeZone:
+                            description: "Such as Europe/Berlin. Default: UTC."
+                            type: string
+                          start:
+                            description: When a dated window opens, such as 2027-11-26 or 2027-11-26T08:00.
+                            type: string
+                          end:
+                            description: When it closes. A date alone includes that day.
+                            type: string
+                          schedule:
+                            description: When a recurring window opens, as in a CronJob.
+                            type: string
+                          duration:
+                            description: How long it stays open. It is needed with schedule, and may replace end.
+                            type: string
+                            pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
+                          lead:
+                            description: "How long before it opens pods grow and cuts stop. Default: 30m."
+                            type: string
+                            pattern: ^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h|d|w))+)?$
+                          cpu:
+                            description: "More CPU. Default: only no cuts."
+                            type: object
+                            properties:
+                              extraPercent:
+                                description: Request this much more than the usual peak and its margin.
+                                type: number
+                                minimum: 0.0
+                                maximum: 10000.0
+                              min:
+                                description: Request at least this, in each container that is resized.
+                                x-kubernetes-int-or-string: true
+                                pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
+                          memory:
+                            description: "More memory. Default: only no cuts."
+                            type: object
+                            properties:
+                              extraPercent:
+                                description: Request this much more than the usual peak and its margin.
+                                type: number
+                                minimum: 0.0
+                                maximum: 10000.0
+                              min:
+                                description: Request at least this, in each container that is resized.
+                                x-kubernetes-int-or-string: true
+                                pattern: ^(\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]+)?)?$
+                          ignoreUsage:
+                            description: "Forget its usage once it closes. Default: true, unless it comes every week."
+                            type: boolean
                     containers:
                       description: Switches and bounds for single containers.
                       type: array
@@ -1054,6 +1127,21 @@ spec:
                       description: When the last one ended.
                       type: string
                       format: date-time
+                mode:
+                  description: Recommend, DryRun, Resize, CutsPaused or Paused.
+                  type: string
+                request:
+                  description: The first container's request now, in one line.
+                  type: string
+                shortfall:
+                  description: The largest shortfall of any container, for each resource.
+                  type: string
+                window:
+                  description: The window that is in effect, and when it closes.
+                  type: string
+                team:
+                  description: The workload's team label, if it has one of its own.
+                  type: string
                 workload:
                   description: What the fields below are about, as namespace/Kind/name.
                   type: string

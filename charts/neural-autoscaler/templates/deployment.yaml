@@ -98,6 +98,9 @@ spec:
             {{- if or .Values.dryRun (include "na.hasOriginalCrd" .) }}
             - --dry-run
             {{- end }}
+            {{- with .Values.teamLabel }}
+            - {{ printf "--team-label=%s" . | quote }}
+            {{- end }}
             {{- if .Values.allowCrossNamespace }}
             - --allow-cross-namespace
             {{- end }}

@@ -16,10 +16,10 @@ metadata:
   labels: {{- include "na.labels" . | nindent 4 }}
 rules:
   - apiGroups: [autoscaling.plural.sh]
-    resources: [neuralautoscalers, neuralautoscalerpauses, gatedpodgroups]
+    resources: [neuralautoscalers, neuralautoscalerpauses, neuralautoscalernamespacepauses, gatedpodgroups]
     verbs: [list, watch]
   - apiGroups: [autoscaling.plural.sh]
-    resources: [neuralautoscalers/status, neuralautoscalerpauses/status, gatedpodgroups/status]
+    resources: [neuralautoscalers/status, neuralautoscalerpauses/status, neuralautoscalernamespacepauses/status, gatedpodgroups/status]
     verbs: [get, patch]
   - apiGroups: [""]
     resources: [pods, nodes, limitranges, resourcequotas]

@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [autoscaling.plural.sh]
-    resources: [neuralautoscalers, neuralautoscalerpolicies, neuralautoscalerpauses, gatedpodgroups]
+    resources: [neuralautoscalers, neuralautoscalerpolicies, neuralautoscalerpauses, neuralautoscalernamespacepauses, gatedpodgroups]
     verbs: [get, list, watch]
 ---
 # For those on call: with `view`, it allows `pause`, `resume` and `undo`. It is bound to no one.
@@ -19,7 +19,7 @@ metadata:
   labels: {{- include "na.labels" . | nindent 4 }}
 rules:
   - apiGroups: [autoscaling.plural.sh]
-    resources: [neuralautoscalerpauses]
+    resources: [neuralautoscalerpauses, neuralautoscalernamespacepauses]
     verbs: [get, list, create, patch, delete]
   - apiGroups: [metrics.k8s.io]
     resources: [pods]

@@ -96,6 +96,27 @@ Value patch_container(json::View object, const std::string& path, const Containe
   return original;
 }
 
+/// For whoever describes the pod. It costs no write, as an Event would.
+std::string changes_at_creation(const std::vector<Container>& present,
+                                const std::vector<Container>& wanted) {
+  std::string changes;
+  for (const auto& [from, to] : std::views::zip(present, wanted)) {
+    for (const model::Resource resource : model::kResources) {
+      for (const auto& [name, part] :
+           {std::pair{"request", &model::Size::request}, {"limit", &model::Size::limit}}) {
+        if (from.spec[resource].*part == to.spec[resource].*part) continue;
+        changes += fmt::format("{}container {}'s {} {} from {} to {}", changes.empty() ? "" : ", ",
+                               from.name, name_of(resource), name,
+                               format(resource, from.spec[resource].*part),
+                               format(resource, to.spec[resource].*part));
+      }
+    }
+  }
+  if (changes.empty()) return "";
+  return fmt::format("Neural Autoscaler changed {}, to suit what this workload's pods have needed.",
+                     changes);
+}
+
 }  // namespace
 
 std::optional<model::WorkloadName> owner_of(json::View pod) {
@@ -146,6 +167,8 @@ std::string new_pod_patch(json::View pod, const std::vector<Container>& wanted) 
   if (patch.empty()) return "";
   Value annotations = copy_of(pod["metadata"]["annotations"]);
   annotations[kOriginalAnnotation] = json::dump(record);
+  if (std::string words = changes_at_creation(present, wanted); !words.empty())
+    annotations["autoscaling.plural.sh/sized-at-creation"] = std::move(words);
   if (std::string boosts = boost_record(wanted); !boosts.empty())
     annotations[kBoostAnnotation] = std::move(boosts);
   if (is_too_large(annotations)) return "";

@@ -1,5 +1,6 @@
 #include "api/core/containers.h"
 #include "api/core/objects.h"
+#include "api/core/sizing_annotations.h"
 #include "base/text.h"
 
 namespace na::api {
@@ -111,10 +112,12 @@ model::Workload decode_workload(const model::KindTraits& kind, json::View object
   model::Workload workload = decode_custom_owner(object);
   workload.containers = decode_containers(pod);
   workload.version = object["metadata"]["resourceVersion"].string();
+  workload.has_pod_level = decode_sizes(pod["resources"]) != model::Sizes();
   workload.priority_class = pod["priorityClassName"].string();
   workload.update = kind.runs_to_completion ? decode_progress(spec, object["status"])
                                             : decode_update(kind, object);
   if (kind.top_level) workload.policy_metadata = decode_policy_metadata(object);
+  if (kind.top_level) workload.annotations = decode_sizing_annotations(object["metadata"]);
   return workload;
 }
 

@@ -216,6 +216,11 @@ Result<model::Settings> settings_of(const Spec& spec) {
   if (resize.canary) settings.canary_wait = resize.canary->wait.value_or(10min);
   settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));
+  for (const auto& [index, written] : resize.windows | std::views::enumerate) {
+    Result<model::Window> window = window_of(written);
+    if (!window) return fail("spec.resize.windows[{}].{}", index, window.error().message);
+    settings.windows.push_back(*std::move(window));
+  }
   return settings;
 }
 

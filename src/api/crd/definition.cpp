@@ -54,21 +54,39 @@ constexpr Head kAutoscaler{kAutoscalerKind, "neuralautoscalers", "nas", "Namespa
         - {name: Samples, type: integer, jsonPath: .status.lastMetricsCount}
         - {name: Recommendation, type: string, jsonPath: .status.recommendation}
         - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
-        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1})"};
+        - {name: Reason, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].reason', priority: 1}
+        - {name: Mode, type: string, jsonPath: .status.mode, priority: 1}
+        - {name: Request, type: string, jsonPath: .status.request, priority: 1}
+        - {name: Shortfall, type: string, jsonPath: .status.shortfall, priority: 1})"};
 
 constexpr Head kPolicy{kPolicyKind, "neuralautoscalerpolicies", "nap", "Cluster", R"(
         - {name: Mode, type: string, jsonPath: .status.mode}
         - {name: Workloads, type: integer, jsonPath: .status.managed}
         - {name: CPU, type: string, jsonPath: .status.totals.cpuRequested}
-        - {name: CPU-Advised, type: string, jsonPath: .status.totals.cpuRecommended}
+        - {name: CPU-Advised, type: string, jsonPath: .status.totals.cpuApplicable}
         - {name: Memory, type: string, jsonPath: .status.totals.memoryRequested}
-        - {name: Memory-Advised, type: string, jsonPath: .status.totals.memoryRecommended}
-        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'})"};
+        - {name: Memory-Advised, type: string, jsonPath: .status.totals.memoryApplicable}
+        - {name: Ready, type: string, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
+        - {name: CPU-Baseline, type: string, jsonPath: .status.totals.cpuBaseline, priority: 1}
+        - {name: Memory-Baseline, type: string, jsonPath: .status.totals.memoryBaseline, priority: 1}
+        - {name: Priority, type: integer, jsonPath: .spec.priority, priority: 1}
+        - {name: Shadowed, type: integer, jsonPath: .status.shadowed, priority: 1})"};
 
 constexpr Head kPause{kPauseKind, "neuralautoscalerpauses", "napause", "Cluster", R"(
         - {name: Namespace, type: string, jsonPath: .spec.namespace}
         - {name: Workload, type: string, jsonPath: .spec.workload}
-        - {name: Reason, type: string, jsonPath: .spec.reason})"};
+        - {name: Reason, type: string, jsonPath: .spec.reason}
+        - {name: Cuts-Only, type: boolean, jsonPath: .spec.cutsOnly}
+        - {name: Until, type: string, jsonPath: .spec.until}
+        - {name: Expired, type: boolean, jsonPath: .status.expired})"};
+
+constexpr Head kNamespacePause{kNamespacePauseKind, "neuralautoscalernamespacepauses", "nanspause",
+                               "Namespaced", R"(
+        - {name: Workload, type: string, jsonPath: .spec.workload}
+        - {name: Reason, type: string, jsonPath: .spec.reason}
+        - {name: Cuts-Only, type: boolean, jsonPath: .spec.cutsOnly}
+        - {name: Until, type: string, jsonPath: .spec.until}
+        - {name: Expired, type: boolean, jsonPath: .status.expired})"};
 
 constexpr Head kGatedGroup{kGatedGroupKind, "gatedpodgroups", "gpg", "Namespaced", R"(
         - {name: Min, type: integer, jsonPath: .spec.minMember}
@@ -158,6 +176,7 @@ std::vector<GeneratedFile> generated_files() {
   for (const json::Document& crd :
        {definition<Spec, Status>(kAutoscaler), definition<PolicySpec, PolicyStatus>(kPolicy),
         definition<PauseSpec, PauseStatus>(kPause),
+        definition<NamespacePauseSpec, PauseStatus>(kNamespacePause),
         definition<GatedGroupSpec, GatedGroupStatus>(kGatedGroup)}) {
     files.emplace_back(fmt::format("charts/neural-autoscaler/crds/{}_{}.yaml", kGroup,
                                    crd["spec"]["names"]["plural"].text()),

@@ -100,6 +100,20 @@ static void describe(Fields& f, LabelSelector& selector) {
   f.value({"matchLabels", "Labels that it must have."}, &selector.labels);
   f.list({"matchExpressions", "Tests that it must pass."}, selector.requirements);
 }
+
+static void describe_savings(Fields& f, auto& figures) {
+  f.object({"totals", "Sums over the pods of its NeuralAutoscalers."}, figures.totals);
+  f.value({"observedRiskPercent", "The mean of its containers' observedRiskPercent, for CPU."},
+          &figures.observed_risk_percent);
+  f.value({"daysShortPercent", "The mean of its containers' daysShortPercent, for memory."},
+          &figures.days_short_percent);
+}
+
+static void describe(Fields& f, Subtotal& subtotal) {
+  f.value({"name", "The namespace or team."}, &subtotal.name);
+  f.value({"workloads", "How many of this policy's it has."}, &subtotal.workloads);
+  describe_savings(f, subtotal);
+}
 // NOLINTEND(misc-use-anonymous-namespace)
 
 void describe(Fields& fields, PolicySpec& spec) {
@@ -118,6 +132,12 @@ void describe(Fields& fields, PolicySpec& spec) {
                 "autoscaler for each value of the first that they have. One item may join several "
                 "names with commas."},
                &spec.group_by);
+  fields.plain({.name = "priority",
+                .doc = "Of several policies that select a workload, the highest has it, and of "
+                       "those the oldest. Default: 0.",
+                .min = -1'000'000,
+                .max = 1'000'000},
+               spec.priority);
   fields.object({"template", "The spec of each NeuralAutoscaler, less its target."},
                 spec.autoscaler);
 }
@@ -129,13 +149,20 @@ void describe(Fields& fields, PolicyStatus& status) {
   fields.value({"matched", "The workloads that its selectors match."}, &status.matched);
   fields.value({"managed", "Those that have a NeuralAutoscaler from it."}, &status.managed);
   fields.value({"ready", "Those whose NeuralAutoscaler is Ready."}, &status.ready);
-  fields.value({"yielded", "Those left to one written by hand, or to an earlier policy."},
+  fields.value({"yielded", "Those left to one written by hand, or to another policy."},
                &status.yielded);
+  fields.value({"shadowed", "Of those, the ones that another policy has."}, &status.shadowed);
   fields.value(
       {"optedOut", "Those annotated autoscaling.plural.sh/opt-out, or in a namespace that is."},
       &status.opted_out);
-  fields.object({"totals", "Sums over the pods of its NeuralAutoscalers."}, status.totals);
-  fields.list({"conditions", "Ready."}, status.conditions);
+  describe_savings(fields, status);
+  fields.value({"nodes", "The nodes that the whole cluster has now."}, &status.nodes);
+  fields.list({"byNamespace", "The same for each of the 200 largest namespaces."},
+              status.by_namespace);
+  fields.list({"byTeam", "The same for each of the 200 largest teams."}, status.by_team);
+  fields.list(
+      {"conditions", "Ready; and Shadowed, while another policy has some of its workloads."},
+      status.conditions);
 }
 
 bool LabelSelector::matches(const model::LabelSet& present) const {

@@ -28,6 +28,18 @@ struct PolicySpec {
   std::vector<std::string> kinds;
   std::optional<Template> autoscaler;
   std::vector<std::string> group_by;
+  std::int64_t priority = 0;
+};
+
+/// The autoscalers of one namespace or team.
+struct Subtotal {
+  std::string name;
+  std::optional<std::int64_t> workloads;
+  std::optional<Totals> totals;
+  std::optional<double> observed_risk_percent;
+  std::optional<double> days_short_percent;
+
+  bool operator==(const Subtotal&) const = default;
 };
 
 struct PolicyStatus {
@@ -40,6 +52,12 @@ struct PolicyStatus {
   std::optional<std::int64_t> opted_out = 0;
   std::optional<Totals> totals;
   std::vector<Condition> conditions;
+  std::optional<std::int64_t> shadowed = 0;
+  std::optional<std::int64_t> nodes;
+  std::optional<double> observed_risk_percent;
+  std::optional<double> days_short_percent;
+  std::vector<Subtotal> by_namespace;
+  std::vector<Subtotal> by_team;
 
   bool operator==(const PolicyStatus&) const = default;
 };

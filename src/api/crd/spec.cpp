@@ -264,7 +264,7 @@ static void describe(Fields& f, ResizeSpec& resize) {
           &resize.container_name);
   f.value({.name = "minChangePercent",
            .doc = "Smaller changes are skipped. Default: 10, and once the margin is learned, 3 for "
-                  "CPU and 5 for memory.",
+                  "CPU and 2 for memory.",
            .min = 0,
            .max = 100},
           &resize.min_change_percent);
@@ -326,6 +326,7 @@ static void describe(Fields& f, ResizeSpec& resize) {
            resize.health_check);
   f.object({"resources", "If any resource is listed, only those listed are resized."},
            resize.resources);
+  f.list({"windows", "Busy times, dated or recurring, in which nothing is cut."}, resize.windows);
   f.list({"containers", "Switches and bounds for single containers."}, resize.containers);
   f.value({.name = "keepManualRaise",
            .doc = "How long a raise of the template, or anyone else's resize of a pod, is not cut. "

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/codec/fields.h"
+#include "api/crd/window_spec.h"
 #include "model/settings.h"
 #include "model/workload.h"
 
@@ -163,6 +164,7 @@ struct ResizeSpec {
   std::optional<bool> start_up_boost;
   std::optional<CanarySpec> canary;
   std::optional<HealthCheckSpec> health_check;
+  std::vector<WindowSpec> windows;
 };
 
 struct Spec {

@@ -252,6 +252,12 @@ void describe(Fields& fields, Status& status) {
                 status.replicas_ahead);
   fields.object({"runs", "For pods that run to completion, the runs that sizes come from."},
                 status.runs);
+  fields.value({"mode", "Recommend, DryRun, Resize, CutsPaused or Paused."}, &status.mode);
+  fields.value({"request", "The first container's request now, in one line."}, &status.request);
+  fields.value({"shortfall", "The largest shortfall of any container, for each resource."},
+               &status.shortfall);
+  fields.value({"window", "The window that is in effect, and when it closes."}, &status.window);
+  fields.value({"team", "The workload's team label, if it has one of its own."}, &status.team);
   describe(fields, status.stored);
 }
 

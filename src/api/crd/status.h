@@ -163,6 +163,11 @@ struct Status {
   std::optional<Instant> history_start;
   std::optional<ReplicasStatus> replicas_ahead;
   std::optional<RunsStatus> runs;
+  std::string mode;
+  std::string request;
+  std::string shortfall;
+  std::string window;
+  std::string team;
 
   bool operator==(const Status&) const = default;
 };

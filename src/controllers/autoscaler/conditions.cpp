@@ -52,8 +52,12 @@ std::optional<ConditionState> trouble_with(const sizing::PodPlan& plan,
         explain_hold(reason, item.bound_by, item.container->name, item.resource);
     if (item.shortfall() > 0)
       condition.message += fmt::format("; it is {} short", format(item.resource, item.shortfall()));
-    if (!yields) return condition;
-    caveat = {ConditionState::Kind::kCaveat, condition.reason, condition.message};
+    if (yields) condition.kind = ConditionState::Kind::kCaveat;
+    // Its owner has chosen that class, so there is nothing to mend.
+    if (reason == model::Reason::kGuaranteedQos || reason == model::Reason::kLimitNearUsage)
+      condition.kind = ConditionState::Kind::kWaiting;
+    if (condition.kind == ConditionState::Kind::kProblem) return condition;
+    if (!caveat || condition.outranks(*caveat)) caveat = std::move(condition);
   }
   return caveat;
 }
@@ -78,7 +82,12 @@ std::optional<ConditionState> check_container_name(const model::Target& target,
           excerpt(settings.container_name)));
 }
 
-std::optional<ConditionState> check_min(const sizing::Plan& plan) {
+std::optional<ConditionState> check_bounds(const model::Target& target, const sizing::Plan& plan) {
+  if (const std::string& error = target.annotations.error; !error.empty()) {
+    const model::Reason reason = model::Reason::kInvalidAnnotation;
+    return ConditionState::problem(std::string(name_of(reason)),
+                                   fmt::format("{}: {}", explain(reason), error));
+  }
   for (const sizing::PodPlan& pod : plan) {
     for (const sizing::ResourcePlan& item : pod.items) {
       if (item.decision.reason == model::Reason::kMinimumTooLarge)
@@ -132,7 +141,7 @@ ConditionState resize_condition(const sizing::Plan& plan,
   for (const sizing::PodPlan& pod_plan : plan) {
     std::optional<ConditionState> trouble = trouble_with(pod_plan, failures);
     if (trouble && first) ++others;
-    if (!trouble || (first && (!first->holds() || trouble->holds()))) continue;
+    if (!trouble || (first && !trouble->outranks(*first))) continue;
     first = std::move(trouble);
     first->message = fmt::format("pod {}: {}", pod_plan.pod->name, first->message);
   }

@@ -12,7 +12,7 @@ namespace na::controllers {
 // These make it not Ready.
 std::optional<ConditionState> check_container_name(const model::Target& target,
                                                    const model::Settings& settings);
-std::optional<ConditionState> check_min(const sizing::Plan& plan);
+std::optional<ConditionState> check_bounds(const model::Target& target, const sizing::Plan& plan);
 
 /// ForecastReady.
 ConditionState forecast_condition(const engine::Snapshot& snapshot, bool model_is_loaded);

@@ -112,6 +112,46 @@ void add_node_room(const sizing::PodPlan& pod, api::Totals& totals) {
   }
 }
 
+/// `scratch` is a copy of the pod's containers.
+void add_requests(const engine::Snapshot& snapshot, const sizing::PodPlan& pod,
+                  model::Resource resource, std::vector<model::Container>& scratch,
+                  api::Totals& totals) {
+  const auto own = [&](const sizing::ResourcePlan& item) { return item.resource == resource; };
+  if (std::ranges::none_of(pod.items, own)) return;
+  model::Amount of_others = 0;
+  for (const model::Container& container : pod.pod->containers) {
+    if (container.role != model::Role::kInit && pod.find(container.name, resource) == nullptr)
+      of_others += container.spec[resource].request;
+  }
+  const auto total_with = [&](const auto& request_of) {
+    for (const sizing::ResourcePlan& item : pod.items | std::views::filter(own))
+      scratch.at(item.container - pod.pod->containers.data()).spec[resource].request =
+          request_of(item);
+    return pod_total(*pod.pod, scratch, resource).request - of_others;
+  };
+  const model::Target& target = snapshot.cluster.target;
+  totals.requested[resource] += pod_total(*pod.pod, resource).request - of_others;
+  totals.recommended[resource] +=
+      total_with([](const auto& item) { return item.decision.recommended.request; });
+  totals.baseline[resource] += total_with([&](const auto& item) {
+    return target.original_of(*item.container, resource).value_or(item.before()).request;
+  });
+  totals.applicable[resource] += total_with([&](const auto& item) {
+    return sizing::settled_request(target, *pod.pod, item, *snapshot.settings,
+                                   snapshot.cluster.support);
+  });
+}
+
+std::string one_line(const std::vector<api::ContainerStatus>& containers,
+                     std::string api::Recommendation::* figure) {
+  if (containers.empty()) return "";
+  const api::ContainerStatus& first = containers.front();
+  std::string line = first.cpu ? *first.cpu.*figure : "";
+  if (first.memory) line += (line.empty() ? "" : "/") + *first.memory.*figure;
+  if (containers.size() > 1) line += fmt::format(" (+{})", containers.size() - 1);
+  return line;
+}
+
 }  // namespace
 
 api::FixedStatus fixed_status(const sizing::FixedSize& fixed, model::Resource resource) {
@@ -147,37 +187,33 @@ std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& sna
   return containers;
 }
 
-std::optional<api::Totals> totals_of(const sizing::Plan& plan) {
+std::optional<api::Totals> totals_of(const engine::Snapshot& snapshot, const sizing::Plan& plan) {
   api::Totals totals;
-  std::vector<model::Container> advised;
+  std::vector<model::Container> scratch;
   for (const sizing::PodPlan& pod : plan) {
     add_node_room(pod, totals);
-    advised = pod.pod->containers;
-    for (const model::Resource resource : model::kResources) {
-      model::Amount of_others = 0;
-      bool any = false;
-      for (model::Container& container : advised) {
-        const sizing::ResourcePlan* item = pod.find(container.name, resource);
-        model::Amount& request = container.spec[resource].request;
-        if (item != nullptr) request = item->decision.recommended.request;
-        if (item == nullptr && container.role != model::Role::kInit) of_others += request;
-        any = any || item != nullptr;
-      }
-      if (!any) continue;
-      totals.requested[resource] += pod_total(*pod.pod, resource).request - of_others;
-      totals.recommended[resource] += pod_total(*pod.pod, advised, resource).request - of_others;
-    }
+    scratch = pod.pod->containers;
+    for (const model::Resource resource : model::kResources)
+      add_requests(snapshot, pod, resource, scratch, totals);
   }
   return totals == api::Totals() ? std::nullopt : std::optional(totals);
 }
 
-std::string one_line(const std::vector<api::ContainerStatus>& containers) {
-  if (containers.empty()) return "";
-  const api::ContainerStatus& first = containers.front();
-  std::string line = first.cpu ? first.cpu->request : "";
-  if (first.memory) line += (line.empty() ? "" : "/") + first.memory->request;
-  if (containers.size() > 1) line += fmt::format(" (+{})", containers.size() - 1);
-  return line;
+void add_printer_columns(api::Status& status) {
+  status.recommendation = one_line(status.containers, &api::Recommendation::request);
+  status.request = one_line(status.containers, &api::Recommendation::current);
+  status.shortfall.clear();
+  for (const model::Resource resource : model::kResources) {
+    model::Amount most = 0;
+    for (const auto& [name, cpu, memory] : status.containers) {
+      const auto& own = resource == model::Resource::kCpu ? cpu : memory;
+      if (!own || own->shortfall.empty()) continue;
+      if (const auto lacks = Quantity::parse(own->shortfall))
+        most = std::max(most, amount_of(resource, *lacks));
+    }
+    if (most > 0)
+      status.shortfall += (status.shortfall.empty() ? "" : "/") + format(resource, most);
+  }
 }
 
 }  // namespace na::controllers

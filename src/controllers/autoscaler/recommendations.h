@@ -17,9 +17,9 @@ std::vector<api::ContainerStatus> recommendations_of(const engine::Snapshot& sna
 api::FixedStatus fixed_status(const sizing::FixedSize& fixed, model::Resource resource);
 
 /// Nothing if no pod has a recommendation.
-std::optional<api::Totals> totals_of(const sizing::Plan& plan);
+std::optional<api::Totals> totals_of(const engine::Snapshot& snapshot, const sizing::Plan& plan);
 
-/// "600m/512Mi", for the printer column.
-std::string one_line(const std::vector<api::ContainerStatus>& containers);
+/// Fills in the lines such as "600m/512Mi" that `kubectl get` shows, from `containers`.
+void add_printer_columns(api::Status& status);
 
 }  // namespace na::controllers

@@ -44,10 +44,12 @@ api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& sou
                      .last_resource_values = usage_figures(spec, source.total_usage),
                      .containers = recommendations_of(snapshot, decision, now),
                      .stored = decision.rollout.stored,
-                     .totals = totals_of(decision.resizes)};
+                     .totals = totals_of(snapshot, decision.resizes)};
   if (snapshot.runs)
     status.runs = {snapshot.runs->ended, snapshot.runs->sampled, snapshot.runs->last_at};
-  status.recommendation = one_line(status.containers);
+  add_printer_columns(status);
+  if (const auto& window = snapshot.window)
+    status.window = fmt::format("{}, until {}", window->name, format_rfc3339(window->closes_at));
   const estimate::SeriesSummary* longest = longest_series(snapshot);
   status.last_metrics_count = longest != nullptr ? longest->samples : 0;
   if (longest != nullptr && longest->forecast) {
@@ -56,6 +58,13 @@ api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& sou
         spec.has_own_query() ? std::optional(longest->forecast->peak) : std::nullopt};
   }
   return status;
+}
+
+std::string mode_in_words(const engine::ClusterState& cluster,
+                          const std::optional<ConditionState>& why) {
+  if (resizes_pods(cluster.mode)) return cluster.cuts_paused ? "CutsPaused" : "Resize";
+  if (cluster.mode == Mode::kPaused) return "Paused";
+  return why && why->reason == "DryRun" ? "DryRun" : "Recommend";
 }
 
 /// For a workload that is scaled to zero. An edit of the spec may have named another.
@@ -144,15 +153,21 @@ bool ReconcilePass::size(model::Target target, Collector& collector, bool recall
   std::optional<ConditionState> ahead;
   if (decision.replicas) ahead = raise_floor(snapshot.cluster.target, decision);
 
-  Report report{figures_of(spec, source, snapshot, decision, now_),
-                source.condition,
-                forecast_condition(snapshot, context_.model_client != nullptr),
-                restraint.why ? *restraint.why : *resized,
-                fault ? fault : check_min(decision.resizes).or_else([&] { return doubt; }),
-                movable};
+  Report report{
+      figures_of(spec, source, snapshot, decision, now_),
+      source.condition,
+      forecast_condition(snapshot, context_.model_client != nullptr),
+      restraint.why ? *restraint.why : *resized,
+      fault ? fault : check_bounds(snapshot.cluster.target, decision.resizes).or_else([&] {
+        return doubt;
+      }),
+      movable};
   if (std::ranges::none_of(snapshot.cluster.target.pods, &model::Pod::running))
     keep_last_recommendation(known_.status, autoscaler_.generation, report.figures);
   report.leak = leak_condition(report.figures.containers, now_);
+  report.figures.mode = mode_in_words(snapshot.cluster, restraint.why);
+  report.figures.team =
+      snapshot.cluster.target.labels.find(context_.options.team_label).value_or("");
   report.replicas_ahead = ahead;
   report.cuts = cuts_condition(snapshot, now_);
   if (ahead) report.figures.replicas_ahead = floor_figures(*decision.replicas, snapshot.load);
@@ -192,8 +207,7 @@ const WriteBudget* ReconcilePass::budget() {
 std::optional<ConditionState> ReconcilePass::pause_of(const model::Target& target) const {
   const auto pause = context_.cluster.pause_of(target);
   if (!pause) return std::nullopt;
-  return ConditionState::waiting("SizingPaused", fmt::format("NeuralAutoscalerPause {} covers {}",
-                                                             pause->name, pause->spec.scope()));
+  return ConditionState::waiting("SizingPaused", pause->in_words());
 }
 
 ReconcilePass::Restraint ReconcilePass::restraint_on(
@@ -241,6 +255,7 @@ engine::ClusterState ReconcilePass::cluster_state(model::Target target, Mode mod
     stored.withdrawal.reset();
     if (stored.raised_floor && stored.raised_floor->retry_at) stored.raised_floor.reset();
   }
+  cluster.cuts_paused = context_.cluster.pause_of(cluster.target, cluster::Stops::kCuts) != nullptr;
   cluster.may_patch_hpas = context_.options.patch_min_replicas;
   if (mode != Mode::kRecommendOnly) {
     context_.sharing.give_shares(cluster.target);
@@ -256,13 +271,19 @@ ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::D
                                      engine::Results& results) {
   if (std::exchange(memory_.tick, job_.tick->number) != job_.tick->number)
     memory_.failed_writes.clear();
+  // A pause of cuts may come after the decision, which may then have one.
+  const auto still_wanted = [&] {
+    return context_.cluster.is_current(autoscaler_) &&
+           (snapshot.cluster.cuts_paused ||
+            !context_.cluster.pause_of(snapshot.cluster.target, cluster::Stops::kCuts));
+  };
   const Resizer resizer{context_,
                         snapshot.cluster.target,
                         snapshot.cluster.support,
                         now_,
                         stop_,
                         memory_.failed_writes,
-                        [this] { return context_.cluster.is_current(autoscaler_); }};
+                        still_wanted};
   ResizeOutcome outcome = resizer.apply(decision.resizes, budget());
   follow_up_.wants(outcome.left);
   follow_up_.waits_for_cache = outcome.waits_for_cache;
@@ -274,6 +295,7 @@ ConditionState ReconcilePass::resize(const engine::Snapshot& snapshot, engine::D
   if (!applied.empty()) {
     memory_.resized_at = align_down(now_, 1s);
     memory_.publisher.announce_later(resize_event(applied));
+    context_.change_events.add_resizes(snapshot.cluster.target, applied, now_);
   }
   if (turn_) decide_new_pods(snapshot, decision, now_);
 

@@ -42,7 +42,8 @@ bool is_news(const api::Status& before, const api::Status& after) {
   const auto gist = [](const api::Condition& c) { return std::tie(c.type, c.status, c.reason); };
   return before.stored != after.stored || before.observed_generation != after.observed_generation ||
          before.containers.size() != after.containers.size() ||
-         before.history_start != after.history_start ||
+         before.history_start != after.history_start || before.mode != after.mode ||
+         before.window != after.window ||
          !std::ranges::equal(before.conditions, after.conditions, {}, gist, gist);
 }
 

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "api/codec/codec.h"
 #include "api/core/objects.h"
 #include "api/core/patches.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cluster/other_workloads.h"
+#include "controllers/policy/savings.h"
 #include "controllers/status_writer.h"
+#include "kube/events.h"
 
 namespace na::controllers {
 namespace {
@@ -26,16 +30,24 @@ bool may_come_back(const api::Autoscaler& autoscaler, Instant now) {
          source->last_transition_time > now - 14 * kDay;
 }
 
-void add_to_totals(const api::Status& own, api::PolicyStatus& status) {
-  ++*status.managed;
-  const api::Condition* ready = api::find_condition(own.conditions, "Ready");
-  if (ready != nullptr && ready->status == "True") ++*status.ready;
-  if (!own.totals) return;
-  api::Totals& totals = status.totals ? *status.totals : status.totals.emplace();
-  for (const model::Resource resource : model::kResources) {
-    totals.requested[resource] += own.totals->requested[resource];
-    totals.recommended[resource] += own.totals->recommended[resource];
-  }
+api::Condition shadowed_condition(std::int64_t count, const std::set<std::string>& by,
+                                  std::int64_t generation) {
+  return {"Shadowed", "True", "OtherPolicy",
+          fmt::format("{} {} to policy {}, by priority or else by age", counted(count, "workload"),
+                      count == 1 ? "goes" : "go", fmt::join(by | std::views::take(5), " or ")),
+          generation};
+}
+
+/// `before` with the figures of `next` that move all the time, once it has some.
+api::PolicyStatus with_drift(api::PolicyStatus before, const api::PolicyStatus& next) {
+  before.nodes = next.nodes;
+  if (!before.totals) return before;
+  before.totals = next.totals;
+  before.observed_risk_percent = next.observed_risk_percent;
+  before.days_short_percent = next.days_short_percent;
+  before.by_namespace = next.by_namespace;
+  before.by_team = next.by_team;
+  return before;
 }
 
 }  // namespace
@@ -48,9 +60,14 @@ class PolicyController::PolicyPass {
     api::PolicyStatus status;
     std::int64_t failing = 0;  ///< Of its autoscalers, those that cannot read their source.
     std::string source_failure;
+    std::set<std::string> shadowed_by;
+    PolicySavings savings;
 
-    void add(const api::Status& own) {
-      add_to_totals(own, status);
+    void add(const api::Status& own, const std::string& ns, std::string_view team_of_namespace) {
+      ++*status.managed;
+      const api::Condition* ready = api::find_condition(own.conditions, "Ready");
+      if (ready != nullptr && ready->status == "True") ++*status.ready;
+      savings.add(own, ns, own.team.empty() ? team_of_namespace : own.team);
       const api::Condition* source = api::find_condition(own.conditions, "MetricsReady");
       if (source != nullptr && source->reason == "FetchFailed" && failing++ == 0)
         source_failure = source->message;
@@ -63,7 +80,9 @@ class PolicyController::PolicyPass {
   PolicyPass(PolicyController& owner, Instant now, const std::stop_token& stop)
       : owner_(owner), now_(now), stop_(stop) {
     for (const auto& policy : owner.policies_->all()) entries.emplace_back(policy);
-    std::ranges::stable_sort(entries, {}, [](const Entry& entry) { return entry.policy->created; });
+    std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
+      return std::pair(-entry.policy->spec.priority, std::string_view(entry.policy->created));
+    });
   }
 
   void run() {
@@ -91,7 +110,7 @@ class PolicyController::PolicyPass {
     for (const auto& [workload, left] : made_) remove(*left);
   }
 
-  std::vector<Entry> entries;  ///< Oldest first.
+  std::vector<Entry> entries;  ///< By priority, then oldest first.
 
  private:
   Entry* entry_of(const api::Autoscaler& autoscaler) {
@@ -145,7 +164,9 @@ class PolicyController::PolicyPass {
     Entry* chosen = choose(in, name, metadata, *ns, existing ? entry_of(*existing) : nullptr);
     if (chosen == nullptr) return;
     if (existing) made_.erase(made);
-    if (existing) chosen->add(existing->status.unpack());
+    if (existing)
+      chosen->add(existing->status.unpack(), in,
+                  ns->labels.find(owner_.context_.options.team_label).value_or(""));
     if (!chosen->holds_still()) keep(*chosen->policy, in, name, existing.get());
   }
 
@@ -168,7 +189,11 @@ class PolicyController::PolicyPass {
       if (entry.holds_still() ? &entry != chosen : !selects(entry)) continue;
       ++*entry.status.matched;
       if (free && chosen == nullptr) chosen = &entry;
-      if (chosen != &entry) ++*(opted_out ? entry.status.opted_out : entry.status.yielded);
+      if (chosen == &entry) continue;
+      ++*(opted_out ? entry.status.opted_out : entry.status.yielded);
+      if (chosen == nullptr) continue;
+      ++*entry.status.shadowed;
+      entry.shadowed_by.insert(chosen->policy->name);
     }
     return chosen;
   }
@@ -186,12 +211,32 @@ class PolicyController::PolicyPass {
              .body = autoscaler_for(policy, workload,
                                     api::autoscaler_name(workload, namesake != nullptr))});
     } else if (existing->policy_uid != policy.uid || existing->fingerprint != policy.fingerprint) {
-      write(policy, ns,
-            {.method = "PATCH",
-             .path = cluster::kAutoscalers.named(ns, existing->name),
-             .body = adoption_patch(policy, workload, *existing),
-             .content_type = kube::kJsonPatch});
+      const bool patched = write(policy, ns,
+                                 {.method = "PATCH",
+                                  .path = cluster::kAutoscalers.named(ns, existing->name),
+                                  .body = adoption_patch(policy, workload, *existing),
+                                  .content_type = kube::kJsonPatch});
+      if (patched && was_edited(policy, *existing)) announce_revert(policy, *existing);
     }
+  }
+
+  /// As opposed to being of an earlier template, which may be from before this process.
+  bool was_edited(const api::Policy& policy, const api::Autoscaler& autoscaler) const {
+    return autoscaler.policy_uid == policy.uid &&
+           policy.status.observed_generation == policy.generation &&
+           !owner_.memories_[policy.uid].fingerprints.contains(autoscaler.fingerprint);
+  }
+
+  void announce_revert(const api::Policy& policy, const api::Autoscaler& autoscaler) const {
+    kube::record_event(
+        owner_.context_.kube,
+        {std::string(api::kApiVersion), std::string(api::kAutoscalerKind), autoscaler.ns,
+         autoscaler.name, autoscaler.uid},
+        {true, "EditReverted",
+         fmt::format("policy {} has undone an edit of this object. To differ from it, annotate the "
+                     "workload, or write a NeuralAutoscaler under another name",
+                     policy.name)},
+        now_, stop_);
   }
 
   /// Or Kubernetes would delete a user's copy with the policy.
@@ -219,20 +264,23 @@ class PolicyController::PolicyPass {
   }
 
   /// A refusal, as by a quota, holds up calls of its kind in its namespace, and no others.
-  void write(const api::Policy& policy, const std::string& ns, const kube::Call& call) {
+  /// Returns whether it was done.
+  bool write(const api::Policy& policy, const std::string& ns, const kube::Call& call) {
     Memory& memory = owner_.memories_[policy.uid];
     if (std::exchange(memory.generation, policy.generation) != policy.generation)
       memory.retry_at.clear();
     const std::string key = call.method + ns;
     const auto retry = memory.retry_at.find(key);
-    if (stop_.stop_requested() || (retry != memory.retry_at.end() && now_ < retry->second)) return;
+    if (stop_.stop_requested() || (retry != memory.retry_at.end() && now_ < retry->second))
+      return false;
     const auto answer = owner_.context_.kube.send(call, stop_);
     if (answer || answer.error().status == kube::kConflict ||
         answer.error().status == kube::kNotFound || stop_.stop_requested())
-      return;
+      return answer.has_value();
     memory.refusal = fmt::format("namespace {}: {}", ns, answer.error().message);
     memory.retry_at[key] = now_ + memory.backoff.next();
     log::warn("cannot apply a policy", {{"policy", policy.name}, {"error", memory.refusal}});
+    return false;
   }
 
   PolicyController& owner_;
@@ -252,19 +300,36 @@ void PolicyController::tick(const std::stop_token& stop) {
   if (!policies_->synced() || !namespaces_->synced()) return;
   const Instant now = wall_clock();
   PolicyPass round(*this, now, stop);
+  for (const PolicyPass::Entry& entry : round.entries)
+    memories_[entry.policy->uid].fingerprints.insert(entry.policy->fingerprint);
   if (!round.entries.empty()) round.run();
+  context_.telemetry.set_teams(teams_of_namespaces());
   std::set<std::string> live;
   for (PolicyPass::Entry& entry : round.entries) {
     live.insert(entry.policy->uid);
     if (entry.failing < entry.status.managed) entry.source_failure.clear();
+    entry.savings.write_to(entry.status);
+    entry.status.nodes = std::ssize(context_.cluster.nodes->all());
     if (!stop.stop_requested())
-      publish(*entry.policy, std::move(entry.status), entry.source_failure, now, stop);
+      publish(*entry.policy, std::move(entry.status), entry.source_failure, entry.shadowed_by, now,
+              stop);
   }
   std::erase_if(memories_, [&](const auto& entry) { return !live.contains(entry.first); });
 }
 
+std::map<std::string, std::string> PolicyController::teams_of_namespaces() const {
+  std::map<std::string, std::string> teams;
+  for (const auto& ns : namespaces_->all()) {
+    const auto name = ns->labels.find("kubernetes.io/metadata.name");
+    const auto team = ns->labels.find(context_.options.team_label);
+    if (name && team) teams.emplace(*name, *team);
+  }
+  return teams;
+}
+
 void PolicyController::publish(const api::Policy& policy, api::PolicyStatus status,
-                               const std::string& source_failure, Instant now,
+                               const std::string& source_failure,
+                               const std::set<std::string>& shadowed_by, Instant now,
                                const std::stop_token& stop) {
   Memory& memory = memories_[policy.uid];
   std::erase_if(memory.retry_at, [&](const auto& entry) { return entry.second <= now; });
@@ -282,14 +347,17 @@ void PolicyController::publish(const api::Policy& policy, api::PolicyStatus stat
   const api::PolicyStatus& before = memory.written ? *memory.written : policy.status;
   set_transition_time(ready, before.conditions, now);
   status.conditions = {ready};
+  if (!shadowed_by.empty()) {
+    set_transition_time(status.conditions.emplace_back(shadowed_condition(
+                            status.shadowed.value_or(0), shadowed_by, policy.generation)),
+                        before.conditions, now);
+  }
   status.observed_generation = policy.generation;
   status.mode = policy.resizes ? "Resize" : "Recommend";
   if (!policy.valid) status.mode = before.mode;
 
-  api::PolicyStatus drifted = before;
-  if (before.totals) drifted.totals = status.totals;
-  if (status == before ||
-      (status == drifted && now - memory.written_at < context_.options.slow_interval()))
+  if (status == before || (status == with_drift(before, status) &&
+                           now - memory.written_at < context_.options.slow_interval()))
     return;
   if (write_status(context_.kube, {cluster::kPolicies, "", policy.name, policy.uid},
                    api::encode(status), stop)) {

@@ -28,10 +28,13 @@ class PolicyController {
     std::map<std::string, Instant> retry_at;  ///< By method and namespace.
     std::optional<api::PolicyStatus> written;
     Instant written_at;
+    std::set<size_t> fingerprints;  ///< Of each template that it has been seen with.
   };
 
+  std::map<std::string, std::string> teams_of_namespaces() const;
   void publish(const api::Policy& policy, api::PolicyStatus status,
-               const std::string& source_failure, Instant now, const std::stop_token& stop);
+               const std::string& source_failure, const std::set<std::string>& shadowed_by,
+               Instant now, const std::stop_token& stop);
 
   Context& context_;
   kube::Informer<api::Policy> policies_;

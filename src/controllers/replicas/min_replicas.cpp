@@ -45,7 +45,7 @@ void MinimumRestorer::tick(const std::stop_token& stop) {
          return !one.spec || (one.spec->changes_pods() && one.spec->settings->replicas_ahead);
        }))
     wanted.insert(autoscaler->workload);
-  const auto pauses = cluster.pauses->all();
+  const auto pauses = cluster.pauses_of(cluster::Stops::kEverything);
 
   for (const auto& hpa : raised) {
     const auto covers_it = [&](const auto& pause) { return is_raised_within(pause->spec, *hpa); };
