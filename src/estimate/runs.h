@@ -42,6 +42,9 @@ class Runs {
                                           model::Resource resource, const model::Settings& settings,
                                           Instant fresh_since) const;
 
+  size_t under_way() const { return running_.size(); }
+
+  /// Without the runs that are under way.
   void archive(Archive& archive);
 
  private:

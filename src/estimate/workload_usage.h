@@ -82,6 +82,7 @@ class WorkloadUsage {
   horizontal::LoadOutlook load(const SourceHealth& health) const;
   /// Nothing unless its pods run to completion.
   std::optional<RunsOutlook> runs(Instant edited_at) const;
+  size_t runs_under_way() const { return runs_ ? runs_->under_way() : 0; }
   std::vector<model::StartUpCpu> start_ups(Instant now) const { return start_ups_.needs(now); }
   const history::LatestPressure& pressure() const { return pressure_; }
   const history::Signals& signals() const { return signals_; }
@@ -108,18 +109,23 @@ class WorkloadUsage {
  private:
   using Key = std::pair<std::string, model::Resource>;
 
+  struct Usual {
+    double need = 0;
+    std::optional<FixedNeed> fixed;
+  };
   /// History as it was when a window opened whose usage is to be ignored.
   struct BeforeWindow {
     std::string bytes;
     std::int64_t version = kUsageVersion;
     Instant at;
     model::ForecastModel model{};
-    std::map<std::string, model::PerResource<double>> usual_needs;  ///< By container.
+    std::map<std::string, model::PerResource<Usual>> usual;  ///< By container.
   };
 
   void follow_windows(Instant at);
   void set_history_aside(Instant at);
-  void restore_history();
+  void restore_history(Instant at);
+  const Usual* usual_before_window(const Key& key) const;
   Estimator& estimator_for(const Key& key);
   void follow_hpa(const model::Target& target, Instant now);
   void share_load();

@@ -165,8 +165,9 @@ Result<Reconciler::Restored> Reconciler::restore(std::string_view bytes, std::in
 
 std::uint64_t Reconciler::revision_of(const engine::Engine& engine) const {
   const Instant sampled_at = engine.usage().latest_at().value_or(Instant());
+  // A run is saved only once it has ended, which is after its last sample.
   return (static_cast<std::uint64_t>(sampled_at.time_since_epoch().count()) << 16U) +
-         resize_passes_;
+         resize_passes_ - (engine.usage().runs_under_way() << 8U);
 }
 
 forecast::Factory Reconciler::forecasters() const {
