@@ -113,6 +113,9 @@ std::vector<WorkloadChanges> changes_from(const scan::Inventory& inventory, Fixe
                                           int least_days) {
   std::vector<WorkloadChanges> workloads;
   for (auto&& [target, own] : std::views::zip(inventory.targets, sizes)) {
+    if (inventory.with_vpa.contains(target.key()))
+      print_problem("warning",
+                    target.key() + " has a VPA, which overrides its manifest until it is Off");
     if (own && own->empty()) own = fail("a fixed size needs two days of history");
     if (own) {
       workloads.push_back(exports::changes_for(target, *std::move(own), least_days));
@@ -127,6 +130,11 @@ std::vector<WorkloadChanges> changes_from(const scan::Inventory& inventory, Fixe
 Result<exports::FileEdits> edits_for(const ExportOptions& options,
                                      std::vector<WorkloadChanges>& workloads) {
   exports::FileEdits edits;
+  // A status may be older than the HPA.
+  for (WorkloadChanges& workload : workloads) {
+    if (options.from_status)
+      workload.leave("an HPA scales on a share of this request", &SizeChange::needs_hpa_change);
+  }
   if (!options.kustomize.empty()) NA_TRY(write_components(options.kustomize, workloads, edits));
   if (!options.helm_values.empty())
     NA_TRY(write_helm_values(options.helm_values, options.values_keys, workloads, edits));
@@ -197,7 +205,13 @@ Result<> run_export(const ExportOptions& options) {
   } else {
     fmt::println(stderr, "To write these sizes, add --kustomize, --helm-values or --edit.");
   }
-  return check_all_read(results);
+  NA_TRY(check_all_read(results));
+  const auto sizes_of_all =
+      workloads | std::views::transform(&WorkloadChanges::sizes) | std::views::join;
+  if (options.has_destination() && std::ranges::none_of(sizes_of_all, &SizeChange::is_due) &&
+      std::ranges::any_of(sizes_of_all, [](const SizeChange& size) { return !size.left.empty(); }))
+    return fail("every change was skipped; the table says why");
+  return {};
 }
 
 }  // namespace

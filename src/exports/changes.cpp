@@ -66,6 +66,16 @@ std::vector<std::pair<std::string, std::string>> SizeChange::values() const {
   return values;
 }
 
+bool SizeChange::agrees_with(std::string_view request, std::string_view limit) const {
+  const auto is = [&](std::string_view text, model::Amount amount) {
+    const auto quantity = Quantity::parse(text);
+    return text.empty() || (quantity && amount_of(resource, *quantity) == amount);
+  };
+  return std::ranges::any_of(std::array{fixed.written, fixed.size}, [&](model::Size size) {
+    return is(request, size.request) && is(limit, size.limit);
+  });
+}
+
 bool WorkloadChanges::needs_hpa_change() const {
   return std::ranges::any_of(
       sizes, [](const SizeChange& size) { return size.is_due() && size.needs_hpa_change; });
@@ -86,6 +96,7 @@ std::vector<std::string> WorkloadChanges::pod_spec_keys() const {
 WorkloadChanges changes_for(const model::Target& target, std::vector<SizeChange> sizes,
                             int least_days) {
   WorkloadChanges changes{target.ns, {target.kind, target.name}, std::move(sizes)};
+  changes.containers = target.template_containers;
   if (target.kind == model::kSelector) changes.leave("its pods share no manifest");
   changes.leave("the container is injected, and is not in the template", [&](const auto& size) {
     return find_container(target.template_containers, size.container) == nullptr;

@@ -17,6 +17,8 @@ struct SizeChange {
   bool is_due() const { return fixed.changes() && left.empty(); }
   /// The list in a pod's spec that has the container.
   std::string list() const { return sidecar ? "initContainers" : "containers"; }
+  /// Whether a file with this request and limit, where it has them, has the cluster's size or ours.
+  bool agrees_with(std::string_view request, std::string_view limit) const;
   /// "requests" and "limits" as far as they change, each with its quantity.
   std::vector<std::pair<std::string, std::string>> values() const;
 };
@@ -36,6 +38,7 @@ struct WorkloadChanges {
   std::vector<SizeChange> sizes;
   std::string hpa;
   std::vector<HpaChange> hpa_changes;
+  std::vector<model::Container> containers;  ///< Of its template.
 
   bool needs_hpa_change() const;
   /// Gives `reason` to each size that is due and that `which` picks.

@@ -45,7 +45,38 @@ Result<> resolve(std::vector<ValuesKey>& keys, std::span<const WorkloadChanges> 
   return {};
 }
 
-Result<> set_values(json::YamlText& file, const ValuesKey& key, const SizeChange& size) {
+bool has_nested_resources(const json::YamlText::Node& node) {
+  return std::ranges::any_of(node.items, [](const json::YamlText::Node& item) {
+    return std::ranges::contains(item.keys, "resources", &json::YamlText::Node::text) ||
+           has_nested_resources(item);
+  });
+}
+
+/// Each of these would be written without complaint, and have no effect.
+Result<> check_values(const json::YamlText& file, bool has_keys) {
+  if (file.documents().size() > 1) return fail("it has several YAML documents");
+  if (file.documents().empty()) return {};
+  const json::YamlText::Node& top = file.documents().front();
+  if (!top["apiVersion"].text.empty() && !top["kind"].text.empty() && !top["metadata"].keys.empty())
+    return fail("it is a manifest, and not a chart's values; use --edit");
+  if (!has_keys && !std::ranges::contains(top.keys, "resources", &json::YamlText::Node::text) &&
+      has_nested_resources(top))
+    return fail("its `resources` are not at the top level; say where with --values-key");
+  return {};
+}
+
+Result<> set_values(json::YamlText& file, const ValuesKey& key, SizeChange& size) {
+  if (!file.documents().empty()) {
+    const json::YamlText::Node* resources = &file.documents().front();
+    for (const std::string& name : key.keys) resources = &(*resources)[name];
+    const std::string_view resource = name_of(size.resource);
+    if (!size.agrees_with((*resources)["requests"][resource].text,
+                          (*resources)["limits"][resource].text)) {
+      size.left =
+          "its size in that file is not the cluster's; apply that first, or find what overrides it";
+      return {};
+    }
+  }
   for (const auto& [part, quantity] : size.values()) {
     json::YamlText::Path path{size_t{0}};
     path.append_range(key.keys);
@@ -64,6 +95,9 @@ Result<ValuesKey> parse_values_key(std::string_view text) {
   if (sides.size() != 2 || names.size() > 2 || std::ranges::contains(keys, ""))
     return fail("{} is not like deploy/api=resources or deploy/api:app=api.resources",
                 excerpt(text));
+  if (sides.back().contains('[')) return fail("{}: a key cannot go through a list", excerpt(text));
+  if (keys.back() == "requests" || keys.back() == "limits")
+    return fail("{}: name the key that holds both requests and limits", excerpt(text));
   return ValuesKey{NA_TRY(model::parse_workload_name(names.front())),
                    std::string(names.size() == 2 ? names.back() : ""),
                    {keys.begin(), keys.end()}};
@@ -71,8 +105,12 @@ Result<ValuesKey> parse_values_key(std::string_view text) {
 
 Result<> write_helm_values(const std::filesystem::path& file, std::vector<ValuesKey> keys,
                            std::span<WorkloadChanges> workloads, FileEdits& edits) {
+  if (std::error_code unknown; file.has_parent_path() && !is_directory(file.parent_path(), unknown))
+    return fail("there is no folder {}", file.parent_path().string());
+  const bool has_keys = !keys.empty();
   NA_TRY(resolve(keys, workloads));
   auto values = NA_TRY(within(file.string(), json::YamlText::parse(NA_TRY(edits.read(file)))));
+  NA_TRY(within(file.string(), check_values(values, has_keys)));
   for (WorkloadChanges& workload : workloads) {
     for (SizeChange& size : workload.sizes | std::views::filter(&SizeChange::is_due)) {
       const auto key = std::ranges::find_if(keys, [&](const ValuesKey& one) {

@@ -48,11 +48,17 @@ class Component {
   Value& container_in(Value& patch, const SizeChange& size) const {
     Value* spec = &patch;
     for (const std::string& key : workload_.pod_spec_keys()) spec = &(*spec)[key];
+    // Kustomize puts the patch's containers first, so it must list them all, in their order.
+    Value ordered;
     Value& list = (*spec)[size.list()];
-    for (Value& container : list) {
-      if (container["name"] == size.container) return container;
+    for (const model::Container& container : workload_.containers) {
+      if ((container.role != model::Role::kApp) != size.sidecar) continue;
+      const auto known =
+          std::ranges::find_if(list, [&](Value& one) { return one["name"] == container.name; });
+      ordered.push_back(known != list.end() ? *known : Value{{"name", container.name}});
     }
-    return list.emplace_back(Value{{"name", size.container}});
+    list = std::move(ordered);
+    return *std::ranges::find_if(list, [&](Value& one) { return one["name"] == size.container; });
   }
 
   /// The build must fail, and not cut the request alone, if the HPA is not as we took it to be. A

@@ -1,3 +1,4 @@
+#include <list>
 #include <set>
 
 #include <fmt/ranges.h>
@@ -64,7 +65,15 @@ class ManifestEditor {
 
   Result<> read(const std::filesystem::path& file) {
     const std::string text = NA_TRY(edits_.read(file));
-    files_.emplace(file, NA_TRY(within(file.string(), YamlText::parse(text))));
+    const YamlText& yaml =
+        files_.emplace_back(NA_TRY(within(file.string(), YamlText::parse(text))));
+    for (const auto& [index, document] : yaml.documents() | std::views::enumerate) {
+      objects_.push_back({file, {static_cast<size_t>(index)}, &document});
+      if (!document["kind"].text.ends_with("List")) continue;
+      for (const auto& [place, item] : document["items"].items | std::views::enumerate)
+        objects_.push_back(
+            {file, {static_cast<size_t>(index), "items", static_cast<size_t>(place)}, &item});
+    }
     return {};
   }
 
@@ -87,13 +96,11 @@ class ManifestEditor {
   std::vector<Place> manifests_of(std::string_view ns, std::string_view kind,
                                   std::string_view name) const {
     std::vector<Place> found;
-    for (const auto& [file, yaml] : files_) {
-      for (const auto& [index, document] : yaml.documents() | std::views::enumerate) {
-        const std::string& own_ns = document["metadata"]["namespace"].text;
-        if (document["kind"].text == kind && document["metadata"]["name"].text == name &&
-            (own_ns.empty() || own_ns == ns))
-          found.push_back({file, {static_cast<size_t>(index)}, &document});
-      }
+    for (const Place& place : objects_) {
+      const ManifestNode& metadata = (*place.node)["metadata"];
+      if ((*place.node)["kind"].text == kind && metadata["name"].text == name &&
+          (metadata["namespace"].text.empty() || metadata["namespace"].text == ns))
+        found.push_back(place);
     }
     return found;
   }
@@ -123,18 +130,17 @@ class ManifestEditor {
   /// Of a base and its overlays, the one in force is the one whose size the cluster has.
   Result<Place> container_to_edit(const WorkloadChanges& workload, const SizeChange& size) const {
     std::vector<Place> places = NA_TRY(containers_of(workload, size));
-    if (places.empty()) return fail("no manifest here has it; is it from a chart, or renamed?");
-    const auto written = [&](const Place& place, std::string_view part) {
-      return amount_in((*place.node)["resources"][part][name_of(size.resource)], size.resource);
+    if (places.empty())
+      return fail(
+          "no manifest here has its kind, name and namespace; is it from a chart, or renamed?");
+    const auto written = [&](const Place& place, std::string_view part) -> const std::string& {
+      return (*place.node)["resources"][part][name_of(size.resource)].text;
     };
     const auto is_silent = [&](const Place& place) {
-      return !written(place, "requests") && !written(place, "limits");
+      return written(place, "requests").empty() && written(place, "limits").empty();
     };
     const auto differs = [&](const Place& place) {
-      return std::ranges::none_of(std::array{size.fixed.written, size.fixed.size}, [&](auto own) {
-        return written(place, "requests").value_or(own.request) == own.request &&
-               written(place, "limits").value_or(own.limit) == own.limit;
-      });
+      return !size.agrees_with(written(place, "requests"), written(place, "limits"));
     };
     if (!std::ranges::all_of(places, is_silent)) std::erase_if(places, is_silent);
     if (std::ranges::all_of(places, differs)) {
@@ -171,8 +177,10 @@ class ManifestEditor {
         return {};
       if (parse_integer(source["target"]["averageUtilization"].text) != change.percent()) break;
       const auto field = [&](const char* name) {
-        return YamlText::Path{hpa.path.front(), "spec",   "metrics", static_cast<size_t>(index),
-                              change.type(),    "target", name};
+        YamlText::Path path = hpa.path;
+        path.insert(path.end(),
+                    {"spec", "metrics", static_cast<size_t>(index), change.type(), "target", name});
+        return path;
       };
       NA_TRY(yaml.set(field("type"), "AverageValue"));
       NA_TRY(yaml.rename(field("averageUtilization"), "averageValue"));
@@ -193,6 +201,13 @@ class ManifestEditor {
     const std::string why = fmt::format("HPA {} has to change with it", workload.hpa);
     if (places.size() != 1)
       return fail("{}, and is in {} here", why, counted(places.size(), "manifest"));
+    // Other overlays of a base may have other requests, and so other scale points.
+    for (const SizeChange& size :
+         workload.sizes | std::views::filter(&SizeChange::needs_hpa_change)) {
+      const Result<Place> own = container_to_edit(workload, size);
+      if (own && own->file.parent_path() != places.front().file.parent_path())
+        return fail("{}, but is in another folder, which others may share; use --kustomize", why);
+    }
     auto yaml = NA_TRY(YamlText::parse(NA_TRY(edits_.read(places.front().file))));
     for (const HpaChange& change : workload.hpa_changes)
       NA_TRY(within(why + ": " + files_of(places), convert(places.front(), change, yaml)));
@@ -201,7 +216,8 @@ class ManifestEditor {
 
   std::span<const WorkloadChanges> workloads_;
   FileEdits& edits_;
-  std::map<std::filesystem::path, YamlText> files_;
+  std::list<YamlText> files_;
+  std::vector<Place> objects_;
 };
 
 }  // namespace

@@ -112,6 +112,21 @@ void flatten(const YamlNode& node, const std::string& path, std::multiset<std::s
   }
 }
 
+/// Null for a key that can be added.
+Result<const YamlNode*> child_of(const YamlNode& node, const YamlText::Step& step,
+                                 std::string_view where) {
+  if (const auto* place = std::get_if<size_t>(&step)) {
+    if (node.kind == NodeKind::kList && *place < node.items.size()) return &node.items[*place];
+    return fail("{} has no item {}", where, *place);
+  }
+  if (node.kind == NodeKind::kNull) return nullptr;
+  if (node.kind != NodeKind::kMap) return fail("{} is not a map", where);
+  const auto key = std::ranges::find(node.keys, std::get<std::string>(step), &YamlNode::text);
+  if (key != node.keys.end()) return &node.items[key - node.keys.begin()];
+  if (node["<<"].kind == NodeKind::kNull) return nullptr;
+  return fail("{} is merged from an anchor, which others may share", where);
+}
+
 /// "a: {b: value}".
 std::string flow_entry(std::span<const YamlText::Step> keys, std::string_view value) {
   const std::string inner =
@@ -140,7 +155,8 @@ Result<YamlText> YamlText::parse(std::string text) {
   for (bool more = true; more;) {
     yaml_event_t event;
     if (yaml_parser_parse(&state, &event) == 0)
-      return fail("not valid YAML: line {}: {}", state.problem_mark.line + 1, state.problem);
+      return fail("not valid YAML in UTF-8: line {}: {}", state.problem_mark.line + 1,
+                  state.problem);
     tree.take(event);
     more = event.type != YAML_STREAM_END_EVENT;
     yaml_event_delete(&event);
@@ -156,26 +172,16 @@ Result<YamlText> YamlText::parse(std::string text) {
 /// The root, and a node for each step of `path` as far as they exist.
 Result<std::vector<const YamlNode*>> YamlText::walk(const Path& path) const {
   std::vector<const Node*> nodes{&root_};
+  if (root_.items.empty()) return nodes;
+  std::string where;
   for (const Step& step : path) {
-    const Node& node = *nodes.back();
-    const std::string where =
-        path_text(std::span(path).subspan(1, std::max<size_t>(nodes.size(), 2) - 2));
-    const auto* key = std::get_if<std::string>(&step);
-    if (key != nullptr && node.kind == Node::Kind::kNull) break;
-    if (node.kind != (key != nullptr ? Node::Kind::kMap : Node::Kind::kList))
-      return fail("{} is not a {}", where.empty() ? "it" : where, key != nullptr ? "map" : "list");
-    const size_t place = key != nullptr
-                             ? std::ranges::find(node.keys, *key, &Node::text) - node.keys.begin()
-                             : std::get<size_t>(step);
-    if (place >= node.items.size()) {
-      if (node["<<"].kind != Node::Kind::kNull)
-        return fail("{} is merged from an anchor, which others may share", where);
-      if (key == nullptr && &node != &root_) return fail("{} has no item {}", where, place);
-      break;
-    }
-    const Node& next = *nodes.emplace_back(&node.items[place]);
-    if (next.kind == Node::Kind::kAlias || std::ranges::contains(aliases_, next.anchor))
-      return fail("{} is shared through a YAML anchor", where + step_text(step));
+    const Node* next =
+        NA_TRY(child_of(*nodes.back(), step, where.empty() ? "the top level" : where));
+    if (next == nullptr) break;
+    if (nodes.size() > 1) where += step_text(step);
+    if (next->kind == Node::Kind::kAlias || std::ranges::contains(aliases_, next->anchor))
+      return fail("{} is shared through a YAML anchor", where);
+    nodes.push_back(next);
   }
   return nodes;
 }
@@ -243,6 +249,9 @@ Result<> YamlText::set(const Path& path, std::string_view value) {
     return fail("{} is in a list that does not exist", where);
   if (nodes.size() > path.size() && !nodes.back()->items.empty())
     return fail("{} is not a single value", where);
+  if (nodes.size() > path.size() &&
+      text_.find_first_of("&!", nodes.back()->begin) == nodes.back()->begin)
+    return fail("{} has an anchor or a tag, which would be lost", where);
   Result<YamlText> edited = parse(with_value(nodes, path, value));
 
   std::multiset<std::string> expected;
@@ -251,7 +260,9 @@ Result<> YamlText::set(const Path& path, std::string_view value) {
   if (nodes.size() > path.size()) expected.erase(path_text(path) + '=' + nodes.back()->text);
   expected.insert(path_text(path) + '=' + std::string(value));
   if (edited) flatten(edited->root_, "", found);
-  if (found != expected) return fail("{} cannot be set without changing other values", where);
+  if (found != expected)
+    return fail("{} cannot be set without changing other values; does the file end with a newline?",
+                where);
   *this = *std::move(edited);
   return {};
 }

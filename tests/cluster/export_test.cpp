@@ -67,6 +67,12 @@ class Export : public PrometheusTest {
     EXPECT_EQ(finished.exit_code, 0) << finished.err;
     return finished.out;
   }
+  /// For a run in which every change is skipped.
+  std::string skipped(const std::vector<std::string>& flags) const {
+    const Finished finished = run_export(flags);
+    EXPECT_EQ(finished.exit_code, 1) << finished.out;
+    return finished.out + finished.err;
+  }
   void put(const std::string& name, std::string_view text) const {
     must(write_file(files / name, text));
   }
@@ -113,16 +119,26 @@ TEST_F(Export, EditsManifestsAndTheirHpaAndNothingElse) {
 
 TEST_F(Export, EditsTheOverlayThatIsInForceOrSaysWhyNot) {
   put("base/api.yaml", replaced(kExportedDeployment, {{"\"2\"", "1"}, {"128Mi", "5Gi"}}));
-  EXPECT_THAT(exported({"--edit", files.path()}), HasSubstr("is not the cluster's"));
+  EXPECT_THAT(skipped({"--edit", files.path()}), HasSubstr("is not the cluster's"));
   put("prod/api.yaml", kExportedDeployment);
   put("test/api.yaml", kExportedDeployment);
-  EXPECT_THAT(exported({"--edit", files.path()}), HasSubstr("several manifests"));
-  EXPECT_THAT(exported({"--edit", files / "prod", "--history=3d"}), HasSubstr("a cut needs 7"));
+  EXPECT_THAT(skipped({"--edit", files.path()}), HasSubstr("several manifests"));
+  EXPECT_THAT(skipped({"--edit", files / "prod", "--history=3d"}), HasSubstr("a cut needs 7"));
   EXPECT_EQ(text_of("prod/api.yaml"), kExportedDeployment);
   exported({"--edit", files / "base", "--edit", files / "prod"});
   EXPECT_THAT(text_of("prod/api.yaml"), HasSubstr("590m"));
   EXPECT_THAT(text_of("base/api.yaml"), HasSubstr("5Gi"));
   EXPECT_THAT(run_export({"--edit", files / "absent"}).err, HasSubstr("No such file"));
+
+  put("list/all.yaml", kubectl({"get", "deploy", "-o=yaml"}));
+  exported({"--edit", files / "list"});
+  EXPECT_THAT(text_of("list/all.yaml"), HasSubstr("cpu: \"590m\""));
+
+  apply(std::string(kExportedHpa));
+  put("base/hpa.yaml", kExportedHpa);
+  EXPECT_THAT(exported({"--edit", files / "base", "--edit", files / "test"}),
+              HasSubstr("in another folder"));
+  EXPECT_EQ(text_of("base/hpa.yaml"), kExportedHpa);
 }
 
 TEST_F(Export, WritesComponentsThatKustomizeBuilds) {
@@ -157,6 +173,31 @@ TEST_F(Export, WritesComponentsThatKustomizeBuilds) {
   EXPECT_NE(kustomize().exit_code, 0) << "the HPA's target has changed since";
   put("kustomization.yaml", component + "resources: [api.yaml]");
   EXPECT_NE(kustomize().exit_code, 0) << "the request would be cut without its HPA";
+}
+
+TEST_F(Export, KeepsTheOrderOfContainers) {
+  kubectl(
+      {"patch", "deploy/api", "--type=json", "-p",
+       R"([{"op":"add","path":"/spec/template/spec/containers/0","value":{"name":"proxy","image":"p"}}])"});
+  put("api.yaml", kExportedDeployment);
+  put("kustomization.yaml",
+      fmt::format("{{resources: [api.yaml], components: [{}/deployment-api]}}", ns));
+  exported({"--kustomize", files.path()});
+  EXPECT_EQ(requests_in(must(json::parse_yaml(kustomize().out)).at(0).root()),
+            R"({"requests":{"cpu":"590m","memory":"57Mi"}})");
+}
+
+TEST_F(Export, RefusesValuesThatWouldBeInvalidOrHaveNoEffect) {
+  for (const auto& [text, error] :
+       {std::pair{"resources: {limits: {cpu: 500m, memory: 32Mi}}", "is not the cluster's"},
+        {"api: {resources: {}}", "--values-key"},
+        {"a: 1\n---\nb: 2", "several YAML documents"},
+        {kExportedHpa.begin(), "use --edit"}}) {
+    put("values.yaml", text);
+    EXPECT_THAT(skipped({"--helm-values", files / "values.yaml"}), HasSubstr(error));
+    EXPECT_EQ(text_of("values.yaml"), text);
+  }
+  EXPECT_THAT(skipped({"--helm-values", files / "chrts/values.yaml"}), HasSubstr("no folder"));
 }
 
 TEST_F(Export, WritesValuesThatHelmRenders) {

@@ -56,6 +56,7 @@ TEST(YamlText, RefusesWhatWouldChangeOtherValues) {
   EXPECT_THAT(with_value_set("a:\n  b: &x {c: 1}\nz: *x\n"), HasSubstr(".a.b is shared"));
   EXPECT_THAT(with_value_set("z: &x {c: 1}\na:\n  b: *x\n"), HasSubstr(".a.b is shared"));
   EXPECT_THAT(with_value_set("z: &x {b: {d: 1}}\na:\n  <<: *x\n"), HasSubstr("merged"));
+  EXPECT_THAT(with_value_set("a: {b: {c: !!str 1}}"), HasSubstr("would be lost"));
   EXPECT_THAT(with_value_set("a: [1]"), HasSubstr(".a is not a map"));
   EXPECT_THAT(with_value_set("a: {b: {c: {d: 1}}}"), HasSubstr("not a single value"));
   EXPECT_THAT(with_value_set("a:\n  x: |\n    text"), HasSubstr("without changing other values"));
