@@ -63,6 +63,18 @@ void describe_room(const api::Totals& totals, report::Fleet& fleet) {
   }
 }
 
+void describe_windows(const api::Status& status, const model::Settings& settings, Instant now,
+                      report::Fleet& fleet) {
+  if (status.mode == "CutsPaused") fleet.notes.emplace_back("Cuts are paused; growth goes on");
+  if (!status.window.empty()) fleet.notes.push_back("Nothing is cut, for window " + status.window);
+  for (const model::Window& window : settings.windows) {
+    const std::optional<Instant> next = next_opening(window, now);
+    fleet.facts.push_back(
+        fmt::format("Window {} {}", window.name,
+                    next ? "next opens at " + format_rfc3339(*next) : "does not open again"));
+  }
+}
+
 void describe_status(const api::Autoscaler& autoscaler, Instant now, report::Fleet& fleet) {
   const api::Status status = autoscaler.status.unpack();
   fleet.facts.push_back(fmt::format(
@@ -187,7 +199,9 @@ Result<report::Fleet> explain(kube::Client& kube, const ExplainOptions& options)
   std::vector<api::ContainerStatus> containers;
   if (autoscaler) {
     describe_status(*autoscaler, wall_clock(), fleet);
-    containers = autoscaler->status.unpack().containers;
+    api::Status status = autoscaler->status.unpack();
+    describe_windows(status, settings, wall_clock(), fleet);
+    containers = std::move(status.containers);
   }
   if (unread.contains("neuralautoscalers"))
     fleet.notes.emplace_back("You may not list NeuralAutoscalers, so any that it has is not shown");

@@ -41,8 +41,10 @@ std::string path_of(const std::string& ns, const std::string& name) {
 /// In `ns`, or for the cluster if that is empty. Returns its path.
 Result<std::string> apply_pause(kube::Client& client, const std::string& ns,
                                 const api::PauseSpec& scope) {
-  const std::string name = name_for(scope);
-  const std::string path = path_of(ns, name);
+  // A short or partial pause must not replace a lasting one.
+  const std::string name =
+      (scope.cuts_only ? "cuts." : "") + std::string(scope.until ? "timed." : "") + name_for(scope);
+  std::string path = path_of(ns, name);
   NA_TRY(client.send(
       {"PATCH",
        path,

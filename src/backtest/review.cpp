@@ -96,7 +96,8 @@ void add_fixed_sizes(const history::Trace& trace, const model::Settings& setting
     if (!findings[resource]) continue;
     estimate::UsageByDay days(resource, trace.rows.back().at);
     for (const history::Trace::Row& row : trace.rows) {
-      if (!history::is_gap(row.usage[resource]))
+      const auto window = effect_of(settings.windows, row.at);
+      if (!history::is_gap(row.usage[resource]) && (!window || !window->ignores_usage))
         days.add(row.at, history::encode(row.usage[resource]));
     }
     const std::optional<estimate::FixedNeed> need = days.fixed_need(settings);

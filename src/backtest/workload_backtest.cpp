@@ -112,6 +112,7 @@ void WorkloadBacktest::note_band(Track& track, const history::Frame& frame) cons
 
 void WorkloadBacktest::score(Track& track, const history::Frame& frame,
                              const model::Target* live) const {
+  const auto window = effect_of(options_.settings.windows, frame.at);
   for (const Reading& reading : readings_of(frame, track.container, track.resource)) {
     const model::Container* ours = live != nullptr
                                        ? live_container(*live, reading)
@@ -120,7 +121,7 @@ void WorkloadBacktest::score(Track& track, const history::Frame& frame,
     const double usage = reading.usage[track.resource];
     const model::Size size = ours->granted(track.resource);
     track.peak = std::max(track.peak, usage);
-    track.days.add(frame.at, history::encode(usage));
+    if (!window || !window->ignores_usage) track.days.add(frame.at, history::encode(usage));
     track.requests[Recommender::kOurs] = size.request;
     track.previous[Recommender::kOurs] = std::exchange(
         track.ours.try_emplace(reading.pod, size.request).first->second, size.request);

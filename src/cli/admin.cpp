@@ -61,11 +61,15 @@ Result<> check_exists(const AdminOptions& options, const api::PauseSpec& scope,
 
 Result<> pause_and_say(const api::PauseSpec& scope, kube::Client& client) {
   const bool acknowledged = NA_TRY(within("cannot pause", admin::pause(client, scope)));
-  fmt::println(stderr, "Paused {}{}{}; `neural-autoscaler resume` ends that. {}",
+  // A bare `resume` would end other people's pauses too.
+  const std::string arguments = (scope.workload.empty() ? "" : ' ' + scope.workload) +
+                                (scope.ns.empty() ? "" : " -n " + scope.ns);
+  const char* const stopped =
+      scope.cuts_only ? "The operator has stopped cutting." : "The operator has stopped.";
+  fmt::println(stderr, "Paused {}{}{}; `neural-autoscaler resume{}` ends that. {}",
                scope.cuts_only ? "cuts in " : "", scope.scope(),
-               scope.until ? " until " + format_rfc3339(*scope.until) : "",
-               acknowledged ? "The operator has stopped."
-                            : "No operator has answered; one that starts will obey it.");
+               scope.until ? " until " + format_rfc3339(*scope.until) : "", arguments,
+               acknowledged ? stopped : "No operator has answered; one that starts will obey it.");
   return {};
 }
 
@@ -173,7 +177,8 @@ Result<> run_undo(const AdminOptions& options) {
     NA_TRY(pause_and_say(scope, connection->client));
   const Result<> minimums = restore_minimums_and_say(scope, connection->client, options.dry_run);
 
-  std::optional<Progress> progress(std::in_place, "Restoring pods");
+  std::optional<Progress> progress(std::in_place,
+                                   options.dry_run ? "Checking pods" : "Restoring pods");
   const auto undone =
       NA_TRY(admin::undo(connection->client, {scope, options.never_lower, options.dry_run},
                          std::bind_front(&Progress::show, &*progress)));

@@ -3,6 +3,7 @@
 #include "api/crd/autoscaler.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "cli/flags.h"
 #include "cli/parallel.h"
 #include "cli/progress.h"
 #include "cli/scan_nodes.h"
@@ -75,6 +76,12 @@ Result<> write_manifests(const std::string& path, const scan::Inventory& invento
   NA_TRY(write_file(path, manifests_for(targets, spec, prometheus, choices)));
   fmt::println(stderr, "Wrote {} to {}{}", counted(targets.size(), "NeuralAutoscaler"), path,
                taken > 0 ? fmt::format("; {} had one already", counted(taken, "workload")) : "");
+  if (prometheus.url_for_operator.empty() && !spec.metrics) {
+    print_problem(
+        "warning",
+        "they read metrics-server and start without history, as the operator cannot reach "
+        "Prometheus as you did; for history, set their spec.metrics.prometheus.url");
+  }
   return {};
 }
 

@@ -17,6 +17,7 @@ void raise_for_window(estimate::UsageEstimate& estimate, const model::WindowSize
   const double least =
       std::max(size.extra_percent ? usual_need * (1 + *size.extra_percent / 100) : 0,
                static_cast<double>(size.min));
+  estimate.least_in_window = static_cast<float>(least);
   if (least > estimate.need) {
     estimate.need = least;
     estimate.rule = model::Reason::kWindow;

@@ -75,6 +75,11 @@ class Estimator {
   /// under the same names.
   void sync_live_pods(std::span<const LivePod> pods, bool stable_names, Instant took_over_at);
   void shift_clock(Duration jump);
+  /// For a time that is left out of history. With a gap there, a weekly peak would age out.
+  void repeat_last_week(Instant until) {
+    series_.repeat_last_week(until);
+    lasting_.repeat_last_week(until);
+  }
   virtual void see_container(const ContainerState& /*state*/) {}
 
   /// The typical replica's peak, from its own series alone.

@@ -34,7 +34,7 @@ size_t UsageByDay::whole_days(const Days& days) const {
   return days.size() - ((until_ - days.front()->first_at) % kDay < kDay - 1h ? 1 : 0);
 }
 
-double UsageByDay::need_of(Days days, const model::Settings& settings) const {
+double UsageByDay::need_of(const Days& days, const model::Settings& settings) const {
   std::vector<history::Code> samples;
   for (const Day* day : days) samples.append_range(day->samples);
   const bool is_cpu = resource_ == model::Resource::kCpu;
@@ -56,7 +56,7 @@ std::optional<FixedNeed> UsageByDay::fixed_need(const model::Settings& settings)
   fixed.peak = static_cast<float>(history::decode(peak));
   all.resize(all.size() - fixed.tested_days());
   const auto least = static_cast<double>(settings.policies[resource_].min);
-  fixed.risk = static_cast<float>(risk_of(std::max(need_of(std::move(all), settings), least)));
+  fixed.risk = static_cast<float>(risk_of(std::max(need_of(all, settings), least)));
   return fixed;
 }
 

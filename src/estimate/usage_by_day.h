@@ -47,7 +47,7 @@ class UsageByDay {
   Days days() const;
   /// The oldest counts only if it is whole.
   size_t whole_days(const Days& days) const;
-  double need_of(Days days, const model::Settings& settings) const;
+  double need_of(const Days& days, const model::Settings& settings) const;
 
   model::Resource resource_;
   Instant until_;

@@ -55,6 +55,7 @@ struct UsageEstimate {
   /// back cuts, but is no reason to grow.
   double inherited_peak = 0;
   Levels levels;
+  float least_in_window = 0;              ///< What a window asks for. `need` includes it.
   std::optional<CacheSplit> cache_split;  ///< Set if file cache is a notable part of its usage.
   std::optional<model::Reason> no_cuts;   ///< Why it may only grow for now.
 };

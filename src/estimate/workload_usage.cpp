@@ -237,11 +237,12 @@ std::vector<SeriesSummary> WorkloadUsage::summaries() const {
   std::vector<SeriesSummary> all;
   all.reserve(estimators_.size());
   for (const auto& [key, one] : estimators_) {
+    const Usual* usual = usual_before_window(key);
     all.emplace_back(key.first, key.second, one->series().samples(), one->forecast(*settings_),
                      one->observed_peak(), one->learned_margin(*settings_), one->observed_risk(),
                      std::string(one->forecaster().name()),
                      std::string(one->forecaster().failure()), one->memory_summary(),
-                     one->fixed_need());
+                     usual != nullptr ? usual->fixed : one->fixed_need());
   }
   return all;
 }

@@ -11,7 +11,7 @@ void WorkloadUsage::follow_windows(Instant at) {
   const auto effect = effect_of(settings_->windows, at);
   const bool ignored = effect && effect->ignores_usage;
   if (ignored && !before_window_) set_history_aside(at);
-  if (!ignored && before_window_) restore_history();
+  if (!ignored && before_window_) restore_history(at);
 }
 
 void WorkloadUsage::set_history_aside(Instant at) {
@@ -22,10 +22,10 @@ void WorkloadUsage::set_history_aside(Instant at) {
   archive_estimators(archive, at);
   archive_load(archive);
   for (const auto& [key, one] : estimators_)
-    before.usual_needs[key.first][key.second] = one->usual_need(*settings_);
+    before.usual[key.first][key.second] = {one->usual_need(*settings_), one->fixed_need()};
 }
 
-void WorkloadUsage::restore_history() {
+void WorkloadUsage::restore_history(Instant at) {
   const std::unique_ptr<BeforeWindow> before = std::move(before_window_);
   if (before->model != settings_->model) return;
   auto estimators = std::exchange(estimators_, {});
@@ -34,16 +34,26 @@ void WorkloadUsage::restore_history() {
   archive.set_version(before->version);
   archive_estimators(archive, before->at);
   archive_load(archive);
-  if (archive.finished()) return;
-  estimators_ = std::move(estimators);
-  load_ = std::move(load);
+  if (!archive.finished()) {
+    estimators_ = std::move(estimators);
+    load_ = std::move(load);
+    return;
+  }
+  // Longer than any window, so only a clock that has jumped.
+  if (at - before->at > 365 * kDay) return;
+  for (const auto& [key, one] : estimators_) {
+    if (one->series().latest_at() > before->at + lead_ - 1h) one->repeat_last_week(at + lead_ - 1s);
+  }
+}
+
+const WorkloadUsage::Usual* WorkloadUsage::usual_before_window(const Key& key) const {
+  if (!before_window_) return nullptr;
+  const auto known = before_window_->usual.find(key.first);
+  return known != before_window_->usual.end() ? &known->second[key.second] : nullptr;
 }
 
 double WorkloadUsage::usual_need(const std::string& container, model::Resource resource) const {
-  if (before_window_) {
-    const auto known = before_window_->usual_needs.find(container);
-    return known != before_window_->usual_needs.end() ? known->second[resource] : 0;
-  }
+  if (const Usual* usual = usual_before_window({container, resource})) return usual->need;
   const Estimator* known = estimator(container, resource);
   return known != nullptr ? known->usual_need(*settings_) : 0;
 }

@@ -46,6 +46,13 @@ void LastingPeak::advance(const history::Series& series, double risk) {
   usual_ = usual_peak(series.coarse(), kDays, risk);
 }
 
+void LastingPeak::repeat_last_week(Instant until) {
+  const auto of = [&](std::int64_t day) -> float& { return by_day_.at(day % by_day_.size()); };
+  if (day_ < 7) return;
+  of(day_) = std::max(of(day_), of(day_ - 7));
+  for (; day_ < until.time_since_epoch() / kDay; ++day_) of(day_ + 1) = of(day_ + 1 - 7);
+}
+
 std::vector<double> LastingPeak::by_day() const {
   std::vector<double> peaks;
   for (size_t later = 1; later <= by_day_.size(); ++later) {

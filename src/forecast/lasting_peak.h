@@ -19,6 +19,9 @@ class LastingPeak {
   /// Call after each step. For CPU, a spike counts only if such spikes are more common than `risk`.
   void advance(const history::Series& series, double risk);
 
+  /// See Series.
+  void repeat_last_week(Instant until);
+
   double value() const;
   /// Those of the days that have any, oldest first. The last is not over yet.
   std::vector<double> by_day() const;

@@ -43,6 +43,17 @@ void Series::end_step(Instant at, Duration step) {
   if (slot != coarse_.newest()) count_slots();
 }
 
+void Series::repeat_last_week(Instant until) {
+  if (steps_ == 0 || until <= latest_at_) return;
+  for (Instant at = step_ended_at_; at <= until; at += CoarseSlots::kWidth)
+    coarse_.add(at, coarse_.peak(at - 7 * kDay, at - 7 * kDay));
+  coarse_.add(until, kNoCode);
+  fine_.add(until, kNoCode);
+  step_ended_at_ = latest_at_ = until;
+  record_ = coarse_.peak_ago(0, CoarseSlots::kSize);
+  count_slots();
+}
+
 void Series::count_slots() {
   filled_slots_ = filled_slots_of_eight_days_ = 0;
   for (int age = 1; age < CoarseSlots::kSize; ++age) {

@@ -28,6 +28,9 @@ class Series {
   /// and so does each from a source that is no finer than `step`. Times must increase.
   bool add(Instant at, double usage, Duration step);
 
+  /// Takes the time up to `until` to have had the half-hour peaks of a week before.
+  void repeat_last_week(Instant until);
+
   /// How many replicas the latest sample stands for.
   int replicas() const { return replicas_; }
   void set_replicas(int count) { replicas_ = count; }

@@ -21,7 +21,7 @@ PerResource<Override>& overrides_for(const std::string& container, Settings& set
 }  // namespace
 
 Settings SizingAnnotations::applied_to(Settings settings) const {
-  for (const Bound& bound : bounds) {
+  for (const Bound& bound : error.empty() ? std::span(bounds) : std::span<const Bound>()) {
     if (!bound.container.empty()) {
       set_bound(overrides_for(bound.container, settings)[bound.resource], bound);
       continue;

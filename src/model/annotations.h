@@ -18,7 +18,7 @@ struct SizingAnnotations {
 
   std::vector<Bound> bounds;  ///< Those for all containers come first.
   std::vector<std::string> excluded;
-  std::string error;  ///< About the first that could not be read. The rest still count.
+  std::string error;  ///< About the first that could not be read. No bound counts then.
 
   bool empty() const { return bounds.empty() && excluded.empty(); }
   /// Each bound replaces the autoscaler's, and moves the other one if they would cross.

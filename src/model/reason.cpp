@@ -31,8 +31,7 @@ Description describe(Reason reason) {
     case kHandedBack:
       return {kNeed, "HandedBack", "it is no longer ours to size, so what we cut is given back"};
     case kWindow: return {kNeed, "Window", "a window asks for more"};
-    case kInWindow:
-      return {kWait, "InWindow", "nothing is cut in a window, nor for 30 minutes after"};
+    case kInWindow: return {kWait, "InWindow", "nothing is cut in a window, nor for an hour after"};
     case kCutsPaused: return {kWait, "CutsPaused", "cuts are paused"};
     case kInvalidAnnotation:
       return {kWait, "InvalidAnnotation",

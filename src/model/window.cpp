@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -104,20 +105,28 @@ bool Schedule::fires_every_week() const {
   return std::popcount(months) == 12 && (either_day || std::popcount(days) == 31);
 }
 
+std::optional<Instant> next_opening(const Window& window, Instant now) {
+  const auto minutes = std::views::iota(1, 4 * 366 * 24 * 60);
+  const auto first = std::ranges::partition_point(
+      minutes, [&](int minute) { return !opening_of(window, now, now + minute * 1min); });
+  return first == minutes.end() ? std::nullopt : opening_of(window, now, now + *first * 1min);
+}
+
 std::optional<WindowEffect> effect_of(std::span<const Window> windows, Instant now) {
   std::optional<WindowEffect> all;
   for (const Window& window : windows) {
     const Instant still_open = now - window.length + 1ms;
-    const auto opening = opening_of(window, still_open - Window::kAfterwards, now + window.lead);
+    const auto opening =
+        opening_of(window, still_open - Window::kHeldAfterwards, now + window.lead);
     if (!opening) continue;
     WindowEffect& effect = all ? *all : all.emplace();
     if (*opening + window.length > effect.closes_at) {
       effect.closes_at = *opening + window.length;
       effect.name = window.name;
     }
+    if (window.ignores_usage && opening_of(window, still_open - Window::kIgnoredAfterwards, now))
+      effect.ignores_usage = true;
     if (*opening < still_open) continue;
-    effect.ignores_usage =
-        effect.ignores_usage || (window.ignores_usage && opening_of(window, still_open, now));
     for (const Resource resource : kResources) {
       WindowSize& size = effect.sizes[resource];
       size = {std::max(size.extra_percent, window.sizes[resource].extra_percent),

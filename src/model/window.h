@@ -35,8 +35,10 @@ struct WindowSize {
 
 /// A busy time that is known in advance. Nothing is cut in it.
 struct Window {
-  /// Cuts wait this much longer, as a rush may outlast its window.
-  static constexpr Duration kAfterwards = 30min;
+  /// A rush may outlast its window, so usage is ignored for this much longer.
+  static constexpr Duration kIgnoredAfterwards = 30min;
+  /// Cuts wait for longer still, until the forecast has seen ordinary usage again.
+  static constexpr Duration kHeldAfterwards = 1h;
 
   std::string name;
   std::optional<Schedule> schedule;
@@ -54,6 +56,9 @@ struct WindowEffect {
   PerResource<WindowSize> sizes;
   bool ignores_usage = false;
 };
+
+/// To the minute. Nothing if it does not open within four years.
+std::optional<Instant> next_opening(const Window& window, Instant now);
 
 std::optional<WindowEffect> effect_of(std::span<const Window> windows, Instant now);
 

@@ -71,6 +71,8 @@ std::string note_on(const Fleet& fleet, const Review& review, Resource resource)
   if (const auto& ours = finding.rules[Recommender::kOurs];
       ours && ours->applied() != ours->request)
     notes.push_back("we want " + format(resource, ours->request));
+  if (finding.fixed && finding.fixed->held_by == model::Reason::kHorizontalAutoscaler)
+    notes.emplace_back("FIXED stays for its HPA; see export");
   if (finding.raises_risk(resource)) notes.emplace_back("risk rises");
   return fmt::format("{}", fmt::join(notes, ", "));
 }

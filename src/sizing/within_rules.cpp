@@ -59,7 +59,8 @@ Amount settled_request(const model::Target& target, const model::Pod& pod, const
   if (!target.jvms.empty())
     with_jvm.emplace(*item.container).runtime = runtime_of(target, *item.container);
   return within_qos_and_heap(wanted, {with_jvm ? *with_jvm : *item.container, item.resource,
-                                      qos_of(pod) == model::Qos::kGuaranteed, settings.limits})
+                                      qos_of(pod) == model::Qos::kGuaranteed, settings.limits,
+                                      item.replacement ? item.replacement->peak : 0})
       .request;
 }
 

@@ -28,7 +28,7 @@ std::string_view explain_fixed(model::Reason held_by) {
   switch (held_by) {
     case kHorizontalAutoscaler:
       return "an HPA scales on a share of this request, so changing it alone would change when "
-             "replicas are added";
+             "replicas are added; `export` can change a CPU request and its HPA together";
     case kGuaranteedQos:
       return "the pod is Guaranteed, so its request is its limit; a fixed size never lowers a CPU "
              "limit, and a memory limit only with limits Follow";

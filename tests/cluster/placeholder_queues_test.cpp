@@ -60,7 +60,7 @@ TEST_F(PlaceholderQueues, HonourGroupsAndQueuesWhoseCrdsComeLater) {
 
   kai_group("tree",
             "spec: {minMember: 1, subGroups: [{name: all, minMember: 9}, {name: leader, parent: "
-            "all}, {name: workers, parent: all, minMember: 2}]}");
+            "all, minMember: 1}, {name: workers, parent: all, minMember: 2}]}");
   kai_group(
       "over",
       "spec: {minMember: 1}, status: {schedulingConditions: [{reasons: [{reason: OverLimit}]}]}");

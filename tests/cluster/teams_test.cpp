@@ -57,6 +57,12 @@ TEST_F(Teams, AnnotationsSetBoundsAndExcludeContainers) {
   EXPECT_THAT(condition("Ready").message, HasSubstr("autoscaling.plural.sh/min: "));
   EXPECT_EQ(cpu(), 2000);
 
+  annotate("max=cpu=2500m");
+  annotate("min=cpu=3");
+  EVENTUALLY(condition("Ready").message.contains("is below the min"));
+  pass_ticks();
+  EXPECT_EQ(cpu(), 2000) << "neither bound counts";
+
   annotate("min=cpu=100m, app.cpu=900m");
   EVENTUALLY(cpu() == 900);
   annotate("min-");
@@ -84,10 +90,10 @@ TEST_F(Teams, APauseOfCutsKeepsGrowthAndAPauseExpires) {
               HasSubstr("changed container app's cpu request from 2 to 3"));
 
   const Finished paused = na({"pause", "-n", ns, "--for", "3s"});
-  EXPECT_THAT(paused.err, HasSubstr(" until 20"));
+  EXPECT_THAT(paused.err, AllOf(HasSubstr(" until 20"), HasSubstr("resume -n " + ns)));
   EVENTUALLY(kubectl({"get", "napause", "-o=jsonpath={..expired}"}) == "true");
-  EVENTUALLY(status().mode == "Resize");
-  EVENTUALLY(metric("pauses") == 0);
+  EVENTUALLY(status().mode == "CutsPaused") << "the earlier pause still stands";
+  EVENTUALLY(metric("pauses") == 1);
 }
 
 TEST_F(Teams, AWindowRaisesPodsBeforeItOpens) {
@@ -97,6 +103,7 @@ TEST_F(Teams, AWindowRaisesPodsBeforeItOpens) {
   start_operator();
   EVENTUALLY(cpu() == 3000);
   EVENTUALLY(status().window.starts_with("sale, until "));
+  EXPECT_THAT(na({"explain", "api", "-n", ns}).out, HasSubstr("Window sale next opens at 20"));
   autoscale(
       resizing(", windows: [{name: sale, timeZone: Mars, start: \"2027-01-01\", duration: 1h}]"));
   EVENTUALLY(condition("Ready").message.starts_with("spec.resize.windows[0].timeZone: "));

@@ -12,8 +12,8 @@ steps:
   - {for: 10m, expect: {app.cpu: 1190m..1210m, app.cpu.rule: Window, app.memory: 1Gi, new.app.cpu: 1190m..1210m}}
   - {for: 25m}
   - {for: 2h, usage: {app: {cpu: 2, memory: 1500Mi}}, expect: {app.cpu: 2000m..3500m, app.memory: 1500Mi..2Gi}}
-  - {for: 1h}
-  - {for: 3h, usage: {app: {cpu: 500m, memory: 400Mi}}, expect: {app.cpu: 2000m..3500m, app.cpu.reason: InWindow, resizes: 0}}
+  - {for: 4h10m}
+  - {for: 20m, usage: {app: {cpu: 500m, memory: 400Mi}}, expect: {app.cpu: 2000m..3500m, app.cpu.reason: InWindow, resizes: 0}}
   - {for: 20m, expect: {resizes: 0}}
   - {for: 10h, expect: {app.cpu: 500m..560m, app.memory: 400Mi..450Mi}}
 ---
@@ -58,3 +58,21 @@ workload:
 steps:
   - {for: 57h25m, usage: {app: {cpu: 500m, memory: 400Mi}}, expect: {app.cpu: 600m}}
   - {for: 30m, expect: {app.cpu: 2, rollouts: 1}}
+---
+name: a weekly peak that falls in a window is still known a week later
+resize:
+  nodeRoom: Release
+  windows: [{name: sale, start: 2026-01-11, end: 2026-01-13}]
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 1, memory: 2200Mi}}}]
+steps:
+  - {for: 337h, usage: {app: {cpu: 500m, memory: {weekly: 2000Mi, otherwise: 500Mi}}}, expect: {app.memory: 2000Mi..2600Mi}}
+---
+name: a window's memory is given to a container that is mostly file cache
+resize:
+  nodeRoom: Release
+  windows: [{name: sale, start: 2026-01-07T10:00, duration: 2h, memory: {min: 2Gi}}]
+workload:
+  containers: [{name: app, resources: {requests: {cpu: 1, memory: 1100Mi}}}]
+steps:
+  - {for: 58h, usage: {app: {cpu: 500m, memory: 400Mi, cache: 600Mi}}, expect: {app.memory: 2Gi}}

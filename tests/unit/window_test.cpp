@@ -11,11 +11,11 @@ Result<model::Window> window_from(const std::string& fields) {
   return window_of(must(api::decode<api::WindowSpec>(documents.front().root(), "window")));
 }
 
-/// Whether it is open, apart from its lead and the time afterwards.
+/// Whether it is open. With no lead, only then does it ask for more.
 bool is_open_at(const std::string& fields, const char* time) {
-  const std::vector windows{must(window_from(fields + ", ignoreUsage: true"))};
+  const std::vector windows{must(window_from(fields + ", lead: 0s, cpu: {min: 1}"))};
   const auto effect = effect_of(windows, must(parse_rfc3339(time)));
-  return effect && effect->ignores_usage;
+  return effect && effect->sizes.cpu.min > 0;
 }
 
 TEST(Window, FollowsItsTimeZoneThroughChangesOfTheClocks) {
@@ -37,6 +37,13 @@ TEST(Window, FollowsItsTimeZoneThroughChangesOfTheClocks) {
   EXPECT_FALSE(is_open_at(sale, "2027-11-30T05:00:00Z"));
   EXPECT_TRUE(is_open_at("schedule: 0 0 28 * *, duration: 4d", "2027-03-03T12:00:00Z"));
   EXPECT_TRUE(is_open_at("start: 2027-01-01T08:00:00+01:00, duration: 1h", "2027-01-01T07:30:00Z"));
+}
+
+TEST(Window, SaysWhenItNextOpens) {
+  const Instant now = must(parse_rfc3339("2027-01-01T09:00:30Z"));
+  EXPECT_EQ(next_opening(must(window_from("schedule: 15 8-10 * * *, duration: 1m")), now),
+            must(parse_rfc3339("2027-01-01T09:15:00Z")));
+  EXPECT_FALSE(next_opening(must(window_from("start: 2026-11-26, duration: 1h")), now));
 }
 
 TEST(Window, LearnsOnlyWhatComesEveryWeek) {

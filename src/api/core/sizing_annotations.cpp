@@ -57,6 +57,12 @@ model::SizingAnnotations decode_sizing_annotations(json::View metadata) {
         found.error = fmt::format("{}: {}", key, bound.error().message);
     }
   }
+  for (const auto& [key, value] : annotations.members()) {
+    for (const std::string_view known : {kMinAnnotation, kMaxAnnotation, kExcludeAnnotation}) {
+      if (key != known && key.starts_with(known.substr(0, kMinAnnotation.size())))
+        found.error = fmt::format("{} is not known; did you mean {}?", excerpt(key), known);
+    }
+  }
   std::ranges::stable_partition(found.bounds,
                                 [](const AnnotatedBound& one) { return one.container.empty(); });
   for (const std::string_view name : items_of(annotations[kExcludeAnnotation]))

@@ -216,6 +216,10 @@ Result<model::Settings> settings_of(const Spec& spec) {
   if (resize.canary) settings.canary_wait = resize.canary->wait.value_or(10min);
   settings.restore_on_delete = resize.on_delete == OnDelete::kRestore;
   NA_TRY(add_overrides(resize.containers, settings));
+  // Each is looked at for every sample.
+  constexpr size_t kMostWindows = 50;
+  if (resize.windows.size() > kMostWindows)
+    return fail("spec.resize.windows: may have at most {} items", kMostWindows);
   for (const auto& [index, written] : resize.windows | std::views::enumerate) {
     Result<model::Window> window = window_of(written);
     if (!window) return fail("spec.resize.windows[{}].{}", index, window.error().message);

@@ -59,7 +59,9 @@ Pause decode_pause(json::View object) {
   Pause pause{metadata["name"].string(),
               metadata["uid"].string(),
               generation,
-              decode<PauseSpec>(object["spec"], "spec").value_or(PauseSpec()),
+              decode<PauseSpec>(object["spec"], "spec")
+                  .value_or(PauseSpec{object["spec"]["namespace"].string(),
+                                      object["spec"]["workload"].string()}),
               object["status"]["observedGeneration"].integer() == generation,
               object["status"]["expired"].boolean().value_or(false),
               metadata["namespace"].string()};

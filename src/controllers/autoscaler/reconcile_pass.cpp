@@ -48,8 +48,13 @@ api::Status figures_of(const api::ValidSpec& spec, const Collector::Outcome& sou
   if (snapshot.runs)
     status.runs = {snapshot.runs->ended, snapshot.runs->sampled, snapshot.runs->last_at};
   add_printer_columns(status);
-  if (const auto& window = snapshot.window)
-    status.window = fmt::format("{}, until {}", window->name, format_rfc3339(window->closes_at));
+  if (const auto& window = snapshot.window) {
+    status.window =
+        now < window->closes_at
+            ? fmt::format("{}, until {}", window->name, format_rfc3339(window->closes_at))
+            : fmt::format("{} has closed, and cuts wait until {}", window->name,
+                          format_rfc3339(window->closes_at + model::Window::kHeldAfterwards));
+  }
   const estimate::SeriesSummary* longest = longest_series(snapshot);
   status.last_metrics_count = longest != nullptr ? longest->samples : 0;
   if (longest != nullptr && longest->forecast) {
