@@ -1,6 +1,7 @@
 """The image, as it comes back from a registry."""
 
 import json
+import shutil
 import sys
 import tarfile
 
@@ -37,6 +38,17 @@ def test_it_runs_as_a_user_who_can_read_all_and_change_nothing(image, new_folder
 
 def test_replay(container, usage):
     check_replay(container, usage)
+
+
+def test_it_knows_time_zones_without_their_files(container, usage):
+    window = {"name": "sale", "timeZone": "Asia/Tokyo", "schedule": "0 0 * * *", "duration": "24h"}
+    resize = {"windows": [{**window, "cpu": {"min": "7"}}]}
+    spec = {"metrics": {"type": "MetricsServer"}, "resize": resize}
+    (container.work / "m.json").write_text(json.dumps({"kind": "NeuralAutoscaler", "spec": spec}))
+    shutil.copy(usage, container.work)
+    container.run("replay", usage.name, "--manifest=m.json", "--decisions=decisions")
+    last = (container.work / "decisions" / usage.name).read_text().splitlines()[-1]
+    assert last.split(",")[1] == "7"
 
 
 def test_run_finds_the_api_server_by_name(container, plane):
