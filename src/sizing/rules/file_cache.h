@@ -17,7 +17,7 @@ inline void file_cache(std::span<ResourceDraft> drafts, PodContext& /*context*/)
 
     const Size written = in.original.value_or(Size());
     const double margin = std::max(estimate.need / estimate.peak, estimate::kLimitClearance);
-    const double most =
+    const auto most =
         std::max<double>({static_cast<double>(std::max(in.from().request, written.request)),
                           unreclaimable_peak * margin, estimate.least_in_window});
     const auto limit = static_cast<double>(std::max(in.from().limit, written.limit));
