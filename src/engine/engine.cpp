@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "engine/busy_times.h"
+#include "model/overrides.h"
 #include "sizing/boost.h"
 #include "sizing/scope.h"
 
@@ -51,17 +52,6 @@ Instant last_edit_of(const std::vector<model::Baseline>& baselines) {
   return last;
 }
 
-/// The VPA sets it at creation and takes it back to that pod's first size after the start, whatever
-/// we have made of it meanwhile.
-void leave_cpu_to_vpa(const std::string& container, model::Settings& settings) {
-  const auto [own, is_new] = settings.overrides.try_emplace(container);
-  for (const Resource resource : model::kResources) {
-    const model::ResourcePolicy& policy = settings.policies[resource];
-    if (is_new) own->second[resource] = {.min = policy.min, .max = policy.max};
-  }
-  own->second.cpu.left_to_vpa = true;
-}
-
 std::shared_ptr<const model::Settings> settings_for(
     const model::Target& target, std::shared_ptr<const model::Settings> settings) {
   const bool advises_memory =
@@ -72,7 +62,9 @@ std::shared_ptr<const model::Settings> settings_for(
     advised.policies.memory.resized = false;
     advised.policies.memory.left_to_database = true;
   }
-  for (const std::string& container : target.boosted_by_vpa) leave_cpu_to_vpa(container, advised);
+  // A VPA takes a boosted pod's CPU back to its first size, whatever we have made of it meanwhile.
+  for (const std::string& container : target.boosted_by_vpa)
+    overrides_for(container, advised).cpu.left_to_vpa = true;
   return shared(advised);
 }
 

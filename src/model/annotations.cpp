@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "model/overrides.h"
+
 namespace na::model {
 namespace {
 
 void set_bound(auto& bounds, const SizingAnnotations::Bound& bound) {
   bounds.min = bound.is_max ? std::min(bounds.min, bound.amount) : bound.amount;
   bounds.max = bound.is_max ? bound.amount : std::max(bounds.max, bound.amount);
-}
-
-PerResource<Override>& overrides_for(const std::string& container, Settings& settings) {
-  const auto& [cpu, memory] = settings.policies;
-  const PerResource<Override> inherited{{std::nullopt, cpu.min, cpu.max},
-                                        {std::nullopt, memory.min, memory.max}};
-  return settings.overrides.try_emplace(container, inherited).first->second;
 }
 
 }  // namespace
