@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "engine/busy_times.h"
+#include "engine/windows_and_pauses.h"
 #include "model/overrides.h"
 #include "sizing/boost.h"
 #include "sizing/scope.h"

@@ -1,4 +1,4 @@
-#include "engine/busy_times.h"
+#include "engine/windows_and_pauses.h"
 
 #include <algorithm>
 #include <ranges>
