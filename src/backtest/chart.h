@@ -19,9 +19,16 @@ inline constexpr std::array kRecommendersOfFiles{Recommender::kOurs, Recommender
                                                  Recommender::kKrr, Recommender::kTortoise};
 
 constexpr std::string_view name_of(Recommender rule) {
-  constexpr std::array<std::string_view, 7> kNames{"today",    "ours",     "vpa",  "krr",
-                                                   "tortoise", "template", "fixed"};
-  return kNames.at(static_cast<size_t>(rule));
+  constexpr auto kNames = std::to_array<EnumName<Recommender>>({
+      {Recommender::kToday, "today"},
+      {Recommender::kOurs, "ours"},
+      {Recommender::kVpa, "vpa"},
+      {Recommender::kKrr, "krr"},
+      {Recommender::kTortoise, "tortoise"},
+      {Recommender::kTemplate, "template"},
+      {Recommender::kFixed, "fixed"},
+  });
+  return name_in(kNames, rule);
 }
 
 template <class T, size_t Count = static_cast<size_t>(Recommender::kFixed) + 1>

@@ -7,8 +7,13 @@
 namespace na::backtest {
 
 enum class HpaRule : std::uint8_t { kPlain, kCoexist, kAhead, kCoexistAndAhead, kAverageValue };
-inline constexpr std::array<std::string_view, 5> kHpaRules{"plain", "coexist", "ahead",
-                                                           "coexist+ahead", "average-value"};
+inline constexpr auto kHpaRules = std::to_array<EnumName<HpaRule>>({
+    {HpaRule::kPlain, "plain"},
+    {HpaRule::kCoexist, "coexist"},
+    {HpaRule::kAhead, "ahead"},
+    {HpaRule::kCoexistAndAhead, "coexist+ahead"},
+    {HpaRule::kAverageValue, "average-value"},
+});
 
 struct HpaOutcome {
   HpaRule rule{};

@@ -7,6 +7,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/enum_names.h"
 #include "base/result.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -93,14 +94,14 @@ inline auto duration_of_at_least(Duration shortest) {
   };
 }
 
-/// Reads the enumerator that has this name's index, in any letter case.
-template <class Enum>
-auto one_of(std::span<const std::string_view> names) {
-  return [names](const std::string& text) -> Result<Enum> {
-    const auto found = std::ranges::find(names, lower_case(text), lower_case);
-    if (found == names.end())
-      return fail("{} is not one of {}", excerpt(text), fmt::join(names, ", "));
-    return static_cast<Enum>(found - names.begin());
+/// Reads the value that has this name, in any letter case.
+template <class Enum, size_t Count>
+auto one_of(const std::array<EnumName<Enum>, Count>& table) {
+  return [table](const std::string& text) -> Result<Enum> {
+    for (const auto& [value, name] : table) {
+      if (lower_case(name) == lower_case(text)) return value;
+    }
+    return fail("{} is not one of {}", excerpt(text), fmt::join(names_in(table), ", "));
   };
 }
 

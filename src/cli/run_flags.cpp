@@ -40,8 +40,11 @@ void add_logging(Flags& flags, RunOptions& options) {
   };
   flags.add("-v,--verbose", "LEVEL", options.log_level, level, "Add debug logs; -v 0 does not")
       .implying("1");
-  static constexpr std::array<std::string_view, 2> kFormats{"json", "text"};
-  flags.add("--log-format", "FORMAT", options.log_format, one_of<log::Format>(kFormats),
+  static constexpr auto kFormats = std::to_array<EnumName<log::Format>>({
+      {log::Format::kJson, "json"},
+      {log::Format::kText, "text"},
+  });
+  flags.add("--log-format", "FORMAT", options.log_format, one_of(kFormats),
             "json (the default) or text");
 }
 

@@ -6,7 +6,6 @@
 namespace na::cli {
 
 void add_scan_input(Flags& flags, ScanOptions& options) {
-  static constexpr std::array<std::string_view, 2> kLimits{"Keep", "Follow"};
   const auto add_namespaces = [&into =
                                    options.filter.namespaces](const std::string& list) -> Result<> {
     for (const std::string_view name : split(list, ',')) {
@@ -31,10 +30,9 @@ void add_scan_input(Flags& flags, ScanOptions& options) {
   flags.add("--concurrency", "N", options.concurrency, number_within(1, 64),
             "The most queries at once. Default: 3");
   add_sizing(flags, options.sizing);
-  flags.add("--limits", "POLICY", options.sizing.limits, one_of<model::LimitPolicy>(kLimits),
+  flags.add("--limits", "POLICY", options.sizing.limits, one_of(model::kLimitPolicies),
             "Keep (the default) never lowers a limit; Follow does, so Guaranteed pods can shrink");
-  flags.add("--with-hpa", "POLICY", options.sizing.with_hpa,
-            one_of<model::WithHpa>(model::kWithHpaPolicies),
+  flags.add("--with-hpa", "POLICY", options.sizing.with_hpa, one_of(model::kWithHpaPolicies),
             "Coexist (the default without --manifest) sizes CPU beside an HPA; Yield leaves it");
 }
 

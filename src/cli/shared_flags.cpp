@@ -41,11 +41,20 @@ Result<std::string> parse_namespace(std::string_view text) {
 }
 
 void add_output(Flags& flags, report::Format& format, Html html) {
-  static constexpr std::array<std::string_view, 4> kFormats{"table", "json", "csv", "html"};
-  flags.add("-o,--output", "FORMAT", format,
-            one_of<report::Format>(std::span(kFormats).first(html == Html::kYes ? 4 : 3)),
-            html == Html::kYes ? "table (the default), json, csv, or html for a self-contained page"
-                               : "table (the default), json or csv");
+  static constexpr auto kFormats = std::to_array<EnumName<report::Format>>({
+      {report::Format::kTable, "table"},
+      {report::Format::kJson, "json"},
+      {report::Format::kCsv, "csv"},
+      {report::Format::kHtml, "html"},
+  });
+  static constexpr std::array kWithoutHtml{kFormats[0], kFormats[1], kFormats[2]};
+  if (html == Html::kYes) {
+    flags.add("-o,--output", "FORMAT", format, one_of(kFormats),
+              "table (the default), json, csv, or html for a self-contained page");
+  } else {
+    flags.add("-o,--output", "FORMAT", format, one_of(kWithoutHtml),
+              "table (the default), json or csv");
+  }
 }
 
 void add_cluster(Flags& flags, ClusterFlags& cluster) {
@@ -106,18 +115,20 @@ void add_prometheus(Flags& flags, scan::PrometheusFlags& prometheus) {
 }
 
 void add_model_choice(Flags& flags, std::optional<model::ForecastModel>& choice) {
-  flags.add("--model", "NAME", choice, one_of<model::ForecastModel>(model::kForecastModels),
+  flags.add("--model", "NAME", choice, one_of(model::kForecastModels),
             "Auto (the default), Builtin, Chronos2 or Histogram");
 }
 
 void add_model(Flags& flags, ModelFlags& model) {
-  static constexpr std::array<std::string_view, 2> kPrecisions{"fp32", "int8"};
+  static constexpr auto kPrecisions = std::to_array<EnumName<chronos::Precision>>({
+      {chronos::Precision::kFp32, "fp32"},
+      {chronos::Precision::kInt8, "int8"},
+  });
   flags
       .add_text("--model-path", "PATH", model.path,
                 "A Chronos-2 checkpoint folder, or an ONNX export")
       .from_variable("MODEL_PATH");
-  flags.add("--model-precision", "NAME", model.options.precision,
-            one_of<chronos::Precision>(kPrecisions),
+  flags.add("--model-precision", "NAME", model.options.precision, one_of(kPrecisions),
             "fp32 (the default), or int8 for about twice the speed");
 }
 
@@ -186,8 +197,7 @@ void add_usage_paths(Flags& flags, std::vector<std::string>& paths) {
 
 void add_node_autoscaler(Flags& flags, simulator::NodePool::Options& nodes) {
   flags.add(
-      "--consolidation", "NAME", nodes.consolidation,
-      one_of<simulator::Consolidation>(simulator::kConsolidations),
+      "--consolidation", "NAME", nodes.consolidation, one_of(simulator::kConsolidations),
       "How simulated nodes are given back: Karpenter (the default), ClusterAutoscaler or None");
   flags.add("--scale-down-utilization-threshold", "SHARE", nodes.unneeded_below,
             number_within(0.0, 1.0),

@@ -167,12 +167,15 @@ Result<> run_simulate(const SimulateOptions& options) {
 
 /// In their usual order.
 Result<std::vector<std::string>> parse_rules(const std::string& list) {
-  std::set<size_t> chosen;
-  for (const std::string_view name : split(list, ','))
-    chosen.insert(NA_TRY(one_of<size_t>(kSimulatedRules)(std::string(trim(name)))));
-  std::vector<std::string> rules;
-  rules.reserve(chosen.size());
-  for (const size_t index : chosen) rules.emplace_back(kSimulatedRules.at(index));
+  std::set<std::string> chosen;
+  for (const std::string_view item : split(list, ',')) {
+    const std::string name = lower_case(trim(item));
+    if (!std::ranges::contains(kSimulatedRules, name))
+      return fail("{} is not one of {}", excerpt(trim(item)), fmt::join(kSimulatedRules, ", "));
+    chosen.insert(name);
+  }
+  std::vector<std::string> rules{kSimulatedRules.begin(), kSimulatedRules.end()};
+  std::erase_if(rules, [&](const std::string& rule) { return !chosen.contains(rule); });
   return rules;
 }
 
@@ -199,18 +202,15 @@ Action define_simulate(Flags& flags) {
   add_usage_paths(flags, options->paths);
   add_fleet(flags, *options);
   add_sizing(flags, options->sizing);
-  flags.add("--strategy", "NAME", options->sizing.strategy,
-            one_of<model::Strategy>(model::kStrategies),
+  flags.add("--strategy", "NAME", options->sizing.strategy, one_of(model::kStrategies),
             "InPlace (the default), InPlaceOrMove, InPlaceOrRollout or Rollout");
-  flags.add("--node-room", "POLICY", options->sizing.node_room,
-            one_of<model::NodeRoomPolicy>(model::kNodeRoomPolicies),
+  flags.add("--node-room", "POLICY", options->sizing.node_room, one_of(model::kNodeRoomPolicies),
             "Keep (the default), or Release to cut each pod to its need of the moment");
   flags.add("--memory-headroom", "HOLDER", options->sizing.memory_headroom,
-            one_of<model::MemoryHeadroom>(model::kMemoryHeadrooms),
+            one_of(model::kMemoryHeadrooms),
             "Pod (the default), or Node to let a node's pods share one margin");
   add_hpa(flags, options->hpa);
-  flags.add("--with-hpa", "POLICY", options->sizing.with_hpa,
-            one_of<model::WithHpa>(model::kWithHpaPolicies),
+  flags.add("--with-hpa", "POLICY", options->sizing.with_hpa, one_of(model::kWithHpaPolicies),
             "Yield (the default), or Coexist to size CPU beside that HPA");
   flags.add_switch("--replicas-ahead", options->sizing.replicas_ahead,
                    "Raise that HPA's minimum ahead of the load");

@@ -5,13 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "base/enum_names.h"
 #include "base/quantity.h"
 
 namespace na::model {
 
 enum class Resource : std::uint8_t { kCpu, kMemory };
 inline constexpr std::array kResources{Resource::kCpu, Resource::kMemory};
-inline constexpr std::array<std::string_view, 2> kResourceNames{"cpu", "memory"};
+inline constexpr auto kResourceNames = std::to_array<EnumName<Resource>>({
+    {Resource::kCpu, "cpu"},
+    {Resource::kMemory, "memory"},
+});
 
 template <class T>
 struct PerResource {
@@ -31,9 +35,7 @@ inline constexpr Amount kGi = Amount{1} << 30;
 /// Beyond any machine, yet far enough from overflow to take margins and sums.
 inline constexpr Amount kLargestAmount = Amount{1} << 52;
 
-constexpr std::string_view name_of(Resource resource) {
-  return kResourceNames.at(static_cast<size_t>(resource));
-}
+constexpr std::string_view name_of(Resource resource) { return name_in(kResourceNames, resource); }
 
 /// Requests are multiples of this: 1m or 1Mi.
 constexpr Amount granule(Resource resource) { return resource == Resource::kCpu ? 1 : kMi; }

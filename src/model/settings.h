@@ -23,14 +23,26 @@ struct Horizon {
 };
 
 enum class ForecastModel : std::uint8_t { kAuto, kBuiltin, kChronos2, kHistogram };
-inline constexpr std::array<std::string_view, 4> kForecastModels{"Auto", "Builtin", "Chronos2",
-                                                                 "Histogram"};
+inline constexpr auto kForecastModels = std::to_array<EnumName<ForecastModel>>({
+    {ForecastModel::kAuto, "Auto"},
+    {ForecastModel::kBuiltin, "Builtin"},
+    {ForecastModel::kChronos2, "Chronos2"},
+    {ForecastModel::kHistogram, "Histogram"},
+});
 
 enum class LimitPolicy : std::uint8_t { kKeep, kFollow };
+inline constexpr auto kLimitPolicies = std::to_array<EnumName<LimitPolicy>>({
+    {LimitPolicy::kKeep, "Keep"},
+    {LimitPolicy::kFollow, "Follow"},
+});
 
 enum class Strategy : std::uint8_t { kInPlace, kInPlaceOrRollout, kRollout, kInPlaceOrMove };
-inline constexpr std::array<std::string_view, 4> kStrategies{"InPlace", "InPlaceOrRollout",
-                                                             "Rollout", "InPlaceOrMove"};
+inline constexpr auto kStrategies = std::to_array<EnumName<Strategy>>({
+    {Strategy::kInPlace, "InPlace"},
+    {Strategy::kInPlaceOrRollout, "InPlaceOrRollout"},
+    {Strategy::kRollout, "Rollout"},
+    {Strategy::kInPlaceOrMove, "InPlaceOrMove"},
+});
 
 /// Whether it may start a workload's rolling update.
 constexpr bool rolls_out(Strategy strategy) {
@@ -38,15 +50,24 @@ constexpr bool rolls_out(Strategy strategy) {
 }
 
 enum class NodeRoomPolicy : std::uint8_t { kKeep, kRelease };
-inline constexpr std::array<std::string_view, 2> kNodeRoomPolicies{"Keep", "Release"};
+inline constexpr auto kNodeRoomPolicies = std::to_array<EnumName<NodeRoomPolicy>>({
+    {NodeRoomPolicy::kKeep, "Keep"},
+    {NodeRoomPolicy::kRelease, "Release"},
+});
 
 /// Who holds the margin for memory: each pod, or a node's pods together.
 enum class MemoryHeadroom : std::uint8_t { kPerPod, kPerNode };
-inline constexpr std::array<std::string_view, 2> kMemoryHeadrooms{"Pod", "Node"};
+inline constexpr auto kMemoryHeadrooms = std::to_array<EnumName<MemoryHeadroom>>({
+    {MemoryHeadroom::kPerPod, "Pod"},
+    {MemoryHeadroom::kPerNode, "Node"},
+});
 
 /// What becomes of a CPU request whose utilisation an HPA scales on.
 enum class WithHpa : std::uint8_t { kYield, kCoexist };
-inline constexpr std::array<std::string_view, 2> kWithHpaPolicies{"Yield", "Coexist"};
+inline constexpr auto kWithHpaPolicies = std::to_array<EnumName<WithHpa>>({
+    {WithHpa::kYield, "Yield"},
+    {WithHpa::kCoexist, "Coexist"},
+});
 
 struct ScaleDown {
   Duration interval;

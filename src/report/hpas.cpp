@@ -19,9 +19,7 @@ with both, and sized freely under an AverageValue target. REPLICAS and CORES are
 is the share of time above 1.25 times the target. SHORT is the share above the request.
 )";
 
-std::string name_of(HpaRule rule) {
-  return std::string(backtest::kHpaRules.at(std::to_underlying(rule)));
-}
+std::string name_of(HpaRule rule) { return std::string(name_in(backtest::kHpaRules, rule)); }
 
 std::string percent_more(double ours, double plain) {
   return fmt::format("{:+.1f}%", 100 * (ours / plain - 1));

@@ -20,8 +20,11 @@ enum class Consolidation : std::uint8_t {
   kClusterAutoscaler,
   kNone,
 };
-inline constexpr std::array<std::string_view, 3> kConsolidations{"Karpenter", "ClusterAutoscaler",
-                                                                 "None"};
+inline constexpr auto kConsolidations = std::to_array<EnumName<Consolidation>>({
+    {Consolidation::kKarpenter, "Karpenter"},
+    {Consolidation::kClusterAutoscaler, "ClusterAutoscaler"},
+    {Consolidation::kNone, "None"},
+});
 
 /// Nodes of one shape, with a scheduler and a node autoscaler. Like the real ones, those two see
 /// requests and nothing else.

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/enum_names.h"
 #include "base/quantity.h"
 #include "base/time.h"
 
@@ -42,14 +43,15 @@ class Fields {
 
   virtual void value(const Field& field, Slot slot) = 0;
 
-  /// A string that is one of `field.choices`, kept as the enumerator with that index.
-  template <class Enum>
-  void choice(const Field& field, std::optional<Enum>& slot) {
-    std::string name(slot ? field.choices[static_cast<size_t>(*slot)] : "");
+  /// A string that is one of these names, kept as its enumerator.
+  template <class Enum, size_t Count>
+  void choice(Field field, const std::array<EnumName<Enum>, Count>& table,
+              std::optional<Enum>& slot) {
+    const auto names = names_in(table);
+    field.choices = names;
+    std::string name(slot ? name_in(table, *slot) : "");
     value(field, &name);
-    for (size_t i = 0; i < field.choices.size(); ++i) {
-      if (field.choices[i] == name) slot = static_cast<Enum>(i);
-    }
+    if (const std::optional<Enum> named = value_in(table, name)) slot = named;
   }
 
   /// For a member that has no way to be absent: its zero stands for that.

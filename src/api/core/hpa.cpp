@@ -69,12 +69,12 @@ void add_metrics(json::View object, model::Hpa& hpa) {
     hpa.proposal = std::max(hpa.proposal, proposal);
     all_seen = all_seen && proposal > 0;
 
-    const auto* name = std::ranges::find(model::kResourceNames, source["name"].text());
-    if (name == model::kResourceNames.end()) {
+    const auto named = value_in(model::kResourceNames, source["name"].text());
+    if (!named) {
       ++hpa.other_metrics;
       continue;
     }
-    const auto resource = static_cast<model::Resource>(name - model::kResourceNames.begin());
+    const model::Resource resource = *named;
     const double utilisation = replica_count(target["averageUtilization"]) / 100.0;
     hpa.metrics.emplace_back(
         resource, source["container"].string(), utilisation,

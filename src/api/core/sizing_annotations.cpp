@@ -24,10 +24,10 @@ std::vector<std::string_view> items_of(json::View annotation) {
 Result<AnnotatedBound> parse_bound(std::string_view item, bool is_max) {
   const std::vector<std::string_view> sides = split(item, '=');
   const std::vector<std::string_view> names = split(trim(sides.front()), '.');
-  const auto* name = std::ranges::find(model::kResourceNames, names.back());
-  if (sides.size() != 2 || names.size() > 2 || name == model::kResourceNames.end())
+  const auto named = value_in(model::kResourceNames, names.back());
+  if (sides.size() != 2 || names.size() > 2 || !named)
     return fail("{} is not like cpu=200m or app.memory=1Gi", excerpt(item));
-  const model::Resource resource = model::kResources.at(name - model::kResourceNames.begin());
+  const model::Resource resource = *named;
   const model::Amount amount = amount_of(resource, NA_TRY(Quantity::parse(trim(sides.back()))));
   if (amount < granule(resource))
     return fail("{} must be at least {}", excerpt(item), format(resource, granule(resource)));

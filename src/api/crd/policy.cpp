@@ -89,10 +89,14 @@ Result<> fill_in(Policy& policy, json::View written) {
 // Fields::object finds these by argument-dependent lookup, which does not see into an unnamed
 // namespace. NOLINTBEGIN(misc-use-anonymous-namespace)
 static void describe(Fields& f, Requirement& requirement) {
-  static constexpr std::array<std::string_view, 4> kTests{"In", "NotIn", "Exists", "DoesNotExist"};
+  static constexpr auto kTests = std::to_array<EnumName<Requirement::Test>>({
+      {Requirement::Test::kIn, "In"},
+      {Requirement::Test::kNotIn, "NotIn"},
+      {Requirement::Test::kExists, "Exists"},
+      {Requirement::Test::kDoesNotExist, "DoesNotExist"},
+  });
   f.value({.name = "key", .doc = "A label's name.", .required = true}, &requirement.key);
-  f.choice({.name = "operator", .doc = "The test.", .required = true, .choices = kTests},
-           requirement.test);
+  f.choice({.name = "operator", .doc = "The test.", .required = true}, kTests, requirement.test);
   f.value({"values", "For In and NotIn."}, &requirement.values);
 }
 

@@ -7,19 +7,22 @@
 namespace na::api {
 namespace {
 
-template <size_t N>
-using Names = std::array<std::string_view, N>;
-
-// In the order of their enumerators.
-constexpr Names<2> kSourceTypes{"MetricsServer", "Prometheus"};
-constexpr Names<2> kQueryTypes{"query", "query_range"};
-constexpr Names<2> kLimitPolicies{"Keep", "Follow"};
-constexpr Names<2> kOnDelete{"Keep", "Restore"};
+constexpr auto kSourceTypes = std::to_array<EnumName<SourceType>>({
+    {SourceType::kMetricsServer, "MetricsServer"},
+    {SourceType::kPrometheus, "Prometheus"},
+});
+constexpr auto kQueryTypes = std::to_array<EnumName<QueryType>>({
+    {QueryType::kInstant, "query"},
+    {QueryType::kRange, "query_range"},
+});
+constexpr auto kOnDelete = std::to_array<EnumName<OnDelete>>({
+    {OnDelete::kKeep, "Keep"},
+    {OnDelete::kRestore, "Restore"},
+});
 
 void describe_resources(Fields& f, std::vector<std::string>& resources) {
-  f.value({.name = "resources",
-           .doc = "What to collect. Default: both.",
-           .choices = model::kResourceNames},
+  static constexpr auto kNames = names_in(model::kResourceNames);
+  f.value({.name = "resources", .doc = "What to collect. Default: both.", .choices = kNames},
           &resources);
 }
 
@@ -127,9 +130,7 @@ static void describe(Fields& f, PrometheusSpec& source) {
            "PromQL of your own, in place of the generated queries. It is forecast, and nothing is "
            "resized, even beside a targetRef."},
           &source.query);
-  f.choice({.name = "queryType",
-            .doc = "How `query` is run. Default: query_range.",
-            .choices = kQueryTypes},
+  f.choice({.name = "queryType", .doc = "How `query` is run. Default: query_range."}, kQueryTypes,
            source.query_type);
 }
 
@@ -141,11 +142,8 @@ static void describe(Fields& f, TemplatePrometheus& source) {
 }
 
 static void describe_sources(Fields& f, auto& metrics) {
-  f.choice({.name = "type",
-            .doc = "Which of the two sections below is used.",
-            .required = true,
-            .choices = kSourceTypes},
-           metrics.type);
+  f.choice({.name = "type", .doc = "Which of the two sections below is used.", .required = true},
+           kSourceTypes, metrics.type);
   f.object({"metricsServer", "Read the Kubernetes metrics API at each tick."},
            metrics.metrics_server);
   f.object({"prometheus", "Read cAdvisor metrics, history included, from a Prometheus API."},
@@ -168,9 +166,8 @@ static void describe(Fields& f, ForecastSpec& forecast) {
           &forecast.step);
   f.choice({.name = "model",
             .doc = "Auto, the default, uses whichever of Builtin and Chronos2 has been forecasting "
-                   "the series better. Histogram is VPA's estimator.",
-            .choices = model::kForecastModels},
-           forecast.model);
+                   "the series better. Histogram is VPA's estimator."},
+           model::kForecastModels, forecast.model);
 }
 
 static void describe(Fields& f, ScaleDownSpec& rule) {
@@ -217,9 +214,8 @@ static void describe(Fields& f, MemorySpec& memory) {
       {.name = "headroom",
        .doc = "Pod, the default, gives each pod a margin over its own peak. Node lets a node's "
               "pods share one, which takes fewer nodes, and risks evictions if many peak at "
-              "once.",
-       .choices = model::kMemoryHeadrooms},
-      memory.headroom);
+              "once."},
+      model::kMemoryHeadrooms, memory.headroom);
 }
 
 static void describe(Fields& f, ResourcesSpec& resources) {
@@ -274,16 +270,14 @@ static void describe(Fields& f, ResizeSpec& resize) {
        .doc = "InPlace, the default, never restarts or replaces anything. Rollout replaces pods by "
               "the workload's rolling update. InPlaceOrRollout does so only where in place fails. "
               "InPlaceOrMove evicts a few pods when their node runs short, and so needs less room "
-              "kept.",
-       .choices = model::kStrategies},
-      resize.strategy);
+              "kept."},
+      model::kStrategies, resize.strategy);
   f.choice(
       {.name = "nodeRoom",
        .doc = "Keep, the default, gives back only the CPU that a node's pods together will not "
               "need again. Release cuts each pod to its need of the moment, which is safe only "
-              "where nothing else takes that room.",
-       .choices = model::kNodeRoomPolicies},
-      resize.node_room);
+              "where nothing else takes that room."},
+      model::kNodeRoomPolicies, resize.node_room);
   f.value(
       {.name = "maxMovesPerDay",
        .doc = "With InPlaceOrMove, the most evictions in a day (UTC) for each replica. Default: 3.",
@@ -293,9 +287,8 @@ static void describe(Fields& f, ResizeSpec& resize) {
   f.choice(
       {.name = "withHPA",
        .doc = "Yield, the default, leaves alone a request whose utilisation an HPA scales on. "
-              "Coexist cuts CPU while the HPA would be at its minimum, and never changes the HPA.",
-       .choices = model::kWithHpaPolicies},
-      resize.with_hpa);
+              "Coexist cuts CPU while the HPA would be at its minimum, and never changes the HPA."},
+      model::kWithHpaPolicies, resize.with_hpa);
   f.value({"replicasAhead",
            "Raise the floor of replicas before a forecast rise in load. For KEDA that is a gauge, "
            "and for a plain HPA a patch of minReplicas."},
@@ -308,9 +301,8 @@ static void describe(Fields& f, ResizeSpec& resize) {
           &resize.headroom_percent);
   f.choice({.name = "limits",
             .doc = "Keep, the default, never lowers a limit. Follow keeps the template's ratio of "
-                   "limit to request.",
-            .choices = kLimitPolicies},
-           resize.limits);
+                   "limit to request."},
+           model::kLimitPolicies, resize.limits);
   f.object({"scaleDown", "How requests come down. Growth is never delayed."}, resize.scale_down);
   f.value(
       {"startUpBoost",
@@ -335,9 +327,8 @@ static void describe(Fields& f, ResizeSpec& resize) {
           &resize.keep_manual_raise);
   f.choice({.name = "onDelete",
             .doc = "When this object is deleted, Keep, the default, leaves pods as they are. "
-                   "Restore raises what was cut, if the operator is running.",
-            .choices = kOnDelete},
-           resize.on_delete);
+                   "Restore raises what was cut, if the operator is running."},
+           kOnDelete, resize.on_delete);
 }
 
 // NOLINTEND(misc-use-anonymous-namespace)

@@ -8,17 +8,17 @@ namespace {
 using model::Resource;
 
 template <class Enum>
-void required_choice(Fields& f, Field field, Enum& member) {
+void required_choice(Fields& f, Field field, const auto& names, Enum& member) {
   std::optional<Enum> slot = member;
   field.required = true;
-  f.choice(field, slot);
+  f.choice(field, names, slot);
   member = *slot;
 }
 
 void describe_container_and_resource(Fields& f, auto& entry) {
   f.value({.name = "container", .doc = "The container's name.", .required = true},
           &entry.container);
-  required_choice(f, {.name = "resource", .doc = "The resource.", .choices = model::kResourceNames},
+  required_choice(f, {.name = "resource", .doc = "The resource."}, model::kResourceNames,
                   entry.resource);
 }
 
@@ -111,9 +111,13 @@ static void describe(Fields& f, model::ProvenRequest& proven) {
 }
 
 static void describe(Fields& f, model::Rollout& rollout) {
-  static constexpr std::array<std::string_view, 4> kPhases{"Rolling", "Done", "Reverting",
-                                                           "Reverted"};
-  required_choice(f, {.name = "phase", .doc = "How it stands.", .choices = kPhases}, rollout.phase);
+  static constexpr auto kPhases = std::to_array<EnumName<model::Rollout::Phase>>({
+      {model::Rollout::Phase::kRolling, "Rolling"},
+      {model::Rollout::Phase::kDone, "Done"},
+      {model::Rollout::Phase::kReverting, "Reverting"},
+      {model::Rollout::Phase::kReverted, "Reverted"},
+  });
+  required_choice(f, {.name = "phase", .doc = "How it stands."}, kPhases, rollout.phase);
   f.value({"restartedAt", "The annotation given to the template."}, &rollout.stamp);
   f.value({"previousRestartedAt", "The annotation that the template had before."},
           &rollout.previous_stamp);
