@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 namespace na::nodes {
 namespace {
@@ -61,6 +62,7 @@ class Sharer {
       if (sum_ <= std::min(most, room_.capacity)) break;
       if (is_worth_cutting(*pod)) set_to_fair(*pod);
     }
+    cut_whole_steps_for_short_pods(order);
     for (Pod* pod : order | std::views::reverse) {
       if (sum_ >= kept_ * (1 - below)) break;
       if (pod->claim->follows_share && -pod->excess() >= pod->claim->wants.least_step)
@@ -77,6 +79,10 @@ class Sharer {
     double next = 0;
 
     double excess() const { return next - fair; }
+    /// It is to grow, and its usage has stayed above its request.
+    bool is_short() const {
+      return next > claim->request && claim->wants.sustained > static_cast<float>(claim->request);
+    }
   };
 
   bool is_needy(const Pod& pod) const {
@@ -96,10 +102,37 @@ class Sharer {
             (!pod.claim->newly_sized && pod.excess() >= kCutPerSlack * wants.slack));
   }
 
-  void set_to_fair(Pod& pod) {
-    sum_ -= pod.excess();
-    pod.next = pod.fair;
+  /// Neighbours that are each less than a step above their share can together hold all that a pod
+  /// lacks. As few as will do then give a whole step, but none goes below its forecast.
+  void cut_whole_steps_for_short_pods(std::span<Pod* const> order) {
+    double room = room_.capacity;
+    double lacking = 0;
+    double least_of_use = INFINITY;
+    for (const Pod& pod : pods_) {
+      const double request = pod.claim->request;
+      room -= std::min(pod.next, request);
+      if (!pod.is_short()) continue;
+      const double step = pod.claim->wants.least_step;
+      lacking += std::max(std::min<double>(pod.next, pod.claim->wants.sustained) - request, step);
+      least_of_use = std::min(least_of_use, step);
+    }
+    std::vector<std::pair<Pod*, double>> cuts;
+    for (Pod* pod : order) {
+      if (room >= lacking) break;
+      const sizing::ResourceClaim& wants = pod->claim->wants;
+      const double step = std::ceil(wants.least_step);
+      const double least =
+          std::max<double>(wants.curve.at(RequestCurve::kForecast), wants.sustained);
+      if (!pod->claim->follows_share || pod->excess() <= 0 || pod->next - step < least) continue;
+      cuts.emplace_back(pod, step);
+      room += step;
+    }
+    if (room < least_of_use) return;
+    for (const auto& [pod, step] : cuts) set(*pod, pod->next - step);
   }
+
+  void set_to_fair(Pod& pod) { set(pod, pod.fair); }
+  void set(Pod& pod, double request) { sum_ += request - std::exchange(pod.next, request); }
 
   /// Growth that does not fit yet waits for the cuts, so that it takes one resize and not two.
   void hand_out(std::span<Pod* const> order) {
@@ -114,7 +147,7 @@ class Sharer {
     sharing_.shares.resize(pods_.size());
     std::vector<Pod*> by_growth(order.begin(), order.end());
     std::ranges::sort(by_growth, std::greater(), [](const Pod* pod) {
-      return std::pair(pod->next - pod->claim->request, pod);
+      return std::tuple(pod->is_short(), pod->next - pod->claim->request, pod);
     });
     for (Pod* pod : by_growth) {
       const Claim& claim = *pod->claim;

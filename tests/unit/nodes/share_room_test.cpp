@@ -77,6 +77,41 @@ TEST(ShareRoom, AShortNodeTakesMarginsBeforeAnyForecast) {
   EXPECT_NEAR(claims[1].request, 1100, 1);
 }
 
+/// Its request changes by a tenth or more, as before its margin is learned.
+Claim in_steps_of_a_tenth(int request, float forecast) {
+  Claim claim = claim_of(request, forecast, forecast);
+  claim.wants.least_step = static_cast<float>(request) / 10;
+  return claim;
+}
+
+TEST(ShareRoom, NeighboursThatAreEachWithinAStepOfTheirShareStillMakeRoomForAShortPod) {
+  std::vector claims{in_steps_of_a_tenth(2850, 2500), in_steps_of_a_tenth(2850, 2500),
+                     in_steps_of_a_tenth(2300, 2500)};
+  EXPECT_EQ(settle(claims, 8000, 0), 2);
+  EXPECT_THAT(requests_of(claims), testing::UnorderedElementsAre(2850, 2565, 2585));
+}
+
+TEST(ShareRoom, OnlyAsManyNeighboursAreCutAsAShortPodNeeds) {
+  std::vector claims(20, in_steps_of_a_tenth(1200, 1000));
+  claims.push_back(in_steps_of_a_tenth(500, 1000));
+  settle(claims, 24'500, 0);
+  EXPECT_EQ(claims.back().request, 1100);
+  EXPECT_EQ(std::ranges::count(requests_of(claims), 1080), 5);
+  EXPECT_EQ(std::ranges::count(requests_of(claims), 1200), 15);
+}
+
+TEST(ShareRoom, NoNeighbourGivesAStepThatTakesItBelowItsForecast) {
+  std::vector claims{in_steps_of_a_tenth(2700, 2500), in_steps_of_a_tenth(2700, 2500),
+                     in_steps_of_a_tenth(2300, 2500)};
+  EXPECT_EQ(settle(claims, 7700, 0), 0);
+}
+
+TEST(ShareRoom, NoNeighbourGivesAStepThatTheShortPodCannotUse) {
+  std::vector claims{in_steps_of_a_tenth(580, 500), in_steps_of_a_tenth(2300, 2500),
+                     in_steps_of_a_tenth(2750, 2500), in_steps_of_a_tenth(2750, 2500)};
+  EXPECT_EQ(settle(claims, 8380, 0), 0);
+}
+
 TEST(ShareRoom, APodFarAboveItsUsualPeakDoesNotTakeItsNeighboursForecast) {
   std::vector claims{claim_of(1000, 6000, 1000), claim_of(3000, 1000, 1000)};
   settle(claims, 4000, 0);
@@ -105,6 +140,8 @@ RC_GTEST_PROP(ShareRoom, ItComesToRestWithinTheNodeAndEachPodsBounds, ()) {
   for (Claim& claim : claims) {
     claim = claim_of(amount(), static_cast<float>(amount()), static_cast<float>(amount()));
     claim.wants.curve.clamp(static_cast<float>(std::min(amount(), claim.request)), INFINITY);
+    if (*rc::gen::arbitrary<bool>())
+      claim.wants.least_step = static_cast<float>(claim.request) / 10;
     capacity += claim.request;
   }
   RC_ASSERT(settle(claims, capacity, amount() * static_cast<double>(claims.size())) <= 4);
