@@ -345,9 +345,12 @@ bool ReconcilePass::may_evict(const model::Target& target, Mode mode) {
     return false;
   }
   if (!memory_.eviction_trial) memory_.eviction_trial = std::make_unique<EvictionTrial>();
+  // Admission webhooks may keep a trial waiting, so a rescue goes by the last one, if there is one.
+  const bool put_off =
+      !turn_ || (turn_ == Priority::kRescue && memory_.eviction_trial->due_at != 0s);
   if (const MoveExecutor executor = move_executor(target);
       mode == Mode::kFull && executor.trial_is_due())
-    turn_ ? executor.try_eviction() : follow_up_.wants(Priority::kGrowth);
+    put_off ? follow_up_.wants(Priority::kGrowth) : executor.try_eviction();
   return uptime() < memory_.eviction_trial->trusted_until;
 }
 
