@@ -40,6 +40,7 @@ struct UsageEstimate {
   Duration history{};
   std::optional<Instant> last_cut;
   bool complete = true;  ///< The source is healthy, and its latest answer covered this replica.
+  model::Reason why_incomplete = model::Reason::kDoubtfulData;
   bool recently_limited = false;
 
   bool learned_margin = false;

@@ -24,7 +24,7 @@ bool Pacer::worth_changing(Amount current, Amount wanted) const {
 Proposal Pacer::pace(Proposal wanted, Amount current, Instant now) const {
   if (wanted.request == current) return wanted;
   if (wanted.request > current) return pace_growth(wanted, current);
-  if (!estimate.complete) return {current, Reason::kDoubtfulData};
+  if (!estimate.complete) return {current, estimate.why_incomplete};
   const Proposal cut = pace_cut(wanted, current, now);
   return cut.request > policy.max ? Proposal{policy.max, Reason::kMaximum} : cut;
 }

@@ -13,18 +13,11 @@ void for_each_rule(const auto& run) {
   }(std::make_index_sequence<Rules.size()>());
 }
 
-/// Adds a step if `rule` has changed the size or its reason.
-inline void trace(std::string_view rule, SizeDecision& decision) {
-  auto& steps = decision.trace;
-  if (steps.empty() || steps.back().size != decision.next || steps.back().reason != decision.reason)
-    steps.emplace_back(rule, decision.next, decision.reason);
-}
-
 template <const auto& Rules>
 void apply(SizeDecision& decision, const SizeInput& input) {
   for_each_rule<Rules>([&](std::string_view name, const auto& rule) {
     rule(decision, input);
-    trace(name, decision);
+    decision.trace_step(name);
   });
 }
 
@@ -73,7 +66,7 @@ PodPlan plan_pod(const std::shared_ptr<const model::Pod>& pod, const UsageEstima
     if (draft.input) size(draft);
     for_each_rule<kResourceRules>([&](std::string_view name, const auto& rule) {
       rule(draft, context);
-      if (draft.in_plan) trace(name, draft.plan.decision);
+      if (draft.in_plan) draft.plan.decision.trace_step(name);
     });
     if (draft.in_plan) plan.items.push_back(std::move(draft.plan));
   }
@@ -87,7 +80,7 @@ void apply_constraints(PodPlan& plan, std::span<const model::LimitRange> ranges,
     rule.apply(plan, {ranges, growth_limits});
     for (ResourcePlan& item : plan.items) {
       // A new pod's sizes come from no rule, and have no trace to add to.
-      if (!item.decision.trace.empty()) trace(rule.name, item.decision);
+      if (!item.decision.trace.empty()) item.decision.trace_step(rule.name);
     }
   }
 }
@@ -96,7 +89,7 @@ void apply_outcome_rules(PodPlan& plan, const PodContext& context) {
   for (ResourcePlan& item : plan.items) {
     for (const OutcomeRule& rule : kOutcomeRules) {
       rule.apply(item, context);
-      trace(rule.name, item.decision);
+      item.decision.trace_step(rule.name);
     }
   }
 }

@@ -77,7 +77,7 @@ struct SizeInput {
 
 /// What one rule made of a size. Only rules that change something leave a step.
 struct TraceStep {
-  std::string_view rule;  ///< As sizing/rules.cpp names it.
+  std::string_view rule;  ///< As sizing/rule_order.h names it.
   Size size;
   Reason reason{};
 };
@@ -102,6 +102,11 @@ struct SizeDecision {
     paced = proposal;
     next.request = proposal.request;
     reason = proposal.reason;
+  }
+  /// Adds a step to the trace if `rule` has changed the size or its reason.
+  void trace_step(std::string_view rule) {
+    if (trace.empty() || trace.back().size != next || trace.back().reason != reason)
+      trace.emplace_back(rule, next, reason);
   }
   /// Drops every change, a rescue's too.
   void stay_at(Size size, Reason why) {

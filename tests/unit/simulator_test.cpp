@@ -109,6 +109,17 @@ TEST_F(Simulator, TheTraceNamesEachRuleThatChangedASize) {
                           api::RuleStep{"QuotaAndNodeRoom", "2", "", "NodeTooSmall"}));
 }
 
+TEST_F(Simulator, TheTraceOfARequestThatIsLeftToAnHpaBlamesTheHpaAlone) {
+  simulator::Autoscaler& one = add("a", 1500);
+  one.workload.spec.hpas = {
+      {.name = "a", .metrics = {{.resource = model::Resource::kCpu, .utilisation = 0.6}}}};
+  run(30min, steady(500));
+  EXPECT_EQ(request_of(one), 1500);
+  EXPECT_THAT(cpu_of(one).trace,
+              ElementsAre(testing::Field(&api::RuleStep::reason, cpu_of(one).held_by)));
+  EXPECT_EQ(cpu_of(one).held_by, name_of(model::Reason::kHorizontalAutoscaler));
+}
+
 TEST_F(Simulator, ASnapshotIsAValueThatGivesTheSameDecisionLater) {
   const simulator::Autoscaler& one = add("a", 600);
   run(30min, steady(500));

@@ -15,6 +15,8 @@ using model::Reason;
 using sizing::ResourcePlan;
 
 constexpr int kUnprocessable = 422;
+/// The rule that will hold these sizes from the next pass on.
+constexpr std::string_view kRefusalRule = "APIRefusal";
 
 /// From Kubernetes 1.36, admission refuses what the kubelet used to find Infeasible.
 bool blames_the_node(const std::string& cause) {
@@ -157,6 +159,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
       if (!refusal_of_item.of_limit) item.decision.next = tried.decision.next;
     }
     item.refusal = std::make_shared<const sizing::Refusal>(std::move(refusal_of_item));
+    item.decision.trace_step(kRefusalRule);
     tried.decision.next = item.decision.next;
   }
   return {};
@@ -165,6 +168,7 @@ Result<> PodResize::drop_refused_changes(const Error& refusal) {
 void PodResize::refuse(ResourcePlan& item, const std::string& message, bool about_size) const {
   item.refusal = std::make_shared<const sizing::Refusal>(refusal_of(item, message, about_size));
   item.hold(item.refusal->reason);
+  item.decision.trace_step(kRefusalRule);
 }
 
 sizing::Refusal PodResize::refusal_of(const ResourcePlan& item, const std::string& message,

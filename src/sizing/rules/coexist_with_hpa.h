@@ -97,6 +97,7 @@ inline void coexist_with_hpa(std::span<ResourceDraft> drafts, PodContext& contex
     } else if (draft.input && context.hpa_on(plan) != nullptr) {
       // So a pending resize is withdrawn whole, and not replaced by a smaller one.
       draft.input->estimate.complete = false;
+      draft.input->estimate.why_incomplete = Reason::kHorizontalAutoscaler;
     }
   }
 }

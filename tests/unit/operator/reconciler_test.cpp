@@ -113,6 +113,32 @@ TEST_F(Reconciler, ASizeThatIsRefusedIsNeverPublishedForNewPods) {
   EXPECT_EQ(find_condition(written.conditions, "Resized")->reason, "Refused");
   EXPECT_EQ(find_size(written.stored.new_pods, "app", model::Resource::kCpu, "")->size.request,
             600);
+  ASSERT_THAT(written.containers.at(0).cpu->trace, testing::Not(testing::IsEmpty()));
+  EXPECT_EQ(written.containers[0].cpu->trace.back(),
+            (api::RuleStep{"APIRefusal", "600m", "", "Refused"}));
+}
+
+TEST_F(Reconciler, ARescueDoesNotWaitForATrialEviction) {
+  const simulator::Workload& workload =
+      deploy("api", {{"app", {}, {{600}, {120 * kMi, 200 * kMi}}}}, 2,
+             "resize: {strategy: InPlaceOrMove}");
+  context.options.sample_interval = 0s;  // So a trial is always due.
+  int trials = 0;
+  context.webhook_serves = [&](auto&&...) -> Result<> {
+    ++trials;
+    return fail("no answer");
+  };
+  warm_up();
+  ASSERT_GT(std::exchange(trials, 0), 0);
+
+  begin_tick(using_cpu(500, 198));
+  ASSERT_EQ(pass("api").write, Priority::kRescue);
+  EXPECT_EQ(pass("api", Priority::kRescue).write, Priority::kGrowth);
+  EXPECT_GT(size_of(workload).memory.limit, 200 * kMi);
+  EXPECT_EQ(trials, 0);
+  refresh_caches();
+  pass("api", Priority::kGrowth);
+  EXPECT_EQ(trials, 1);
 }
 
 TEST_F(Reconciler, ARescueThatMeetsAConflictIsMadeAsSoonAsTheCacheCatchesUp) {
