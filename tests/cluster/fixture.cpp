@@ -271,9 +271,11 @@ std::string ClusterTest::fetch(const std::string& url) {
 
 double ClusterTest::metric(const sandbox::Operator& of, const std::string& prefix) {
   const std::string text = fetch(of.metrics_url + "/metrics");
+  // No comparison holds, so an operator that has died does not pass for one that did nothing.
+  if (text.empty()) return std::numeric_limits<double>::quiet_NaN();
   // Or a check that a counter is still 0 would go on passing after it was renamed.
   const std::string name = "neural_autoscaler_" + prefix.substr(0, prefix.find('{'));
-  EXPECT_TRUE(text.empty() || text.contains(name + ' ') || text.contains(name + '{'))
+  EXPECT_TRUE(text.contains(name + ' ') || text.contains(name + '{'))
       << "there is no metric " << name;
   double sum = 0;
   for (const std::string_view line : split(text, '\n')) {
