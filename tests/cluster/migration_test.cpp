@@ -1,12 +1,12 @@
 #include "base/system.h"
-#include "cluster/fixture.h"
+#include "cluster/upgrade_fixture.h"
 #include "kube/leader_elector.h"
 
 namespace na::test {
 namespace {
 
-/// A cluster of its own, which starts with a stand-in for the original project's chart.
-class Migration : public ClusterTest {
+/// It starts with a stand-in for the original project's chart.
+class Migration : public UpgradeTest {
  protected:
   void SetUp() override {
     must(own->helm(
@@ -15,7 +15,6 @@ class Migration : public ClusterTest {
          "--server-side=false",
          "--set=sample.enabled=true,image.tag=0.6.0,modelPath=/models/chronos-2-onnx/model.onnx"}));
   }
-  void TearDown() override {}
 
   std::string get(const std::string& object, const std::string& fields) const {
     return must(own->plane().kubectl(
@@ -34,8 +33,6 @@ class Migration : public ClusterTest {
   Finished doctor() const { return na({"doctor", "--kubeconfig=" + own->plane().kubeconfig()}); }
 
   const std::string original = sandbox::source_file("tests/data/original-chart");
-  const std::string chart = sandbox::source_file("charts/neural-autoscaler");
-  std::unique_ptr<sandbox::Sandbox> own = must(sandbox::Sandbox::start_bare());
 };
 
 TEST_F(Migration, AnUpgradeTakesOverTheOriginalsReleaseAndAutoscalers) {
@@ -73,14 +70,7 @@ spec:
   upgrade({"--reset-values", "--values", original + "/values.yaml", features});
   EXPECT_EQ(granted(), reused);
 
-  must(own->adopt_release());
-  own->nodes().set_demand("default", [](auto&&...) { return Usage{500, mebibytes(100)}; });
-  must(own->plane().apply(fmt::format(
-      "{{apiVersion: v1, kind: Pod, metadata: {{name: api}}, spec: {{containers: [{}]}}}}",
-      Workload().containers)));
-  running = must(own->run_operator({"--sample-interval=100ms"}));
-  EVENTUALLY(must(own->plane().kubectl({"get", "pod/api", "-o=jsonpath={.spec..requests.cpu}"})) ==
-             "550m");
+  expect_the_release_to_resize_a_pod();
   must(own->plane().apply(with_blanks, std::string(sandbox::kOperatorNamespace)));
 }
 

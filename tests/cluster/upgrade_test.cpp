@@ -1,4 +1,4 @@
-#include "cluster/fixture.h"
+#include "cluster/upgrade_fixture.h"
 
 namespace na::test {
 namespace {
@@ -17,8 +17,8 @@ void add_fields(json::View schema, const std::string& path, CrdFields& fields) {
     add_fields(schema["additionalProperties"], path + ".*", fields);
 }
 
-/// A cluster of its own, which starts with the chart of this release.
-class Upgrade : public ClusterTest, public testing::WithParamInterface<const char*> {
+/// It starts with the chart of this release.
+class Upgrade : public UpgradeTest, public testing::WithParamInterface<const char*> {
  protected:
   void SetUp() override {
     must(own->helm({"install", "neural-autoscaler", "--create-namespace",
@@ -26,7 +26,6 @@ class Upgrade : public ClusterTest, public testing::WithParamInterface<const cha
                         "tests/data/released-charts/neural-autoscaler-{}.tgz", GetParam())),
                     "--set=replicaCount=2,gpuPlaceholders.enabled=true"}));
   }
-  void TearDown() override {}
 
   std::string get(const std::string& objects, const std::string& fields) const {
     return must(own->plane().kubectl({"get", objects, "-A", "-o=jsonpath=" + fields}));
@@ -45,8 +44,6 @@ class Upgrade : public ClusterTest, public testing::WithParamInterface<const cha
     }
     return fields;
   }
-
-  std::unique_ptr<sandbox::Sandbox> own = must(sandbox::Sandbox::start_bare());
 };
 
 TEST_P(Upgrade, KeepsFieldsValuesAndAutoscalersAndGrantsWhatTheOperatorNeeds) {
@@ -62,7 +59,6 @@ spec:
               testing::Contains(testing::Pair(testing::EndsWith("spec.resize.strategy: string"),
                                               testing::Contains("InPlace"))));
 
-  const std::string chart = sandbox::source_file("charts/neural-autoscaler");
   must(
       own->plane().kubectl({"apply", "--server-side", "--force-conflicts", "-f", chart + "/crds"}));
   const CrdFields now = crd_fields();
@@ -86,14 +82,7 @@ spec:
   EXPECT_EQ(upgraded_with("--reset-then-reuse-values"), reused);
   EXPECT_EQ(get("deploy", "{.items[0].spec.replicas}"), "2");
 
-  must(own->adopt_release());
-  own->nodes().set_demand("default", [](auto&&...) { return Usage{500, mebibytes(100)}; });
-  must(own->plane().apply(fmt::format(
-      "{{apiVersion: v1, kind: Pod, metadata: {{name: api}}, spec: {{containers: [{}]}}}}",
-      Workload().containers)));
-  running = must(own->run_operator({"--sample-interval=100ms"}));
-  EVENTUALLY(must(own->plane().kubectl({"get", "pod/api", "-o=jsonpath={.spec..requests.cpu}"})) ==
-             "550m");
+  expect_the_release_to_resize_a_pod();
 }
 
 INSTANTIATE_TEST_SUITE_P(From, Upgrade, testing::Values("0.1.0"));
